@@ -1,0 +1,1 @@
+//! Resolves names and Teradata types against a whole repository's catalog.

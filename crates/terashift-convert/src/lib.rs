@@ -1,0 +1,1 @@
+//! The mechanical pass from Teradata's meaning to Redshift's.

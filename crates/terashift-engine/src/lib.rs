@@ -1,0 +1,1 @@
+//! Runs Redshift SQL on a vectorized, massively parallel core built on DataFusion.

@@ -1,0 +1,1 @@
+//! Chooses Redshift distribution, sort keys and encodings from workload evidence.

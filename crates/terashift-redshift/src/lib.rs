@@ -1,0 +1,1 @@
+//! Prints the terashift IR as Redshift SQL, PL/pgSQL and RSQL.

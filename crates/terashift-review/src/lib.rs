@@ -1,0 +1,1 @@
+//! Reports and object-level diffs of terashift conversions.

@@ -1,0 +1,1 @@
+//! Splits and parses Teradata SQL and scripts, and lowers them to the terashift IR.

@@ -1,0 +1,1 @@
+//! A Teradata-to-Redshift migration compiler.
