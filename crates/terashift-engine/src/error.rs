@@ -1,0 +1,159 @@
+//! The engine's one error: what Redshift would raise, or what the engine cannot tell.
+
+use std::error::Error;
+
+use datafusion::arrow::error::ArrowError;
+use datafusion::common::SchemaError;
+use datafusion::error::DataFusionError;
+use datafusion::sql::sqlparser::parser::ParserError;
+
+pub type Result<T, E = EngineError> = std::result::Result<T, E>;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display)]
+#[strum(serialize_all = "lowercase")]
+pub enum ErrorKind {
+    /// Redshift would raise this too, while planning or at run time.
+    Rejected,
+    /// May be valid Redshift, but the engine cannot run it.
+    Unsupported,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("{message}")]
+pub struct EngineError {
+    pub kind: ErrorKind,
+    pub sqlstate: &'static str,
+    pub message: String,
+}
+
+impl EngineError {
+    pub fn rejected(sqlstate: &'static str, message: impl Into<String>) -> Self {
+        Self { kind: ErrorKind::Rejected, sqlstate, message: message.into() }
+    }
+
+    pub fn unsupported(message: impl Into<String>) -> Self {
+        Self { kind: ErrorKind::Unsupported, sqlstate: sqlstate::FEATURE_NOT_SUPPORTED, message: message.into() }
+    }
+
+    pub fn syntax(message: impl Into<String>) -> Self {
+        Self::rejected(sqlstate::SYNTAX_ERROR, message)
+    }
+
+    /// Redshift's refusal of a feature that it lacks.
+    pub fn not_in_redshift(message: impl Into<String>) -> Self {
+        Self::rejected(sqlstate::FEATURE_NOT_SUPPORTED, message)
+    }
+
+    pub fn division_by_zero() -> Self {
+        Self::rejected(sqlstate::DIVISION_BY_ZERO, "division by zero")
+    }
+}
+
+impl From<EngineError> for DataFusionError {
+    fn from(error: EngineError) -> Self {
+        Self::External(Box::new(error))
+    }
+}
+
+/// Recovers our own error from any depth. DataFusion's own are rejections only where Redshift must agree.
+impl From<DataFusionError> for EngineError {
+    fn from(error: DataFusionError) -> Self {
+        let mut causes = std::iter::successors(Some(&error as &(dyn Error + 'static)), |&cause| cause.source());
+        if let Some(ours) = causes.find_map(|cause| cause.downcast_ref::<Self>()) {
+            return ours.clone();
+        }
+        match error.find_root() {
+            DataFusionError::ArrowError(arrow, _) => from_arrow(arrow),
+            DataFusionError::SQL(parser, _) => parser.as_ref().clone().into(),
+            DataFusionError::SchemaError(schema, _) => from_schema(schema),
+            DataFusionError::ResourcesExhausted(message) => Self::rejected(sqlstate::OUT_OF_MEMORY, message),
+            other => Self::unsupported(other.strip_backtrace()),
+        }
+    }
+}
+
+impl From<ArrowError> for EngineError {
+    fn from(error: ArrowError) -> Self {
+        DataFusionError::from(error).into()
+    }
+}
+
+impl From<ParserError> for EngineError {
+    fn from(error: ParserError) -> Self {
+        match error {
+            ParserError::TokenizerError(message) | ParserError::ParserError(message) => Self::syntax(message),
+            ParserError::RecursionLimitExceeded => Self::unsupported("the statement is nested too deeply"),
+        }
+    }
+}
+
+fn from_arrow(error: &ArrowError) -> EngineError {
+    match error {
+        ArrowError::DivideByZero => EngineError::division_by_zero(),
+        ArrowError::ArithmeticOverflow(message) => EngineError::rejected(sqlstate::NUMERIC_OUT_OF_RANGE, message),
+        other => EngineError::unsupported(other.to_string()),
+    }
+}
+
+fn from_schema(error: &SchemaError) -> EngineError {
+    match error {
+        SchemaError::FieldNotFound { field, .. } => {
+            EngineError::rejected(sqlstate::UNDEFINED_COLUMN, format!("column \"{field}\" does not exist"))
+        }
+        SchemaError::AmbiguousReference { field } => {
+            EngineError::rejected(sqlstate::AMBIGUOUS_COLUMN, format!("column reference \"{field}\" is ambiguous"))
+        }
+        other => EngineError::unsupported(other.to_string()),
+    }
+}
+
+/// The SQLSTATE codes in use, named as in PostgreSQL's appendix of error codes.
+pub mod sqlstate {
+    pub const SUCCESS: &str = "00000";
+    pub const FEATURE_NOT_SUPPORTED: &str = "0A000";
+    pub const CARDINALITY_VIOLATION: &str = "21000";
+    pub const STRING_TOO_LONG: &str = "22001";
+    pub const NUMERIC_OUT_OF_RANGE: &str = "22003";
+    pub const NULL_VALUE_NOT_ALLOWED: &str = "22004";
+    pub const INVALID_DATETIME_FORMAT: &str = "22007";
+    pub const DATETIME_OVERFLOW: &str = "22008";
+    pub const SUBSTRING_ERROR: &str = "22011";
+    pub const DIVISION_BY_ZERO: &str = "22012";
+    pub const INVALID_REGULAR_EXPRESSION: &str = "2201B";
+    pub const CHARACTER_NOT_IN_REPERTOIRE: &str = "22021";
+    pub const INVALID_PARAMETER_VALUE: &str = "22023";
+    pub const INVALID_TEXT_REPRESENTATION: &str = "22P02";
+    pub const NOT_NULL_VIOLATION: &str = "23502";
+    pub const INVALID_CURSOR_STATE: &str = "24000";
+    pub const ACTIVE_TRANSACTION: &str = "25001";
+    pub const NO_ACTIVE_TRANSACTION: &str = "25P01";
+    pub const IN_FAILED_TRANSACTION: &str = "25P02";
+    pub const DEPENDENT_OBJECTS_EXIST: &str = "2BP01";
+    pub const INVALID_TRANSACTION_TERMINATION: &str = "2D000";
+    pub const INVALID_CURSOR_NAME: &str = "34000";
+    pub const INVALID_SCHEMA_NAME: &str = "3F000";
+    pub const SYNTAX_ERROR: &str = "42601";
+    pub const DUPLICATE_COLUMN: &str = "42701";
+    pub const AMBIGUOUS_COLUMN: &str = "42702";
+    pub const UNDEFINED_COLUMN: &str = "42703";
+    pub const UNDEFINED_OBJECT: &str = "42704";
+    pub const DUPLICATE_OBJECT: &str = "42710";
+    pub const DUPLICATE_FUNCTION: &str = "42723";
+    pub const AMBIGUOUS_FUNCTION: &str = "42725";
+    pub const GROUPING_ERROR: &str = "42803";
+    pub const DATATYPE_MISMATCH: &str = "42804";
+    pub const WRONG_OBJECT_TYPE: &str = "42809";
+    pub const CANNOT_COERCE: &str = "42846";
+    pub const UNDEFINED_FUNCTION: &str = "42883";
+    pub const UNDEFINED_TABLE: &str = "42P01";
+    pub const DUPLICATE_SCHEMA: &str = "42P06";
+    pub const DUPLICATE_TABLE: &str = "42P07";
+    pub const INVALID_FUNCTION_DEFINITION: &str = "42P13";
+    pub const INVALID_TABLE_DEFINITION: &str = "42P16";
+    pub const WINDOWING_ERROR: &str = "42P20";
+    pub const COLLATION_MISMATCH: &str = "42P21";
+    pub const OUT_OF_MEMORY: &str = "53200";
+    pub const PROGRAM_LIMIT_EXCEEDED: &str = "54000";
+    pub const RAISE_EXCEPTION: &str = "P0001";
+    pub const INTERNAL_ERROR: &str = "XX000";
+}
