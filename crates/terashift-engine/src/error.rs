@@ -32,7 +32,11 @@ impl EngineError {
     }
 
     pub fn unsupported(message: impl Into<String>) -> Self {
-        Self { kind: ErrorKind::Unsupported, sqlstate: sqlstate::FEATURE_NOT_SUPPORTED, message: message.into() }
+        Self {
+            kind: ErrorKind::Unsupported,
+            sqlstate: sqlstate::FEATURE_NOT_SUPPORTED,
+            message: message.into(),
+        }
     }
 
     pub fn syntax(message: impl Into<String>) -> Self {
@@ -58,7 +62,8 @@ impl From<EngineError> for DataFusionError {
 /// Recovers our own error from any depth. DataFusion's own are rejections only where Redshift must agree.
 impl From<DataFusionError> for EngineError {
     fn from(error: DataFusionError) -> Self {
-        let mut causes = std::iter::successors(Some(&error as &(dyn Error + 'static)), |&cause| cause.source());
+        let mut causes =
+            std::iter::successors(Some(&error as &(dyn Error + 'static)), |&cause| cause.source());
         if let Some(ours) = causes.find_map(|cause| cause.downcast_ref::<Self>()) {
             return ours.clone();
         }
@@ -66,7 +71,9 @@ impl From<DataFusionError> for EngineError {
             DataFusionError::ArrowError(arrow, _) => from_arrow(arrow),
             DataFusionError::SQL(parser, _) => parser.as_ref().clone().into(),
             DataFusionError::SchemaError(schema, _) => from_schema(schema),
-            DataFusionError::ResourcesExhausted(message) => Self::rejected(sqlstate::OUT_OF_MEMORY, message),
+            DataFusionError::ResourcesExhausted(message) => {
+                Self::rejected(sqlstate::OUT_OF_MEMORY, message)
+            }
             other => Self::unsupported(other.strip_backtrace()),
         }
     }
@@ -81,8 +88,12 @@ impl From<ArrowError> for EngineError {
 impl From<ParserError> for EngineError {
     fn from(error: ParserError) -> Self {
         match error {
-            ParserError::TokenizerError(message) | ParserError::ParserError(message) => Self::syntax(message),
-            ParserError::RecursionLimitExceeded => Self::unsupported("the statement is nested too deeply"),
+            ParserError::TokenizerError(message) | ParserError::ParserError(message) => {
+                Self::syntax(message)
+            }
+            ParserError::RecursionLimitExceeded => {
+                Self::unsupported("the statement is nested too deeply")
+            }
         }
     }
 }
@@ -90,19 +101,23 @@ impl From<ParserError> for EngineError {
 fn from_arrow(error: &ArrowError) -> EngineError {
     match error {
         ArrowError::DivideByZero => EngineError::division_by_zero(),
-        ArrowError::ArithmeticOverflow(message) => EngineError::rejected(sqlstate::NUMERIC_OUT_OF_RANGE, message),
+        ArrowError::ArithmeticOverflow(message) => {
+            EngineError::rejected(sqlstate::NUMERIC_OUT_OF_RANGE, message)
+        }
         other => EngineError::unsupported(other.to_string()),
     }
 }
 
 fn from_schema(error: &SchemaError) -> EngineError {
     match error {
-        SchemaError::FieldNotFound { field, .. } => {
-            EngineError::rejected(sqlstate::UNDEFINED_COLUMN, format!("column \"{field}\" does not exist"))
-        }
-        SchemaError::AmbiguousReference { field } => {
-            EngineError::rejected(sqlstate::AMBIGUOUS_COLUMN, format!("column reference \"{field}\" is ambiguous"))
-        }
+        SchemaError::FieldNotFound { field, .. } => EngineError::rejected(
+            sqlstate::UNDEFINED_COLUMN,
+            format!("column \"{field}\" does not exist"),
+        ),
+        SchemaError::AmbiguousReference { field } => EngineError::rejected(
+            sqlstate::AMBIGUOUS_COLUMN,
+            format!("column reference \"{field}\" is ambiguous"),
+        ),
         other => EngineError::unsupported(other.to_string()),
     }
 }

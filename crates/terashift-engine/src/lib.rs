@@ -6,6 +6,7 @@ pub mod functions;
 mod options;
 mod outcome;
 mod session;
+pub mod syntax;
 pub mod types;
 
 pub use error::{EngineError, ErrorKind};

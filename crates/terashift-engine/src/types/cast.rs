@@ -26,6 +26,11 @@ pub fn cast(value: Typed, target: SqlType, _mode: CastMode) -> Result<Typed> {
 }
 
 /// Converts values already computed.
-pub fn cast_array(values: &ArrayRef, _from: SqlType, to: SqlType, _mode: CastMode) -> Result<ArrayRef> {
+pub fn cast_array(
+    values: &ArrayRef,
+    _from: SqlType,
+    to: SqlType,
+    _mode: CastMode,
+) -> Result<ArrayRef> {
     Ok(datafusion::arrow::compute::cast(values, &to.arrow_type())?)
 }

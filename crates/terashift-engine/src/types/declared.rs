@@ -22,21 +22,32 @@ impl SqlType {
             T::Numeric(digits) | T::Decimal(digits) | T::Dec(digits) => decimal(digits),
             T::Real | T::Float4 | T::Float(ExactNumberInfo::Precision(1..=24)) => Ok(Self::Real),
             T::DoublePrecision | T::Float8 => Ok(Self::Double),
-            T::Float(ExactNumberInfo::None | ExactNumberInfo::Precision(25..=53)) => Ok(Self::Double),
-            T::Char(length) | T::Character(length) => char(character_length(length)?, 1),
-            T::Varchar(length) | T::CharacterVarying(length) | T::CharVarying(length) | T::Nvarchar(length) => {
-                varchar(character_length(length)?)
+            T::Float(ExactNumberInfo::None | ExactNumberInfo::Precision(25..=53)) => {
+                Ok(Self::Double)
             }
+            T::Char(length) | T::Character(length) => char(character_length(length)?, 1),
+            T::Varchar(length)
+            | T::CharacterVarying(length)
+            | T::CharVarying(length)
+            | T::Nvarchar(length) => varchar(character_length(length)?),
             T::Text => varchar(Length::Omitted),
             T::Date => Ok(Self::Date),
-            T::Time(None | Some(0..=6), zone) => Ok(if has_zone(zone) { Self::TimeTz } else { Self::Time }),
+            T::Time(None | Some(0..=6), zone) => {
+                Ok(if has_zone(zone) { Self::TimeTz } else { Self::Time })
+            }
             T::Timestamp(None | Some(0..=6), zone) if has_zone(zone) => Ok(Self::TimestampTz),
             T::Timestamp(None | Some(0..=6), _) | T::Datetime(None) => Ok(Self::Timestamp),
-            T::Interval { fields, precision } => Self::interval(fields.as_ref().map(last_unit), *precision),
+            T::Interval { fields, precision } => {
+                Self::interval(fields.as_ref().map(last_unit), *precision)
+            }
             T::Varbinary(None) => varbyte(Length::Omitted),
             T::Varbinary(Some(BinaryLength::Max)) => varbyte(Length::Max),
-            T::Varbinary(Some(BinaryLength::IntegerLength { length })) => varbyte(Length::Bytes(*length)),
-            T::Custom(name, modifiers) => named(&name.to_string().to_lowercase().replace('"', ""), modifiers),
+            T::Varbinary(Some(BinaryLength::IntegerLength { length })) => {
+                varbyte(Length::Bytes(*length))
+            }
+            T::Custom(name, modifiers) => {
+                named(&name.to_string().to_lowercase().replace('"', ""), modifiers)
+            }
             other => Err(no_such_type(&other.to_string())),
         }
     }
@@ -45,9 +56,11 @@ impl SqlType {
     pub fn from_cast_target(written: &DataType) -> Result<Self> {
         use DataType as T;
         match written {
-            T::Text | T::Varchar(None) | T::CharacterVarying(None) | T::CharVarying(None) | T::Nvarchar(None) => {
-                Ok(Self::TEXT)
-            }
+            T::Text
+            | T::Varchar(None)
+            | T::CharacterVarying(None)
+            | T::CharVarying(None)
+            | T::Nvarchar(None) => Ok(Self::TEXT),
             other => Self::from_ast(other),
         }
     }
@@ -55,7 +68,8 @@ impl SqlType {
     /// The interval type whose qualifier ends in `last`.
     pub fn interval(last: Option<IntervalUnit>, precision: Option<u64>) -> Result<Self> {
         let precision = u8::try_from(precision.unwrap_or(6)).ok().filter(|digits| *digits <= 6);
-        let precision = precision.ok_or_else(|| out_of_limits("an interval holds at most 6 digits of a second"))?;
+        let precision = precision
+            .ok_or_else(|| out_of_limits("an interval holds at most 6 digits of a second"))?;
         Ok(match last {
             None => Self::Interval,
             Some(last @ (IntervalUnit::Year | IntervalUnit::Month)) => Self::YearToMonth { last },
@@ -100,7 +114,11 @@ impl Length {
             Self::Bytes(bytes) => u32::try_from(bytes)
                 .ok()
                 .filter(|bytes| (1..=limit).contains(bytes))
-                .ok_or_else(|| out_of_limits(format!("length for type {type_name} must be between 1 and {limit}"))),
+                .ok_or_else(|| {
+                    out_of_limits(format!(
+                        "length for type {type_name} must be between 1 and {limit}"
+                    ))
+                }),
         }
     }
 }
@@ -110,12 +128,17 @@ fn character_length(written: &Option<CharacterLength>) -> Result<Length> {
         None => Ok(Length::Omitted),
         Some(CharacterLength::Max) => Ok(Length::Max),
         Some(CharacterLength::IntegerLength { length, unit: None }) => Ok(Length::Bytes(*length)),
-        Some(with_unit) => Err(EngineError::syntax(format!("syntax error in the length \"{with_unit}\""))),
+        Some(with_unit) => {
+            Err(EngineError::syntax(format!("syntax error in the length \"{with_unit}\"")))
+        }
     }
 }
 
 fn char(length: Length, default: u32) -> Result<SqlType> {
-    Ok(SqlType::Char { length: length.within("char", default, SqlType::MAX_CHAR)?, collation: Collation::Default })
+    Ok(SqlType::Char {
+        length: length.within("char", default, SqlType::MAX_CHAR)?,
+        collation: Collation::Default,
+    })
 }
 
 fn varchar(length: Length) -> Result<SqlType> {
@@ -123,7 +146,9 @@ fn varchar(length: Length) -> Result<SqlType> {
 }
 
 fn varbyte(length: Length) -> Result<SqlType> {
-    Ok(SqlType::Varbyte { length: length.within("varbyte", DEFAULT_VARBYTE, SqlType::MAX_VARBYTE)? })
+    Ok(SqlType::Varbyte {
+        length: length.within("varbyte", DEFAULT_VARBYTE, SqlType::MAX_VARBYTE)?,
+    })
 }
 
 fn decimal(digits: &ExactNumberInfo) -> Result<SqlType> {
@@ -133,7 +158,9 @@ fn decimal(digits: &ExactNumberInfo) -> Result<SqlType> {
         ExactNumberInfo::PrecisionAndScale(precision, scale) => (precision, scale),
     };
     match (u8::try_from(precision), u8::try_from(scale)) {
-        (Ok(precision @ 1..=SqlType::MAX_PRECISION), Ok(scale @ 0..=SqlType::MAX_SCALE)) if scale <= precision => {
+        (Ok(precision @ 1..=SqlType::MAX_PRECISION), Ok(scale @ 0..=SqlType::MAX_SCALE))
+            if scale <= precision =>
+        {
             Ok(SqlType::decimal(precision, scale))
         }
         _ => Err(out_of_limits(format!(
@@ -159,7 +186,10 @@ fn last_unit(fields: &IntervalFields) -> IntervalUnit {
 }
 
 fn no_such_type(name: &str) -> EngineError {
-    EngineError::rejected(sqlstate::UNDEFINED_OBJECT, format!("type \"{}\" does not exist", name.to_lowercase()))
+    EngineError::rejected(
+        sqlstate::UNDEFINED_OBJECT,
+        format!("type \"{}\" does not exist", name.to_lowercase()),
+    )
 }
 
 fn out_of_limits(message: impl Into<String>) -> EngineError {

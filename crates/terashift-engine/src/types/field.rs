@@ -17,10 +17,14 @@ impl SqlType {
             Self::SmallInt => DataType::Int16,
             Self::Integer => DataType::Int32,
             Self::BigInt => DataType::Int64,
-            Self::Decimal { precision, scale } => DataType::Decimal128(precision, scale.cast_signed()),
+            Self::Decimal { precision, scale } => {
+                DataType::Decimal128(precision, scale.cast_signed())
+            }
             Self::Real => DataType::Float32,
             Self::Double => DataType::Float64,
-            Self::Unknown | Self::Char { .. } | Self::Varchar { .. } | Self::Super => DataType::Utf8,
+            Self::Unknown | Self::Char { .. } | Self::Varchar { .. } | Self::Super => {
+                DataType::Utf8
+            }
             Self::Date => DataType::Date32,
             Self::Time | Self::TimeTz => DataType::Time64(TimeUnit::Microsecond),
             Self::Timestamp => DataType::Timestamp(TimeUnit::Microsecond, None),
@@ -52,7 +56,8 @@ impl SqlType {
     }
 
     pub fn from_field(field: &Field) -> Result<Self> {
-        let detailed = field.metadata().get(METADATA_KEY).and_then(|detail| Self::from_detail(detail));
+        let detailed =
+            field.metadata().get(METADATA_KEY).and_then(|detail| Self::from_detail(detail));
         match detailed {
             // DataFusion's own casts pass metadata on to a field of another type.
             Some(ty) if ty.arrow_type() == *field.data_type() => Ok(ty),
@@ -70,7 +75,9 @@ impl SqlType {
             DataType::UInt32 | DataType::UInt64 | DataType::Int64 => Self::BigInt,
             DataType::Decimal32(precision, scale @ 0..)
             | DataType::Decimal64(precision, scale @ 0..)
-            | DataType::Decimal128(precision, scale @ 0..) => Self::decimal(*precision, scale.cast_unsigned()),
+            | DataType::Decimal128(precision, scale @ 0..) => {
+                Self::decimal(*precision, scale.cast_unsigned())
+            }
             DataType::Float32 => Self::Real,
             DataType::Float64 => Self::Double,
             DataType::Utf8 | DataType::LargeUtf8 | DataType::Utf8View => Self::TEXT,
@@ -81,7 +88,9 @@ impl SqlType {
             DataType::Interval(_) => Self::Interval,
             DataType::Binary | DataType::LargeBinary | DataType::BinaryView => Self::BYTES,
             DataType::Dictionary(_, values) => Self::from_arrow(values)?,
-            other => return Err(EngineError::unsupported(format!("values of the Arrow type {other}"))),
+            other => {
+                return Err(EngineError::unsupported(format!("values of the Arrow type {other}")));
+            }
         })
     }
 
@@ -89,11 +98,17 @@ impl SqlType {
         let mut words = detail.split(' ');
         let mut next = || words.next();
         Some(match next()? {
-            "char" => Self::Char { length: next()?.parse().ok()?, collation: next()?.parse().ok()? },
-            "varchar" => Self::Varchar { length: next()?.parse().ok()?, collation: next()?.parse().ok()? },
+            "char" => {
+                Self::Char { length: next()?.parse().ok()?, collation: next()?.parse().ok()? }
+            }
+            "varchar" => {
+                Self::Varchar { length: next()?.parse().ok()?, collation: next()?.parse().ok()? }
+            }
             "timetz" => Self::TimeTz,
             "year-to" => Self::YearToMonth { last: next()?.parse().ok()? },
-            "day-to" => Self::DayToSecond { last: next()?.parse().ok()?, precision: next()?.parse().ok()? },
+            "day-to" => {
+                Self::DayToSecond { last: next()?.parse().ok()?, precision: next()?.parse().ok()? }
+            }
             "varbyte" => Self::Varbyte { length: next()?.parse().ok()? },
             "super" => Self::Super,
             _ => return None,

@@ -14,13 +14,22 @@ pub enum SqlType {
     SmallInt,
     Integer,
     BigInt,
-    Decimal { precision: u8, scale: u8 },
+    Decimal {
+        precision: u8,
+        scale: u8,
+    },
     Real,
     Double,
     /// Values are held without their padding.
-    Char { length: u32, collation: Collation },
+    Char {
+        length: u32,
+        collation: Collation,
+    },
     /// The length counts bytes.
-    Varchar { length: u32, collation: Collation },
+    Varchar {
+        length: u32,
+        collation: Collation,
+    },
     Date,
     Time,
     /// Held in UTC.
@@ -30,10 +39,17 @@ pub enum SqlType {
     /// An interval written without a qualifier, which may mix months with days.
     Interval,
     /// `last` is the finest unit kept.
-    YearToMonth { last: IntervalUnit },
+    YearToMonth {
+        last: IntervalUnit,
+    },
     /// `last` is the finest unit kept, and `precision` the digits of a second.
-    DayToSecond { last: IntervalUnit, precision: u8 },
-    Varbyte { length: u32 },
+    DayToSecond {
+        last: IntervalUnit,
+        precision: u8,
+    },
+    Varbyte {
+        length: u32,
+    },
     /// Held as compact JSON text.
     Super,
 }
@@ -51,7 +67,9 @@ pub enum Collation {
     CaseInsensitive,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, strum::Display, strum::EnumString)]
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, strum::Display, strum::EnumString,
+)]
 #[strum(serialize_all = "lowercase", ascii_case_insensitive)]
 pub enum IntervalUnit {
     Year,
@@ -147,7 +165,9 @@ impl SqlType {
     /// The declared length in bytes of a string or VARBYTE.
     pub fn length(self) -> Option<u32> {
         match self {
-            Self::Char { length, .. } | Self::Varchar { length, .. } | Self::Varbyte { length } => Some(length),
+            Self::Char { length, .. } | Self::Varchar { length, .. } | Self::Varbyte { length } => {
+                Some(length)
+            }
             _ => None,
         }
     }

@@ -11,19 +11,27 @@ impl SqlType {
         Ok(match (self, other) {
             _ if self == other => self,
             (Self::Null, ty) | (ty, Self::Null) => ty,
-            (Self::Unknown, ty) | (ty, Self::Unknown) if ty.is_string() => Self::TEXT.with_collation(collation),
+            (Self::Unknown, ty) | (ty, Self::Unknown) if ty.is_string() => {
+                Self::TEXT.with_collation(collation)
+            }
             (Self::Unknown, ty) | (ty, Self::Unknown) => ty,
             (Self::Char { .. }, Self::Char { .. }) => Self::Char { length: longest, collation },
-            _ if self.is_string() && other.is_string() => Self::Varchar { length: longest, collation },
+            _ if self.is_string() && other.is_string() => {
+                Self::Varchar { length: longest, collation }
+            }
             _ if self.is_numeric() && other.is_numeric() => self.common_number(other),
-            (Self::TimestampTz, ty) | (ty, Self::TimestampTz) if ty.is_datetime() => Self::TimestampTz,
+            (Self::TimestampTz, ty) | (ty, Self::TimestampTz) if ty.is_datetime() => {
+                Self::TimestampTz
+            }
             _ if self.is_datetime() && other.is_datetime() => Self::Timestamp,
             _ if self.is_time() && other.is_time() => Self::TimeTz,
             (Self::YearToMonth { .. }, Self::YearToMonth { .. }) => Self::YEAR_TO_MONTH,
             (Self::DayToSecond { .. }, Self::DayToSecond { .. }) => Self::DAY_TO_SECOND,
             (Self::Interval, ty) | (ty, Self::Interval) if ty.is_interval() => Self::Interval,
             (Self::Varbyte { .. }, Self::Varbyte { .. }) => Self::Varbyte { length: longest },
-            (Self::Super, ty) | (ty, Self::Super) if ty.is_numeric() || ty.is_string() || ty == Self::Boolean => {
+            (Self::Super, ty) | (ty, Self::Super)
+                if ty.is_numeric() || ty.is_string() || ty == Self::Boolean =>
+            {
                 Self::Super
             }
             _ => {

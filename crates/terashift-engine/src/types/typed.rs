@@ -33,7 +33,8 @@ impl Typed {
 
     /// `value` must have the Arrow type of `ty`.
     pub fn literal(value: ScalarValue, ty: SqlType) -> Self {
-        let metadata = Some(ty.metadata()).filter(|metadata| !metadata.is_empty()).map(FieldMetadata::from);
+        let metadata =
+            Some(ty.metadata()).filter(|metadata| !metadata.is_empty()).map(FieldMetadata::from);
         Self::new(Expr::Literal(value, metadata), ty)
     }
 
@@ -55,7 +56,10 @@ impl Typed {
         match expr {
             Expr::Literal(value, _) => Self::literal(value, ty),
             _ if ty.metadata().is_empty() => Self::new(expr, ty),
-            _ => Self::new(Expr::Cast(Cast { expr: Box::new(expr), field: Arc::new(ty.to_field("", true)) }), ty),
+            _ => Self::new(
+                Expr::Cast(Cast { expr: Box::new(expr), field: Arc::new(ty.to_field("", true)) }),
+                ty,
+            ),
         }
     }
 

@@ -1,0 +1,47 @@
+//! Redshift's lexical rules and expression syntax, as a sqlparser dialect.
+
+mod dialect;
+mod forms;
+mod names;
+mod tokens;
+
+use datafusion::sql::sqlparser::ast::{Expr, Query};
+use datafusion::sql::sqlparser::parser::Parser;
+use datafusion::sql::sqlparser::tokenizer::{Token, TokenWithSpan};
+
+pub use dialect::Redshift;
+pub use forms::{APPROXIMATE, call};
+pub use names::{fold_name, is_reserved, name, name_parts};
+pub use tokens::tokens;
+
+use crate::error::Result;
+
+/// How deep expressions and queries may nest.
+const NESTING_LIMIT: usize = 1000;
+
+/// A parser at the start of `sql`. Its names are already folded and its literals unescaped.
+pub fn parser(sql: &str) -> Result<Parser<'static>> {
+    tokens(sql).map(parser_over)
+}
+
+/// A parser over any run of what [`tokens`] returned.
+pub fn parser_over(tokens: Vec<TokenWithSpan>) -> Parser<'static> {
+    Parser::new(&Redshift).with_recursion_limit(NESTING_LIMIT).with_tokens_with_locations(tokens)
+}
+
+/// Reads text that holds one query and nothing else.
+pub fn parse_query(sql: &str) -> Result<Box<Query>> {
+    let mut parser = parser(sql)?;
+    let query = parser.parse_query()?;
+    while parser.consume_token(&Token::SemiColon) {}
+    parser.expect_token(&Token::EOF)?;
+    Ok(query)
+}
+
+/// Reads text that holds one expression and nothing else.
+pub fn parse_expr(sql: &str) -> Result<Expr> {
+    let mut parser = parser(sql)?;
+    let expr = parser.parse_expr()?;
+    parser.expect_token(&Token::EOF)?;
+    Ok(expr)
+}

@@ -1,0 +1,91 @@
+//! Tokens as Redshift's scanner reads them.
+
+use datafusion::sql::sqlparser::parser::ParserError;
+use datafusion::sql::sqlparser::tokenizer::{Token, TokenWithSpan, Tokenizer};
+
+use super::{Redshift, fold_name};
+use crate::error::{EngineError, Result, sqlstate};
+
+/// Splits `sql` into tokens, white space included, with names folded and literals unescaped.
+pub fn tokens(sql: &str) -> Result<Vec<TokenWithSpan>> {
+    // sqlparser's own unescaping is MySQL's, which has `\a` and `\Z` and lacks octal codes.
+    let mut tokenizer = Tokenizer::new(&Redshift, sql).with_unescape(false);
+    let mut tokens = tokenizer.tokenize_with_location().map_err(ParserError::from)?;
+    tokens.iter_mut().try_for_each(|spanned| normalize(&mut spanned.token))?;
+    Ok(tokens)
+}
+
+fn normalize(token: &mut Token) -> Result<()> {
+    match token {
+        Token::Word(word) if word.quote_style.is_some() => {
+            if word.value.is_empty() {
+                return Err(EngineError::syntax("zero-length delimited identifier"));
+            }
+            word.value = fold_name(&word.value.replace("\"\"", "\""));
+        }
+        // `#` starts the name of a temporary table, and alone is the XOR operator.
+        Token::Word(word) if word.value == "#" => *token = Token::Sharp,
+        Token::Word(word) => word.value = fold_name(&word.value),
+        Token::SingleQuotedString(text) if text.contains(['\\', '\'']) => *text = unescape(text)?,
+        Token::NationalStringLiteral(text) => *token = Token::SingleQuotedString(unescape(text)?),
+        Token::EscapedStringLiteral(text) => {
+            *token = Token::SingleQuotedString(std::mem::take(text))
+        }
+        _ => {}
+    }
+    Ok(())
+}
+
+/// Resolves doubled quotes and backslash escapes. An unknown escape stands for its letter.
+fn unescape(literal: &str) -> Result<String> {
+    let mut text = Vec::with_capacity(literal.len());
+    let mut bytes = literal.bytes().peekable();
+    while let Some(byte) = bytes.next() {
+        text.push(match byte {
+            b'\'' => bytes.next().unwrap_or(byte),
+            b'\\' => match bytes.next().unwrap_or(byte) {
+                b'b' => 0x08,
+                b'f' => 0x0c,
+                b'n' => b'\n',
+                b'r' => b'\r',
+                b't' => b'\t',
+                first @ b'0'..=b'7' => {
+                    std::iter::from_fn(|| bytes.next_if(|next| matches!(next, b'0'..=b'7')))
+                        .take(2)
+                        .fold(first - b'0', |code, digit| code << 3 | (digit - b'0'))
+                }
+                other => other,
+            },
+            other => other,
+        });
+    }
+    String::from_utf8(text).map_err(|_| {
+        EngineError::rejected(
+            sqlstate::CHARACTER_NOT_IN_REPERTOIRE,
+            "invalid byte sequence for encoding \"UTF8\"",
+        )
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn first(sql: &str) -> Token {
+        tokens(sql).unwrap().remove(0).token
+    }
+
+    #[test]
+    fn literals_follow_postgres_8_escapes() {
+        assert_eq!(
+            first(r"'it''s \'\101\t\\w\Z'"),
+            Token::SingleQuotedString("it's 'A\t\\wZ".into())
+        );
+    }
+
+    #[test]
+    fn quoted_names_fold_and_are_cut() {
+        assert_eq!(first(r#""Net ""Kg""""#), Token::make_word("net \"kg\"", Some('"')));
+        assert_eq!(first(&"é".repeat(70)), Token::make_word(&"é".repeat(63), None));
+    }
+}
