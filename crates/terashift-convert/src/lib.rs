@@ -1,1 +1,67 @@
-//! The mechanical pass from Teradata's meaning to Redshift's.
+//! The mechanical pass: bound Teradata IR in, Redshift IR and findings out.
+//!
+//! It looks at one script and no statistics, and its output is correct without optimization. Each
+//! SQL statement goes through four stages, in this order:
+//!
+//! 1. `statements` turns it into the statements that Redshift needs: tables, guards, stored values.
+//! 2. `queries` reshapes what Redshift's SELECT lacks: aliases, windows, periods, set operations.
+//! 3. `expressions` gives every expression Redshift's spelling, with Teradata's value.
+//! 4. `names` maps databases to schemas.
+//!
+//! Stages 1 and 2 write Teradata's meaning, and bind again what they reshape, so that only stage 3
+//! has to know how the dialects' expressions differ. `routines` and `scripts` handle what is around
+//! SQL statements, and send those through the same stages.
+
+mod context;
+mod data;
+mod expressions;
+mod names;
+mod options;
+mod queries;
+mod routines;
+mod rules;
+mod scripts;
+mod statements;
+mod support;
+
+use terashift_ir::{Converted, Statement, StatementKind, Status};
+
+use crate::context::Context;
+pub use crate::options::*;
+pub use crate::rules::{Rule, rule, rules};
+pub use crate::support::{SUPPORT_SCHEMA, SupportRoutine, support_routines};
+
+/// Converts one file's bound statements. The result has one entry for each, in order.
+pub fn convert_script(statements: Vec<Statement>, options: &Options) -> Vec<Converted> {
+    let mut cx = Context::new(options);
+    statements.into_iter().map(|statement| convert_own_statement(statement, &mut cx)).collect()
+}
+
+fn convert_own_statement(mut statement: Statement, cx: &mut Context) -> Converted {
+    let (span, comments) = (statement.span, std::mem::take(&mut statement.comments));
+    cx.findings = std::mem::take(&mut statement.findings);
+    let mut output = Vec::new();
+    if Status::of(&cx.findings).is_converted() {
+        output = convert_statement(statement, cx);
+    }
+    let support = names::map_names(&mut output, cx);
+    Converted { span, comments, findings: std::mem::take(&mut cx.findings), output, support }
+}
+
+/// Converts a statement at any level of a script or routine, all but its names.
+fn convert_statement(statement: Statement, cx: &mut Context) -> Vec<Statement> {
+    match statement.kind {
+        StatementKind::Command(_) => scripts::convert(statement, cx),
+        StatementKind::CreateRoutine(_) | StatementKind::Call(_) => {
+            routines::convert(statement, cx)
+        }
+        _ => {
+            let mut output = statements::convert(statement, cx);
+            for statement in &mut output {
+                queries::rewrite(statement, cx);
+                expressions::convert(statement, cx);
+            }
+            output
+        }
+    }
+}

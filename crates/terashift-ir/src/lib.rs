@@ -1,1 +1,41 @@
 //! The typed intermediate representation shared by every terashift stage.
+//!
+//! One tree serves both dialects. The front end builds it with Teradata's meaning, the binder fills
+//! in the fields marked *bound*, and the mechanical pass replaces every node marked *Teradata only*,
+//! some with nodes marked *Redshift only*. The IR knows no parser and holds no SQL as text.
+
+#[macro_use]
+mod walk;
+
+mod build;
+mod definition;
+mod dml;
+mod expr;
+mod finding;
+mod name;
+mod query;
+mod redshift;
+mod relation;
+mod routine;
+mod script;
+mod span;
+mod statement;
+mod table;
+mod types;
+
+pub use compact_str::{CompactString as Text, format_compact as format_text};
+pub use definition::*;
+pub use dml::*;
+pub use expr::*;
+pub use finding::*;
+pub use name::*;
+pub use query::*;
+pub use redshift::*;
+pub use relation::*;
+pub use routine::*;
+pub use script::*;
+pub use span::*;
+pub use statement::*;
+pub use table::*;
+pub use types::*;
+pub use walk::{Children, Visitor, VisitorMut, Walk};

@@ -1,0 +1,24 @@
+//! What the rules share while they convert one script.
+
+use terashift_ir::Finding;
+
+use crate::Options;
+
+pub(crate) struct Context<'a> {
+    pub options: &'a Options,
+    /// Those of the statement in hand.
+    pub findings: Vec<Finding>,
+}
+
+impl<'a> Context<'a> {
+    pub fn new(options: &'a Options) -> Context<'a> {
+        Context { options, findings: Vec::new() }
+    }
+
+    /// A rewrite may copy an expression, and saying the same thing twice helps nobody.
+    pub fn report(&mut self, finding: Finding) {
+        if !self.findings.contains(&finding) {
+            self.findings.push(finding);
+        }
+    }
+}

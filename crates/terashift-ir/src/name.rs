@@ -1,0 +1,127 @@
+//! Identifiers, which both dialects compare without regard to case.
+
+use std::cmp::Ordering;
+use std::fmt;
+use std::hash::{Hash, Hasher};
+
+use crate::Text;
+
+/// An identifier in its source spelling, without quotes.
+#[derive(Clone, Default)]
+pub struct Name {
+    pub text: Text,
+    pub quoted: bool,
+    /// Holds a placeholder such as `${DB}`, and so must come out exactly as written.
+    pub templated: bool,
+}
+
+impl Name {
+    pub fn new(text: impl Into<Text>) -> Name {
+        Name { text: text.into(), quoted: false, templated: false }
+    }
+
+    pub fn as_str(&self) -> &str {
+        &self.text
+    }
+
+    pub fn is(&self, word: &str) -> bool {
+        self.text.eq_ignore_ascii_case(word)
+    }
+
+    /// The same name with `suffix` appended.
+    pub fn with_suffix(&self, suffix: &str) -> Name {
+        let mut longer = self.clone();
+        longer.text.push_str(suffix);
+        longer
+    }
+
+    fn folded(&self) -> impl Iterator<Item = u8> {
+        self.text.bytes().map(|byte| byte.to_ascii_lowercase())
+    }
+}
+
+impl From<&str> for Name {
+    fn from(text: &str) -> Name {
+        Name::new(text)
+    }
+}
+
+impl PartialEq for Name {
+    fn eq(&self, other: &Name) -> bool {
+        self.is(&other.text)
+    }
+}
+
+impl Eq for Name {}
+
+impl Hash for Name {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        for chunk in self.text.as_bytes().chunks(8) {
+            let word = chunk.iter().fold(0, |word, &byte| word << 8 | u64::from(byte));
+            // Setting bit 5 folds letters; what else it merges only costs a rare collision.
+            state.write_u64(word | 0x2020_2020_2020_2020);
+        }
+    }
+}
+
+impl Ord for Name {
+    fn cmp(&self, other: &Name) -> Ordering {
+        self.folded().cmp(other.folded())
+    }
+}
+
+impl PartialOrd for Name {
+    fn partial_cmp(&self, other: &Name) -> Option<Ordering> {
+        Some(self.cmp(other))
+    }
+}
+
+impl fmt::Display for Name {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.text)
+    }
+}
+
+impl fmt::Debug for Name {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Debug::fmt(self.as_str(), f)
+    }
+}
+
+/// The name of a table, view or routine.
+#[derive(Clone, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct ObjectName {
+    /// A Teradata database until the mechanical pass maps it to a Redshift schema. The binder fills
+    /// in the default database, if one is known, for everything but volatile tables and CTEs.
+    pub database: Option<Name>,
+    pub name: Name,
+}
+
+impl ObjectName {
+    pub fn bare(name: impl Into<Name>) -> ObjectName {
+        ObjectName { database: None, name: name.into() }
+    }
+
+    pub fn qualified(database: impl Into<Name>, name: impl Into<Name>) -> ObjectName {
+        ObjectName { database: Some(database.into()), name: name.into() }
+    }
+
+    pub fn is_in(&self, database: &str) -> bool {
+        self.database.as_ref().is_some_and(|own| own.is(database))
+    }
+}
+
+impl fmt::Display for ObjectName {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if let Some(database) = &self.database {
+            write!(f, "{database}.")?;
+        }
+        self.name.fmt(f)
+    }
+}
+
+impl fmt::Debug for ObjectName {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "\"{self}\"")
+    }
+}
