@@ -23,6 +23,7 @@ mod rules;
 mod scripts;
 mod statements;
 mod support;
+mod types;
 
 use terashift_ir::{Converted, Statement, StatementKind, Status};
 
@@ -30,6 +31,7 @@ use crate::context::Context;
 pub use crate::options::*;
 pub use crate::rules::{Rule, rule, rules};
 pub use crate::support::{SUPPORT_SCHEMA, SupportRoutine, support_routines};
+pub use crate::types::redshift_type;
 
 /// Converts one file's bound statements. The result has one entry for each, in order.
 pub fn convert_script(statements: Vec<Statement>, options: &Options) -> Vec<Converted> {

@@ -50,12 +50,15 @@ impl Cluster {
 
     /// `None` unless there are 1 to [`Self::MAX_SLICES`] slices in all.
     pub fn new(nodes: usize, slices_per_node: usize) -> Option<Self> {
-        (1..=Self::MAX_SLICES).contains(&nodes.checked_mul(slices_per_node)?).then_some(Self { nodes, slices_per_node })
+        (1..=Self::MAX_SLICES)
+            .contains(&nodes.checked_mul(slices_per_node)?)
+            .then_some(Self { nodes, slices_per_node })
     }
 
     /// `None` also for a type that is not in [`Self::NODE_TYPES`].
     pub fn ra3(node_type: &str, nodes: usize) -> Option<Self> {
-        let (_, slices) = Self::NODE_TYPES.iter().find(|(name, _)| name.eq_ignore_ascii_case(node_type))?;
+        let (_, slices) =
+            Self::NODE_TYPES.iter().find(|(name, _)| name.eq_ignore_ascii_case(node_type))?;
         Self::new(nodes, *slices)
     }
 

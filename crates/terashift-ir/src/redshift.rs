@@ -1,13 +1,15 @@
 //! Redshift's types and table definitions. Everything here is *Redshift only*.
 
 use std::fmt;
+use std::str::FromStr;
 
 use serde::{Deserialize, Serialize};
 
 use crate::{CaseRule, Expr, Name, Query, RelationRef, Span};
 
 /// Lengths count bytes.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Deserialize)]
+#[serde(try_from = "String")]
 pub enum RedshiftType {
     Boolean,
     SmallInt,
@@ -184,6 +186,44 @@ impl fmt::Display for RedshiftType {
             RedshiftType::Geometry => "GEOMETRY",
             RedshiftType::RefCursor => "REFCURSOR",
         })
+    }
+}
+
+/// Reads a column type as `Display` writes it, in any case.
+impl FromStr for RedshiftType {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<RedshiftType, String> {
+        use RedshiftType::*;
+        let upper = text.trim().to_ascii_uppercase();
+        let (word, sizes) = upper.strip_suffix(')').and_then(|open| open.split_once('(')).unzip();
+        let sizes: Option<Vec<u32>> =
+            sizes.and_then(|list| list.split(',').map(|size| size.trim().parse().ok()).collect());
+        let ty = match (word.map(str::trim), sizes.as_deref()) {
+            (Some("CHAR"), Some(&[bytes @ 1..=4096])) => Some(Char(bytes)),
+            (Some("VARCHAR"), Some(&[bytes @ 1..=65_535])) => Some(VarChar(bytes)),
+            (Some("VARBYTE"), Some(&[bytes @ 1..=16_777_216])) => Some(VarByte(bytes)),
+            (Some("DECIMAL"), Some(&[precision @ 1..=38, scale @ 0..=37]))
+                if scale <= precision =>
+            {
+                Some(Decimal { precision: precision as u8, scale: scale as u8 })
+            }
+            _ => [Boolean, SmallInt, Integer, BigInt, Real, Double, Date, Time, TimeTz, Timestamp]
+                .into_iter()
+                .chain([TimestampTz, IntervalYearToMonth, IntervalDayToSecond, Super, Geometry])
+                .find(|ty| ty.to_string() == upper),
+        };
+        ty.ok_or_else(|| {
+            format!("`{text}` is not a Redshift type such as BIGINT, DECIMAL(18,2) or VARCHAR(100)")
+        })
+    }
+}
+
+impl TryFrom<String> for RedshiftType {
+    type Error = String;
+
+    fn try_from(text: String) -> Result<RedshiftType, String> {
+        text.parse()
     }
 }
 
