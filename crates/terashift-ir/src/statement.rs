@@ -17,6 +17,10 @@ pub struct Statement {
     pub comments: Vec<Comment>,
     /// On a file's own statements: what each stage so far has found in it.
     pub findings: Vec<Finding>,
+    /// The mechanical pass added it around a write: a BEGIN, lock, guard, staging step or COMMIT.
+    /// The source statement fails if any of its statements does, and its row count is the sum over
+    /// those that are not supporting.
+    pub supporting: bool,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -57,6 +61,7 @@ pub enum StatementKind {
     RedshiftTable(Box<RedshiftTable>),
     RedshiftAlter(Box<RedshiftAlter>),
     Lock(Box<RelationRef>),
+    Guard(Box<crate::Guard>),
     /// A comment that the compiler writes.
     Remark(String),
 }
@@ -109,7 +114,7 @@ impl Converted {
 
 impl Statement {
     pub fn new(kind: StatementKind, span: Span) -> Statement {
-        Statement { kind, span, comments: Vec::new(), findings: Vec::new() }
+        Statement { kind, span, comments: Vec::new(), findings: Vec::new(), supporting: false }
     }
 
     /// The object that a Teradata statement creates.
@@ -178,6 +183,7 @@ walk!(
         RedshiftTable(table),
         RedshiftAlter(alter),
         Lock(table),
+        Guard(guard),
         Remark,
     }
 );
