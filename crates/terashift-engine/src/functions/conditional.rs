@@ -1,0 +1,136 @@
+//! Conditional expressions. Those that skip arguments are built on CASE, which evaluates only the branch taken.
+
+use std::cmp::Ordering;
+
+use datafusion::logical_expr::{Case, Expr, Operator, binary_expr};
+use itertools::Itertools;
+
+use super::strings::{comparison_key, fold_case};
+use super::table::{ANY, Call, Function, TEXT, built};
+use crate::error::Result;
+use crate::types::kernel::{self, Nulls, Row};
+use crate::types::{SqlType, Typed, Value};
+
+pub(super) const FUNCTIONS: &[Function] = &[
+    built("coalesce nvl isnull", &[ANY], |call| {
+        let (mut values, ty) = Typed::unify(call.args)?;
+        let last = values.pop();
+        Ok(case(values.into_iter().map(|value| (value.clone().is_not_null(), value)), last, ty))
+    })
+    .variadic()
+    .unconverted(),
+    built("nvl2", &[ANY, ANY, ANY], |mut call| {
+        let test = call.args.remove(0).expr.is_not_null();
+        let (mut results, ty) = Typed::unify(call.args)?;
+        let otherwise = results.pop();
+        Ok(case([test].into_iter().zip(results), otherwise, ty))
+    })
+    .unconverted(),
+    built("nullif", &[ANY, ANY], |call| {
+        let [value, excluded] = call.into_args()?;
+        let matches = compare(value.clone(), Operator::Eq, excluded.clone())?;
+        let value = match value.ty {
+            ty if ty.is_untyped() && !excluded.ty.is_string() => {
+                value.coerce(excluded.ty)?.resolved()
+            }
+            _ => value.resolved(),
+        };
+        Ok(case([(matches, Typed::null(value.ty).expr)], Some(value.expr), value.ty))
+    })
+    .unconverted(),
+    built("decode", &[ANY, ANY, ANY], decode).variadic().unconverted(),
+    built("greatest", &[ANY], |call| extreme(call, Ordering::Greater)).variadic().unconverted(),
+    built("least", &[ANY], |call| extreme(call, Ordering::Less)).variadic().unconverted(),
+];
+
+/// Branches whose test is a constant are settled here, which keeps a result of constants a constant.
+fn case(
+    branches: impl IntoIterator<Item = (Expr, Expr)>,
+    mut otherwise: Option<Expr>,
+    ty: SqlType,
+) -> Typed {
+    let mut open = Vec::new();
+    for (test, result) in branches {
+        let known = if let Expr::IsNotNull(tested) = &test {
+            tested.as_literal().map(|value| !value.is_null())
+        } else {
+            None
+        };
+        match known {
+            Some(true) => {
+                otherwise = Some(result);
+                break;
+            }
+            Some(false) => {}
+            None => open.push((Box::new(test), Box::new(result))),
+        }
+    }
+    let otherwise = otherwise.unwrap_or_else(|| Typed::null(ty).expr);
+    Typed::labelled(
+        if open.is_empty() {
+            otherwise
+        } else {
+            Expr::Case(Case::new(None, open, Some(Box::new(otherwise))))
+        },
+        ty,
+    )
+}
+
+fn compare(left: Typed, operator: Operator, right: Typed) -> Result<Expr> {
+    let operands = if left.ty.is_string() || right.ty.is_string() {
+        vec![TEXT.convert(left)?, TEXT.convert(right)?]
+    } else {
+        vec![left, right]
+    };
+    let (operands, ty) = Typed::unify(operands)?;
+    let keys = operands.into_iter().map(|operand| comparison_key(Typed::new(operand, ty)));
+    Ok(keys.reduce(|left, right| binary_expr(left, operator, right)).unwrap_or_default())
+}
+
+/// Unlike CASE, DECODE matches NULL to NULL.
+fn decode(mut call: Call) -> Result<Typed> {
+    let value = call.args.remove(0);
+    let default = if call.args.len() % 2 == 1 { call.args.pop() } else { None };
+    let (searches, mut results): (Vec<_>, Vec<_>) = call.args.into_iter().tuples().unzip();
+    results.push(default.unwrap_or_else(|| Typed::null(SqlType::Null)));
+    let (mut results, ty) = Typed::unify(results)?;
+    let otherwise = results.pop();
+    let tests: Vec<_> = searches
+        .into_iter()
+        .map(|search| compare(value.clone(), Operator::IsNotDistinctFrom, search))
+        .try_collect()?;
+    Ok(case(tests.into_iter().zip(results), otherwise, ty))
+}
+
+/// GREATEST and LEAST, which skip NULLs.
+fn extreme(call: Call, wanted: Ordering) -> Result<Typed> {
+    let (values, ty) = Typed::unify(call.args)?;
+    let args = values.into_iter().map(|value| Typed::new(value, ty)).collect();
+    Ok(kernel::columns(call.name, args, ty, move |batch| {
+        batch.map(Nulls::Visit, &|row| {
+            let present =
+                (0..row.arity()).map(|arg| row.value(arg)).filter(|value| *value != Value::Null);
+            Ok(present
+                .reduce(|best, next| if order(row, &next, &best) == wanted { next } else { best })
+                .into())
+        })
+    }))
+}
+
+fn order(row: &Row, left: &Value, right: &Value) -> Ordering {
+    match (left, right) {
+        (Value::Text(left), Value::Text(right)) => {
+            let (left, right) = (left.trim_end_matches(' '), right.trim_end_matches(' '));
+            if row.ignores_case() {
+                fold_case(left).cmp(&fold_case(right))
+            } else {
+                left.cmp(right)
+            }
+        }
+        (Value::Float(left), Value::Float(right)) => left.total_cmp(right),
+        (Value::Boolean(left), Value::Boolean(right)) => left.cmp(right),
+        (Value::Bytes(left), Value::Bytes(right)) => left.cmp(right),
+        (Value::Interval(left), Value::Interval(right)) => left.span().cmp(&right.span()),
+        _ => left.digits().cmp(&right.digits()),
+    }
+}

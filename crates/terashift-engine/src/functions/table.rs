@@ -1,0 +1,323 @@
+//! How a scalar function is declared, found by name and bound to its arguments.
+
+use std::sync::LazyLock;
+
+use itertools::Itertools;
+use rustc_hash::FxHashMap;
+
+use super::{Environment, aggregates, bytes, conditional, date_format, dates, json, math};
+use super::{number_format, number_input, regexp, strings, system, windows};
+use crate::error::{EngineError, Result, sqlstate};
+use crate::types::kernel::{self, Row};
+use crate::types::{Collation, SqlType, Typed, Value};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum FunctionKind {
+    Scalar,
+    /// A scalar function that Redshift refuses in a query that reads a user table.
+    LeaderOnly,
+    /// An aggregate; most may also take OVER.
+    Aggregate,
+    /// Needs OVER.
+    Window,
+    /// Redshift has it and the engine does not.
+    Unsupported,
+}
+
+const LEADER_ONLY: &str = "age current_schema current_schemas current_time current_timestamp factorial get_byte \
+    has_database_privilege has_schema_privilege has_table_privilege isfinite localtime localtimestamp log now \
+    set_bit set_byte substr to_ascii version";
+
+const UNSUPPORTED: &str = "addbbox array_position array_positions array_sort lower_attribute_names size \
+    upper_attribute_names change_query_priority change_session_priority change_user_priority checksum \
+    current_aws_account current_namespace current_session_arn current_setting db_collation default_iam_role \
+    dropbbox explain_model farmfingerprint64 geometrytype get_mounted_role has_assumerole_privilege hll \
+    last_user_query_id murmur3_32_hash object_transform reboot_cluster role_is_member_of set_config slice_num \
+    supportsbbox user_is_member_of";
+const UNSUPPORTED_PREFIXES: [&str; 4] = ["st_", "h3_", "hll_", "pg_"];
+
+/// Overloads by name, in the order in which they are tried.
+static SCALARS: LazyLock<FxHashMap<&str, Vec<&Function>>> = LazyLock::new(|| {
+    let tables = [
+        strings::FUNCTIONS,
+        regexp::FUNCTIONS,
+        math::FUNCTIONS,
+        dates::FUNCTIONS,
+        number_format::FUNCTIONS,
+        date_format::FUNCTIONS,
+        number_input::FUNCTIONS,
+        conditional::FUNCTIONS,
+        bytes::FUNCTIONS,
+        json::FUNCTIONS,
+        system::FUNCTIONS,
+    ];
+    let mut by_name = FxHashMap::<_, Vec<_>>::default();
+    for function in tables.into_iter().flatten() {
+        function.names.split(' ').for_each(|name| by_name.entry(name).or_default().push(function));
+    }
+    by_name
+});
+
+pub(super) fn is_listed(names: &str, name: &str) -> bool {
+    names.split(' ').contains(&name)
+}
+
+/// The kind of the built-in function with this lower-case name, if Redshift has one.
+pub fn lookup(name: &str) -> Option<FunctionKind> {
+    if is_listed(LEADER_ONLY, name) {
+        Some(FunctionKind::LeaderOnly)
+    } else if SCALARS.contains_key(name) {
+        Some(FunctionKind::Scalar)
+    } else if is_listed(aggregates::NAMES, name) {
+        Some(FunctionKind::Aggregate)
+    } else if is_listed(windows::NAMES, name) {
+        Some(FunctionKind::Window)
+    } else if is_listed(UNSUPPORTED, name)
+        || UNSUPPORTED_PREFIXES.iter().any(|prefix| name.starts_with(prefix))
+    {
+        Some(FunctionKind::Unsupported)
+    } else {
+        None
+    }
+}
+
+/// Calls a scalar function by its lower-case name. Special syntax comes here too, with date parts as quoted literals:
+/// `extract(part, x)`, `position(needle, haystack)`, `substring(x, from[, count])`, `btrim|ltrim|rtrim(x[, chars])`,
+/// `timezone(zone, x)` for AT TIME ZONE, `collate(x, name)`, `coalesce`, `nullif`, and `sysdate`, `current_date`,
+/// `current_user` and the like without arguments.
+pub fn scalar(name: &str, args: Vec<Typed>, environment: &Environment) -> Result<Typed> {
+    let overloads = SCALARS.get(name);
+    match overloads.into_iter().flatten().find(|function| function.accepts(&args)) {
+        Some(function) => function.bind(Call { name, args, environment }),
+        None if overloads.is_none()
+            && matches!(
+                lookup(name),
+                Some(FunctionKind::Unsupported | FunctionKind::LeaderOnly)
+            ) =>
+        {
+            Err(EngineError::unsupported(format!("the function {name}")))
+        }
+        None => Err(no_such_function(name, &args)),
+    }
+}
+
+pub(super) fn no_such_function(name: &str, args: &[Typed]) -> EngineError {
+    let types = args.iter().map(|arg| arg.ty).join(", ");
+    EngineError::rejected(
+        sqlstate::UNDEFINED_FUNCTION,
+        format!("function {name}({types}) does not exist"),
+    )
+}
+
+pub(super) fn invalid_argument(message: impl Into<String>) -> EngineError {
+    EngineError::rejected(sqlstate::INVALID_PARAMETER_VALUE, message)
+}
+
+/// What an argument may be. NULL and quoted literals suit every parameter, and become its `target`.
+#[derive(Clone, Copy)]
+pub(super) struct Param {
+    accepts: fn(SqlType) -> bool,
+    target: SqlType,
+    /// Whether a typed argument stays as it is.
+    keeps_type: bool,
+}
+
+impl Param {
+    const fn converted(target: SqlType, accepts: fn(SqlType) -> bool) -> Self {
+        Self { accepts, target, keeps_type: false }
+    }
+
+    const fn kept(target: SqlType, accepts: fn(SqlType) -> bool) -> Self {
+        Self { accepts, target, keeps_type: true }
+    }
+
+    pub fn accepts(self, ty: SqlType) -> bool {
+        ty.is_untyped() || (self.accepts)(ty)
+    }
+
+    pub fn convert(self, arg: Typed) -> Result<Typed> {
+        match arg.ty {
+            SqlType::Unknown if self.target.is_string() => Ok(arg.resolved()),
+            ty if !ty.is_untyped() && self.keeps_type => Ok(arg),
+            ty if ty.is_string() && self.target.is_string() => Ok(arg),
+            ty if self.target.is_string() => arg.coerce(text_type(ty)),
+            _ => arg.coerce(self.target),
+        }
+    }
+}
+
+/// A VARCHAR that holds any value of `ty` as text.
+fn text_type(ty: SqlType) -> SqlType {
+    match ty.exact_digits() {
+        Some((precision, _)) => SqlType::varchar(u32::from(precision) + 3),
+        None if ty == SqlType::Super => SqlType::TEXT,
+        None => SqlType::varchar(64),
+    }
+}
+
+pub(super) const ANY: Param = Param::kept(SqlType::TEXT, |_| true);
+pub(super) const TEXT: Param =
+    Param::converted(SqlType::TEXT, |ty| !matches!(ty, SqlType::Boolean | SqlType::Varbyte { .. }));
+pub(super) const INT: Param =
+    Param::converted(SqlType::Integer, |ty| matches!(ty, SqlType::SmallInt | SqlType::Integer));
+pub(super) const BIGINT: Param = Param::converted(SqlType::BigInt, SqlType::is_integer);
+pub(super) const FLOAT: Param = Param::converted(SqlType::Double, |ty| {
+    ty.is_numeric() || ty.is_string() || ty == SqlType::Super
+});
+pub(super) const EXACT: Param =
+    Param::kept(SqlType::decimal(38, 18), |ty| ty.exact_digits().is_some());
+pub(super) const NUMBER: Param = Param::kept(SqlType::Double, SqlType::is_numeric);
+pub(super) const BOOLEAN: Param =
+    Param::converted(SqlType::Boolean, |ty| ty == SqlType::Boolean || ty.is_integer());
+pub(super) const TIMESTAMP: Param =
+    Param::converted(SqlType::Timestamp, |ty| matches!(ty, SqlType::Date | SqlType::Timestamp));
+/// A TIMESTAMPTZ too, read in the session's zone, which is UTC.
+pub(super) const MOMENT: Param = Param::converted(SqlType::Timestamp, SqlType::is_datetime);
+pub(super) const TIMESTAMPTZ: Param = Param::converted(SqlType::TimestampTz, SqlType::is_datetime);
+pub(super) const TIME: Param = Param::kept(SqlType::Time, SqlType::is_time);
+pub(super) const INTERVAL: Param = Param::kept(SqlType::Interval, SqlType::is_interval);
+pub(super) const BYTES: Param =
+    Param::kept(SqlType::BYTES, |ty| matches!(ty, SqlType::Varbyte { .. }));
+pub(super) const SUPER: Param = Param::converted(SqlType::Super, |ty| {
+    ty.is_numeric() || ty.is_string() || matches!(ty, SqlType::Super | SqlType::Boolean)
+});
+
+#[derive(Clone, Copy)]
+pub(super) enum Returns {
+    /// A string gets the arguments' collation.
+    Type(SqlType),
+    /// The type of the first argument.
+    First,
+    /// A VARCHAR no longer than the first argument.
+    Part,
+}
+
+pub(super) const A_TEXT: Returns = Returns::Type(SqlType::TEXT);
+pub(super) const AN_INT: Returns = Returns::Type(SqlType::Integer);
+pub(super) const A_BIGINT: Returns = Returns::Type(SqlType::BigInt);
+pub(super) const A_FLOAT: Returns = Returns::Type(SqlType::Double);
+pub(super) const A_BOOLEAN: Returns = Returns::Type(SqlType::Boolean);
+pub(super) const A_DATE: Returns = Returns::Type(SqlType::Date);
+pub(super) const A_TIMESTAMP: Returns = Returns::Type(SqlType::Timestamp);
+pub(super) const A_SUPER: Returns = Returns::Type(SqlType::Super);
+
+pub(super) struct Call<'a> {
+    pub name: &'a str,
+    pub args: Vec<Typed>,
+    pub environment: &'a Environment,
+}
+
+impl Call<'_> {
+    /// The arguments of a function that takes exactly `N`.
+    pub fn into_args<const N: usize>(self) -> Result<[Typed; N]> {
+        self.args.try_into().map_err(|args: Vec<_>| no_such_function(self.name, &args))
+    }
+
+    /// An integer argument that decides the result's type, and so must be a constant.
+    pub fn constant(&self, arg: usize) -> Option<i32> {
+        match self.args.get(arg)?.as_literal()? {
+            datafusion::common::ScalarValue::Int32(value) => *value,
+            _ => None,
+        }
+    }
+}
+
+pub(super) type Body = for<'a> fn(&Row<'a>) -> Result<Value<'a>>;
+
+enum Definition {
+    Mapped(Returns, Body),
+    Built(fn(Call) -> Result<Typed>),
+}
+
+/// One overload of a function and its synonyms.
+pub(super) struct Function {
+    names: &'static str,
+    params: &'static [Param],
+    required: usize,
+    repeats_last: bool,
+    converts: bool,
+    definition: Definition,
+}
+
+/// A function of each row's values, NULL where any of them is.
+pub(super) const fn mapped(
+    names: &'static str,
+    params: &'static [Param],
+    returns: Returns,
+    body: Body,
+) -> Function {
+    Function::new(names, params, Definition::Mapped(returns, body))
+}
+
+/// A function that builds its own expression.
+pub(super) const fn built(
+    names: &'static str,
+    params: &'static [Param],
+    build: fn(Call) -> Result<Typed>,
+) -> Function {
+    Function::new(names, params, Definition::Built(build))
+}
+
+impl Function {
+    const fn new(names: &'static str, params: &'static [Param], definition: Definition) -> Self {
+        Self {
+            names,
+            params,
+            required: params.len(),
+            repeats_last: false,
+            converts: true,
+            definition,
+        }
+    }
+
+    /// The last `count` arguments may be left out.
+    pub const fn optional(self, count: usize) -> Self {
+        Self { required: self.required - count, ..self }
+    }
+
+    pub const fn variadic(self) -> Self {
+        Self { repeats_last: true, ..self }
+    }
+
+    /// The function types its own literals.
+    pub const fn unconverted(self) -> Self {
+        Self { converts: false, ..self }
+    }
+
+    fn params(&self) -> impl Iterator<Item = &Param> {
+        self.params.iter().chain(self.params.last().into_iter().cycle())
+    }
+
+    fn accepts(&self, args: &[Typed]) -> bool {
+        args.len() >= self.required
+            && (self.repeats_last || args.len() <= self.params.len())
+            && args.iter().zip(self.params()).all(|(arg, param)| param.accepts(arg.ty))
+    }
+
+    fn bind(&self, mut call: Call) -> Result<Typed> {
+        if self.converts {
+            call.args = call
+                .args
+                .into_iter()
+                .zip(self.params())
+                .map(|(arg, param)| param.convert(arg))
+                .try_collect()?;
+        }
+        let (returns, body) = match self.definition {
+            Definition::Built(build) => return build(call),
+            Definition::Mapped(returns, body) => (returns, body),
+        };
+        let collation = call
+            .args
+            .iter()
+            .map(|arg| arg.ty.collation())
+            .try_fold(Collation::Default, Collation::merge)?;
+        let first = call.args.first().map_or(SqlType::Null, |arg| arg.ty);
+        let result = match returns {
+            Returns::Type(ty) => ty,
+            Returns::First => first,
+            Returns::Part => first.length().map_or(SqlType::TEXT, SqlType::varchar),
+        };
+        Ok(kernel::values(call.name, call.args, result.with_collation(collation), body))
+    }
+}
