@@ -1,6 +1,56 @@
 //! Resolves names and Teradata types against a whole repository's catalog.
+//!
+//! [`Catalog::build`] reads every script's definitions. [`Catalog::bind_script`] then binds one
+//! script, which sees the catalog overlaid by its own DDL so far. The binder never guesses: what
+//! depends on a table that is not in the repository has the type `Unknown`.
 
+mod alter;
+mod binder;
+mod catalog;
+mod column;
+mod dml;
+mod expr;
+mod from;
 mod options;
+mod query;
+mod repository;
+mod reshape;
+mod scope;
+mod select;
+mod statement;
+mod system;
+mod table;
 pub mod types;
 
+use terashift_ir::{Finding, Name, Statement};
+
+use crate::binder::Binder;
+pub use crate::binder::Uses;
+pub use crate::catalog::{Catalog, Object, Site};
 pub use crate::options::Options;
+
+/// One file's statements.
+#[derive(Debug, Default)]
+pub struct Script {
+    pub statements: Vec<Statement>,
+    /// Until a DATABASE statement changes it.
+    pub default_database: Option<Name>,
+}
+
+/// Binds one script as if it were the whole repository.
+pub fn bind_alone(statements: &mut Vec<Statement>, options: &Options) -> Vec<Uses> {
+    let mut scripts = [Script { statements: std::mem::take(statements), default_database: None }];
+    let catalog = Catalog::build(&scripts, options);
+    let [script] = &mut scripts;
+    let uses = catalog.bind_script(script, Some(0), options);
+    *statements = std::mem::take(&mut script.statements);
+    uses
+}
+
+/// Binds a reshaped statement again, with only the relations that it carries. Variables keep their
+/// types. Returns what no longer resolves, which is nothing if the statement was reshaped soundly.
+pub fn rebind(statement: &mut Statement, options: &Options) -> Vec<Finding> {
+    let mut binder = Binder::new(None, None, options);
+    binder.statement(statement);
+    binder.findings
+}

@@ -1,0 +1,170 @@
+//! Builds the catalog: gathers every script's definitions, then binds them in dependency order.
+
+use rayon::prelude::*;
+use terashift_ir::{ObjectId, StatementKind};
+
+use super::definitions::{Definition, Step, effects_of};
+use super::{Built, Catalog, Entry, Object, graph};
+use crate::binder::Binder;
+use crate::{Options, Script};
+
+impl Catalog {
+    /// Changes to a table from other scripts apply in the order of `scripts`.
+    pub fn build(scripts: &[Script], options: &Options) -> Catalog {
+        let mut catalog = Catalog::default();
+        let definitions = catalog.gather(scripts);
+        let edges: Vec<_> = definitions
+            .par_iter()
+            .map(|definition| graph::edges_of(definition, &catalog))
+            .collect();
+
+        // A routine's signature needs nothing, and routines may call one another.
+        let is_routine: Vec<_> = catalog.objects.iter().map(Object::is_routine).collect();
+        let binding_needs = |index: usize| {
+            edges[index].needs.iter().copied().take(if is_routine[index] { 0 } else { usize::MAX })
+        };
+        for members in graph::components(edges.len(), binding_needs) {
+            if members.iter().any(|member| {
+                binding_needs(member.0 as usize)
+                    .any(|needed| members.binary_search(&needed).is_ok())
+            }) {
+                members.iter().for_each(|member| {
+                    catalog.objects[member.0 as usize].cycle.clone_from(&members)
+                });
+            }
+        }
+        for wave in graph::waves(edges.len(), binding_needs) {
+            // Set only after the whole wave, so that members of a cycle never see one another.
+            let built: Vec<_> = wave
+                .par_iter()
+                .map(|&id| catalog.bind(id, &definitions[id.0 as usize], options))
+                .collect();
+            for (id, built) in wave.into_iter().zip(built) {
+                catalog.objects[id.0 as usize].built = Some(built);
+            }
+        }
+        let deploy_needs =
+            |index: usize| edges[index].needs.iter().chain(&edges[index].parents).copied();
+        catalog.order = graph::waves(edges.len(), deploy_needs).concat();
+        for (object, edges) in catalog.objects.iter_mut().zip(edges) {
+            object.dependencies = edges.needs;
+        }
+        catalog
+    }
+
+    /// Fills in the objects, and returns the definition of each.
+    fn gather<'s>(&mut self, scripts: &'s [Script]) -> Vec<Definition<'s>> {
+        let effects: Vec<_> = scripts
+            .par_iter()
+            .enumerate()
+            .map(|(index, script)| effects_of(script, index as u32))
+            .collect();
+        let (mut all, mut changes) = (Vec::new(), Vec::new());
+        for script in effects {
+            all.extend(script.definitions);
+            changes.extend(script.changes);
+            self.roles.extend(script.roles);
+        }
+        all.par_sort_by(|a, b| (&a.name, a.is_renamed).cmp(&(&b.name, b.is_renamed)));
+
+        let mut chosen: Vec<Definition> = Vec::with_capacity(all.len());
+        for definition in all {
+            match chosen.last().zip(self.objects.last_mut()) {
+                Some((first, object)) if first.name == definition.name => {
+                    if !definition.is_renamed {
+                        object.duplicates.push(definition.creation.site);
+                        object.is_conflicted |= !first.says_the_same_as(&definition);
+                    }
+                }
+                _ => {
+                    self.ids.insert(definition.name.clone(), ObjectId(chosen.len() as u32));
+                    self.objects.push(Object::new(&definition));
+                    chosen.push(definition);
+                }
+            }
+        }
+        for (name, step) in changes {
+            if let Some(id) = self.find(&name) {
+                self.objects[id.0 as usize].changes.push(step.site);
+                chosen[id.0 as usize].changes.push(step);
+            }
+        }
+        chosen
+    }
+
+    fn bind(&self, id: ObjectId, definition: &Definition, options: &Options) -> Built {
+        if self.object(id).is_conflicted {
+            return Built {
+                entry: Entry::Opaque,
+                is_clean: false,
+                conflict: Some(id),
+                before: Vec::new(),
+            };
+        }
+        let mut binder = Binder::new(Some(self), definition.creation.database.cloned(), options);
+        let mut entry = created(&mut binder, definition);
+        let mut before = Vec::new();
+        for &Step { site, statement, .. } in &definition.changes {
+            let Entry::Relation(table) = &entry else { break };
+            if site.script != definition.creation.site.script
+                && before.last().is_none_or(|(script, _)| *script != site.script)
+            {
+                before.push((site.script, table.clone()));
+            }
+            if let Some(altered) = binder.altered(table, statement) {
+                entry = Entry::Relation(altered);
+            }
+        }
+        let conflict =
+            binder.uses.objects.iter().find_map(|&used| self.object(used).built.as_ref()?.conflict);
+        Built { entry, is_clean: binder.findings.is_empty(), conflict, before }
+    }
+}
+
+fn created(binder: &mut Binder, definition: &Definition) -> Entry {
+    let name = definition.name.clone();
+    match definition.creation.statement {
+        StatementKind::CreateTable(create) if create.source.is_none() => {
+            Entry::Relation(binder.table_relation(name, create.table.clone(), true))
+        }
+        StatementKind::CreateTable(create) => {
+            let mut create = create.clone();
+            create.name.name = name;
+            Entry::Relation(binder.created_table(&mut create))
+        }
+        StatementKind::CreateView(create) => {
+            let mut create = create.as_ref().clone();
+            create.name.name = name;
+            binder.query(&mut create.query);
+            let columns = binder.view_columns(&create);
+            Entry::Relation(crate::statement::view_relation(create, columns))
+        }
+        StatementKind::CreateRoutine(create) => {
+            Entry::Routine(binder.signature(&mut create.signature.clone()))
+        }
+        StatementKind::Rename(rename) => {
+            let mut old = rename.from.clone();
+            binder.relation(&mut old);
+            old.relation
+                .and_then(|old| binder.renamed_relation(&old, name))
+                .map_or(Entry::Opaque, Entry::Relation)
+        }
+        _ => Entry::Opaque,
+    }
+}
+
+impl Object {
+    fn new(definition: &Definition) -> Object {
+        Object {
+            name: definition.name.clone(),
+            kind: definition.kind,
+            site: definition.creation.site,
+            changes: definition.changes.iter().map(|step| step.site).collect(),
+            duplicates: Vec::new(),
+            is_conflicted: false,
+            dependencies: Vec::new(),
+            cycle: Vec::new(),
+            built: None,
+        }
+    }
+}

@@ -1,0 +1,142 @@
+//! Follows one script's DDL to see which permanent objects it leaves behind.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+use terashift_ir::{Lifetime, Name, ObjectKind, ObjectName, StatementKind};
+
+use crate::statement::is_principal;
+use crate::{Script, Site};
+
+/// A statement, with the default database that it runs under.
+#[derive(Clone, Copy)]
+pub(super) struct Step<'s> {
+    pub site: Site,
+    pub statement: &'s StatementKind,
+    pub database: Option<&'s Name>,
+}
+
+pub(super) struct Definition<'s> {
+    pub name: ObjectName,
+    pub kind: ObjectKind,
+    pub creation: Step<'s>,
+    pub changes: Vec<Step<'s>>,
+    /// It got its name from a RENAME, as a job does when it swaps a rebuilt table in. Such a
+    /// definition counts only when there is no other.
+    pub is_renamed: bool,
+}
+
+#[derive(Default)]
+pub(super) struct ScriptEffects<'s> {
+    pub definitions: Vec<Definition<'s>>,
+    /// Changes to tables that other scripts define.
+    pub changes: Vec<(ObjectName, Step<'s>)>,
+    pub roles: Vec<Name>,
+}
+
+impl Step<'_> {
+    pub fn qualified(&self, name: &ObjectName) -> ObjectName {
+        ObjectName {
+            database: name.database.as_ref().or(self.database).cloned(),
+            name: name.name.clone(),
+        }
+    }
+}
+
+impl Definition<'_> {
+    pub fn says_the_same_as(&self, other: &Definition) -> bool {
+        let is_same_creation = match (self.creation.statement, other.creation.statement) {
+            (StatementKind::CreateTable(own), StatementKind::CreateTable(other)) => {
+                own.table == other.table && own.source == other.source
+            }
+            (StatementKind::CreateView(own), StatementKind::CreateView(other)) => {
+                own.column_names == other.column_names && own.query == other.query
+            }
+            (own, other) => own == other,
+        };
+        is_same_creation
+            && self
+                .changes
+                .iter()
+                .map(|step| step.statement)
+                .eq(other.changes.iter().map(|step| step.statement))
+    }
+}
+
+pub(super) fn effects_of(script: &Script, index: u32) -> ScriptEffects<'_> {
+    let mut effects = ScriptEffects::default();
+    let mut defined: FxHashMap<ObjectName, Definition> = FxHashMap::default();
+    let mut volatile: FxHashSet<&Name> = FxHashSet::default();
+    let mut database = script.default_database.as_ref();
+    for (position, statement) in script.statements.iter().enumerate() {
+        let step = Step {
+            site: Site { script: index, statement: position as u32 },
+            statement: &statement.kind,
+            database,
+        };
+        let changed = match &statement.kind {
+            StatementKind::UseDatabase(name) => {
+                database = Some(name);
+                continue;
+            }
+            StatementKind::CreateTable(create) if create.table.lifetime == Lifetime::Volatile => {
+                volatile.insert(&create.name.name.name);
+                continue;
+            }
+            StatementKind::Drop(drop) => {
+                if !drop.instance_only && !volatile.remove(&drop.name.name.name) {
+                    defined.remove(&step.qualified(&drop.name.name));
+                }
+                continue;
+            }
+            StatementKind::Rename(rename) => {
+                let name = step.qualified(&rename.to.name);
+                let definition = match defined.remove(&step.qualified(&rename.from.name)) {
+                    Some(mut definition) => {
+                        definition.changes.push(step);
+                        Definition { name: name.clone(), is_renamed: true, ..definition }
+                    }
+                    None => Definition {
+                        name: name.clone(),
+                        kind: rename.kind,
+                        creation: step,
+                        changes: Vec::new(),
+                        is_renamed: true,
+                    },
+                };
+                defined.insert(name, definition);
+                continue;
+            }
+            StatementKind::AlterTable(alter) => &alter.table.name,
+            StatementKind::CreateIndex(create) => &create.table.name,
+            StatementKind::DropIndex(drop) => &drop.table.name,
+            _ => {
+                match statement.defined_object() {
+                    Some((ObjectKind::Role, name)) => effects.roles.push(name.name),
+                    Some((kind, name)) if !is_principal(kind) => {
+                        let name = step.qualified(&name);
+                        defined.insert(
+                            name.clone(),
+                            Definition {
+                                name,
+                                kind,
+                                creation: step,
+                                changes: Vec::new(),
+                                is_renamed: false,
+                            },
+                        );
+                    }
+                    _ => {}
+                }
+                continue;
+            }
+        };
+        if !volatile.contains(&changed.name) {
+            let name = step.qualified(changed);
+            match defined.get_mut(&name) {
+                Some(definition) => definition.changes.push(step),
+                None => effects.changes.push((name, step)),
+            }
+        }
+    }
+    effects.definitions = defined.into_values().collect();
+    effects
+}

@@ -1,0 +1,126 @@
+//! The dependency graph: what each definition names, the cycles, and an order to work in.
+
+use petgraph::algo::kosaraju_scc;
+use petgraph::graph::{DiGraph, NodeIndex};
+use terashift_ir::{
+    Children, ConstraintKind, Expr, ObjectId, ObjectName, Query, RelationRef, Statement,
+    StatementKind, Visitor, Walk,
+};
+
+use super::Catalog;
+use super::definitions::{Definition, Step};
+
+#[derive(Default)]
+pub(super) struct Edges {
+    pub needs: Vec<ObjectId>,
+    /// Foreign keys' parents, which are better deployed first but may refer back.
+    pub parents: Vec<ObjectId>,
+}
+
+struct Names<'a> {
+    catalog: &'a Catalog,
+    step: Step<'a>,
+    ctes: Vec<terashift_ir::Name>,
+    found: Vec<ObjectId>,
+}
+
+impl Names<'_> {
+    fn add(&mut self, name: &ObjectName) {
+        self.found.extend(self.catalog.find(&self.step.qualified(name)));
+    }
+}
+
+impl Visitor for Names<'_> {
+    fn relation(&mut self, reference: &RelationRef) {
+        if reference.name.database.is_some() || !self.ctes.contains(&reference.name.name) {
+            self.add(&reference.name);
+        }
+    }
+
+    fn query(&mut self, query: &Query) {
+        let outer_ctes = self.ctes.len();
+        self.ctes.extend(query.with.iter().map(|cte| cte.name.clone()));
+        query.walk_children(self);
+        self.ctes.truncate(outer_ctes);
+    }
+
+    fn expr(&mut self, expr: &Expr) {
+        if let Some(call) = expr.as_call()
+            && self.catalog.has_routine(&self.step.qualified(&call.name))
+        {
+            self.add(&call.name);
+        }
+        expr.walk_children(self);
+    }
+
+    fn statement(&mut self, statement: &Statement) {
+        if let StatementKind::Call(call) = &statement.kind {
+            self.add(&call.name);
+        }
+        statement.walk_children(self);
+    }
+}
+
+pub(super) fn edges_of(definition: &Definition, catalog: &Catalog) -> Edges {
+    let step = definition.creation;
+    let mut names = Names { catalog, step, ctes: Vec::new(), found: Vec::new() };
+    let mut parents = Vec::new();
+    match step.statement {
+        StatementKind::CreateTable(create) => {
+            create.source.walk(&mut names);
+            for constraint in &create.table.constraints {
+                if let ConstraintKind::ForeignKey(key) = &constraint.kind {
+                    parents.extend(catalog.find(&step.qualified(&key.parent.name)));
+                }
+            }
+        }
+        StatementKind::CreateView(create) => create.query.walk(&mut names),
+        StatementKind::Rename(rename) => names.add(&rename.from.name),
+        StatementKind::CreateRoutine(create) => create.walk(&mut names),
+        _ => {}
+    }
+    names.found.sort_unstable();
+    names.found.dedup();
+    Edges { needs: names.found, parents }
+}
+
+/// The groups of objects that reach one another, each after the groups that it reaches.
+pub(super) fn components<I: Iterator<Item = ObjectId>>(
+    count: usize,
+    edges: impl Fn(usize) -> I,
+) -> Vec<Vec<ObjectId>> {
+    let mut graph = DiGraph::<(), ()>::with_capacity(count, count);
+    for _ in 0..count {
+        graph.add_node(());
+    }
+    for from in 0..count {
+        graph.extend_with_edges(
+            edges(from).map(|to| (NodeIndex::new(from), NodeIndex::new(to.0 as usize))),
+        );
+    }
+    let ids = |nodes: Vec<NodeIndex>| {
+        let mut ids: Vec<_> = nodes.into_iter().map(|node| ObjectId(node.index() as u32)).collect();
+        ids.sort_unstable();
+        ids
+    };
+    kosaraju_scc(&graph).into_iter().map(ids).collect()
+}
+
+/// Objects in waves: those of one wave need only objects of earlier waves, or of their own cycle.
+pub(super) fn waves<I: Iterator<Item = ObjectId>>(
+    count: usize,
+    edges: impl Fn(usize) -> I,
+) -> Vec<Vec<ObjectId>> {
+    let mut wave_of = vec![None::<usize>; count];
+    let mut waves: Vec<Vec<ObjectId>> = Vec::new();
+    for members in components(count, &edges) {
+        let needed = members.iter().flat_map(|member| edges(member.0 as usize));
+        let wave =
+            needed.filter_map(|id| wave_of[id.0 as usize]).max().map_or(0, |latest| latest + 1);
+        members.iter().for_each(|member| wave_of[member.0 as usize] = Some(wave));
+        waves.resize_with(waves.len().max(wave + 1), Vec::new);
+        waves[wave].extend(members);
+    }
+    waves.iter_mut().for_each(|wave| wave.sort_unstable());
+    waves
+}

@@ -1,0 +1,126 @@
+//! The repository's catalog: every permanent object's final definition, whatever the order of files.
+
+mod build;
+mod definitions;
+mod graph;
+
+use std::sync::Arc;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+use terashift_ir::{Name, ObjectId, ObjectKind, ObjectName, Relation, Signature};
+
+/// One of a file's own statements.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct Site {
+    pub script: u32,
+    pub statement: u32,
+}
+
+#[derive(Default)]
+pub struct Catalog {
+    objects: Vec<Object>,
+    ids: FxHashMap<ObjectName, ObjectId>,
+    roles: FxHashSet<Name>,
+    order: Vec<ObjectId>,
+}
+
+pub struct Object {
+    pub name: ObjectName,
+    pub kind: ObjectKind,
+    /// The statement that defines it; of several, the first by file.
+    pub site: Site,
+    /// The later statements that change or rename it, in any file.
+    pub changes: Vec<Site>,
+    /// Other files' definitions of it.
+    pub duplicates: Vec<Site>,
+    /// Its definitions differ, so none is used.
+    pub is_conflicted: bool,
+    /// What its definition names, apart from foreign keys' parents.
+    pub dependencies: Vec<ObjectId>,
+    /// The views and tables that it is defined in a circle with, itself included.
+    pub cycle: Vec<ObjectId>,
+    built: Option<Built>,
+}
+
+/// What a name stands for.
+#[derive(Clone)]
+pub(crate) enum Entry {
+    Relation(Arc<Relation>),
+    Routine(Arc<Signature>),
+    /// It exists, but nothing more is known.
+    Opaque,
+}
+
+struct Built {
+    entry: Entry,
+    /// Binding its definition found nothing to report.
+    is_clean: bool,
+    /// The object with conflicting definitions that it is, or is defined from.
+    conflict: Option<ObjectId>,
+    /// For each other script that alters the table: the table as that script finds it.
+    before: Vec<(u32, Arc<Relation>)>,
+}
+
+impl Catalog {
+    /// In order of their ids, which is the order of their names.
+    pub fn objects(&self) -> impl ExactSizeIterator<Item = (ObjectId, &Object)> {
+        self.objects.iter().enumerate().map(|(index, object)| (ObjectId(index as u32), object))
+    }
+
+    pub fn object(&self, id: ObjectId) -> &Object {
+        &self.objects[id.0 as usize]
+    }
+
+    pub fn find(&self, name: &ObjectName) -> Option<ObjectId> {
+        self.ids.get(name).copied()
+    }
+
+    /// A table's or view's final definition.
+    pub fn relation(&self, id: ObjectId) -> Option<&Arc<Relation>> {
+        match &self.object(id).built.as_ref()?.entry {
+            Entry::Relation(relation) => Some(relation),
+            Entry::Routine(_) | Entry::Opaque => None,
+        }
+    }
+
+    /// Every object after those that it depends on, and otherwise by name.
+    pub fn deploy_order(&self) -> &[ObjectId] {
+        &self.order
+    }
+
+    pub(crate) fn entry(&self, id: ObjectId) -> Entry {
+        self.object(id).built.as_ref().map_or(Entry::Opaque, |built| built.entry.clone())
+    }
+
+    pub(crate) fn has_routine(&self, name: &ObjectName) -> bool {
+        self.find(name).is_some_and(|id| self.object(id).is_routine())
+    }
+
+    pub(crate) fn is_role(&self, name: &Name) -> bool {
+        self.roles.contains(name)
+    }
+
+    pub(crate) fn conflict_behind(&self, id: ObjectId) -> Option<&Object> {
+        Some(self.object(self.object(id).built.as_ref()?.conflict?))
+    }
+
+    pub(crate) fn built_from(&self, name: &ObjectName, site: Site) -> Option<&Arc<Relation>> {
+        let id = self.find(name)?;
+        let object = self.object(id);
+        let is_whole =
+            object.site == site && object.changes.is_empty() && object.built.as_ref()?.is_clean;
+        self.relation(id).filter(|_| is_whole)
+    }
+
+    /// The table as `script` finds it, if that script is one of those that go on to alter it.
+    pub(crate) fn before_script(&self, name: &ObjectName, script: u32) -> Option<&Arc<Relation>> {
+        let versions = &self.object(self.find(name)?).built.as_ref()?.before;
+        versions.iter().find(|(altering, _)| *altering == script).map(|(_, table)| table)
+    }
+}
+
+impl Object {
+    pub fn is_routine(&self) -> bool {
+        matches!(self.kind, ObjectKind::Macro | ObjectKind::Procedure | ObjectKind::Function)
+    }
+}

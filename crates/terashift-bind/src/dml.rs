@@ -1,0 +1,134 @@
+//! Binds the statements that write rows.
+
+use terashift_ir::{
+    Abort, Assignment, Delete, Finding, Insert, InsertSource, Merge, MergeAction, Name,
+    RelationRef, Span, TableRef, Update,
+};
+
+use crate::binder::Binder;
+use crate::scope::Source;
+
+impl Binder<'_> {
+    pub fn insert(&mut self, insert: &mut Insert) {
+        self.parts(&mut insert.temporal);
+        self.relation(&mut insert.table);
+        self.parts(&mut insert.source);
+        let values = match &insert.source {
+            InsertSource::Values(values) => Some(values.len()),
+            InsertSource::Query(query) => query.columns.as_ref().map(|columns| columns.len()),
+            InsertSource::DefaultValues => None,
+        };
+        self.check_inserted(&insert.table, &insert.columns, values);
+    }
+
+    pub fn update(&mut self, update: &mut Update) {
+        self.parts(&mut update.temporal);
+        self.open_write(&mut update.target, &mut update.from);
+        self.assignments(&update.target, &mut update.assignments);
+        self.parts(&mut update.filter);
+        self.close_scope(&mut update.from);
+        if let Some(insert) = &mut update.else_insert {
+            self.insert(insert);
+        }
+    }
+
+    pub fn delete(&mut self, delete: &mut Delete) {
+        self.parts(&mut delete.temporal);
+        self.open_write(&mut delete.target, &mut delete.using);
+        self.parts(&mut delete.filter);
+        self.close_scope(&mut delete.using);
+    }
+
+    pub fn merge(&mut self, merge: &mut Merge) {
+        self.open_scope([&mut merge.target, &mut merge.source]);
+        self.join_conditions(std::slice::from_mut(&mut merge.source), 1);
+        self.expr(&mut merge.on);
+        if let Some(MergeAction::Update(assignments)) = &mut merge.matched {
+            self.assignments(&merge.target, assignments);
+        }
+        if let Some(insert) = &mut merge.not_matched {
+            self.preferring(1..2, |binder| binder.parts(&mut insert.values));
+            if let Some(target) = merge.target.relation() {
+                self.check_inserted(target, &insert.columns, Some(insert.values.len()));
+            }
+        }
+        let mut implied = Vec::new();
+        self.close_scope(&mut implied);
+        for table in implied.iter().filter_map(TableRef::relation) {
+            let consequence = format!(
+                "{} is neither the target nor the source, so Teradata would refuse this",
+                table.name.name
+            );
+            self.report(Finding::manual("unknown-column", table.span, consequence));
+        }
+    }
+
+    pub fn abort(&mut self, abort: &mut Abort) {
+        self.open_scope(&mut abort.from);
+        self.join_conditions(&mut abort.from, 0);
+        self.parts(&mut abort.message);
+        self.parts(&mut abort.filter);
+        self.close_scope(&mut abort.from);
+    }
+
+    /// Opens the scope of an UPDATE or DELETE, whose target may also be listed among `others`.
+    fn open_write(&mut self, target: &mut TableRef, others: &mut Vec<TableRef>) {
+        if let Some(written) = target.relation().filter(|written| written.relation.is_none())
+            && let Some(listed) = others.iter().position(|other| {
+                other.relation().is_some()
+                    && Source::of(other).is_called(&written.name)
+                    && (target.alias.is_none() || target.alias == other.alias)
+            })
+        {
+            *target = others.remove(listed);
+        }
+        self.open_scope(std::iter::once(target).chain(others.iter_mut()));
+        self.join_conditions(others, 1);
+    }
+
+    fn assignments(&mut self, target: &TableRef, assignments: &mut [Assignment]) {
+        for assignment in assignments {
+            self.expr(&mut assignment.value);
+            if let Some(table) = target.relation() {
+                self.check_columns(
+                    table,
+                    std::slice::from_ref(&assignment.column),
+                    assignment.value.span,
+                );
+            }
+        }
+    }
+
+    fn check_inserted(&mut self, table: &RelationRef, listed: &[Name], values: Option<usize>) {
+        self.check_columns(table, listed, table.span);
+        let all = table.relation.as_ref().and_then(|relation| relation.columns.as_ref());
+        let expected =
+            if listed.is_empty() { all.map(|columns| columns.len()) } else { Some(listed.len()) };
+        // Teradata fills in a temporal table's time columns, and a placeholder may be a whole list.
+        let may_differ = listed.iter().any(|name| name.templated)
+            || table
+                .table()
+                .is_some_and(|table| table.columns.iter().any(|column| column.temporal.is_some()));
+        if let (Some(values), Some(expected), false) = (values, expected, may_differ) {
+            self.check_count("values", values, expected, table.span);
+        }
+    }
+
+    pub fn check_columns(&mut self, table: &RelationRef, names: &[Name], span: Span) {
+        let Some(columns) = table.relation.as_ref().and_then(|relation| relation.columns.as_ref())
+        else {
+            return;
+        };
+        for (position, name) in names.iter().enumerate() {
+            // Lists mostly follow the table's order, so look there first.
+            if !columns
+                .get(position)
+                .into_iter()
+                .chain(columns.iter())
+                .any(|column| column.name == *name)
+            {
+                self.report_unknown_column(name, Some(&table.name.name), span);
+            }
+        }
+    }
+}

@@ -1,0 +1,299 @@
+//! Binds a statement, and records its effect on the objects that later statements see.
+
+use std::sync::Arc;
+
+use terashift_ir::{
+    CallRoutine, Children, CommentOn, CreateRoutine, CreateTable, CreateView, Grant, GrantTarget,
+    Grantee, Lifetime, ObjectKind, ObjectName, Relation, RelationKind, RelationRef, Rename,
+    Signature, Statement, StatementKind, TableContents, Variable, ViewKind, VisitorMut,
+};
+
+use crate::binder::Binder;
+use crate::catalog::Entry;
+use crate::query::Columns;
+use crate::{alter, types};
+
+/// Binds the statements directly inside a command.
+struct Nested<'b, 'a>(&'b mut Binder<'a>);
+
+impl VisitorMut for Nested<'_, '_> {
+    fn statement(&mut self, statement: &mut Statement) {
+        self.0.statement(statement);
+    }
+
+    fn expr(&mut self, _: &mut terashift_ir::Expr) {}
+}
+
+impl Binder<'_> {
+    pub fn statement(&mut self, statement: &mut Statement) {
+        match &mut statement.kind {
+            StatementKind::Query(query) => self.query(query),
+            StatementKind::Insert(insert) => self.insert(insert),
+            StatementKind::Update(update) => self.update(update),
+            StatementKind::Delete(delete) => self.delete(delete),
+            StatementKind::Merge(merge) => self.merge(merge),
+            StatementKind::Abort(abort) => self.abort(abort),
+            StatementKind::CreateTable(create) => self.create_table(create),
+            StatementKind::CreateView(create) => self.create_view(create),
+            StatementKind::AlterTable(_)
+            | StatementKind::CreateIndex(_)
+            | StatementKind::DropIndex(_) => {
+                self.alter_table(&mut statement.kind);
+            }
+            StatementKind::Drop(drop) if is_principal(drop.kind) => {}
+            StatementKind::Drop(drop) => {
+                self.optional_relation(&mut drop.name);
+                if !drop.instance_only {
+                    self.forget(&drop.name);
+                }
+            }
+            StatementKind::Rename(rename) => self.rename(rename),
+            StatementKind::CommentOn(comment) => self.comment_on(comment),
+            StatementKind::Grant(grant) => self.grant(grant),
+            StatementKind::Statistics(statistics) => self.relation(&mut statistics.table),
+            StatementKind::CreateRoutine(create) => self.create_routine(create),
+            StatementKind::Call(call) => self.call(call),
+            StatementKind::UseDatabase(database) => self.default_database = Some(database.clone()),
+            StatementKind::Set(setting) => self.parts(setting),
+            StatementKind::Command(_) | StatementKind::Explain(_) => {
+                statement.walk_children_mut(&mut Nested(self))
+            }
+            StatementKind::Administration(administration) => {
+                if let (Some(_), Some(object)) =
+                    (administration.defines, &mut administration.object)
+                {
+                    self.qualify(&mut object.name);
+                }
+            }
+            StatementKind::RedshiftTable(table) => {
+                if let TableContents::Query { query, .. } = &mut table.contents {
+                    self.query(query);
+                }
+            }
+            _ => {}
+        }
+    }
+
+    fn create_table(&mut self, create: &mut CreateTable) {
+        if create.table.lifetime == Lifetime::Volatile {
+            create.name.name.database = None;
+        } else {
+            self.qualify(&mut create.name.name);
+        }
+        let relation = match self.already_built(&create.name.name) {
+            Some(relation) if create.source.is_none() => relation,
+            _ => self.created_table(create),
+        };
+        self.define(&mut create.name, relation);
+    }
+
+    fn create_view(&mut self, create: &mut CreateView) {
+        self.qualify(&mut create.name.name);
+        self.query(&mut create.query);
+        if self.catalog.is_some() {
+            let columns = self.view_columns(create);
+            let built =
+                self.already_built(&create.name.name).filter(|built| built.columns == columns);
+            let relation = built.unwrap_or_else(|| view_relation(create.clone(), columns));
+            self.define(&mut create.name, relation);
+        }
+    }
+
+    pub fn view_columns(&mut self, create: &CreateView) -> Columns {
+        let span = create.name.span;
+        let columns = self.renamed(create.query.columns.clone(), &create.column_names, span);
+        if !matches!(create.kind, ViewKind::JoinIndex { .. }) {
+            self.distinct_names(
+                columns.as_deref().unwrap_or_default().iter().map(|column| (&column.name, span)),
+            );
+        }
+        columns
+    }
+
+    /// The catalog's relation, if it was built from the statement in hand and nothing else.
+    fn already_built(&self, name: &ObjectName) -> Option<Arc<Relation>> {
+        self.catalog?.built_from(name, self.site?).cloned()
+    }
+
+    fn define(&mut self, reference: &mut RelationRef, relation: Arc<Relation>) {
+        reference.relation = Some(relation.clone());
+        if is_volatile(&relation) {
+            self.volatile.insert(relation.name.name.clone(), relation);
+        } else {
+            self.overlay.insert(relation.name.clone(), Entry::Relation(relation));
+        }
+    }
+
+    fn forget(&mut self, reference: &RelationRef) {
+        if reference.relation.as_deref().is_some_and(is_volatile) {
+            self.volatile.remove(&reference.name.name);
+        } else {
+            self.overlay.remove(&reference.name);
+        }
+    }
+
+    fn alter_table(&mut self, statement: &mut StatementKind) {
+        let Some(reference) = altered_table(statement) else { return };
+        self.relation(reference);
+        let mut reference = reference.clone();
+        if let StatementKind::AlterTable(alter) = statement {
+            for action in &mut alter.actions {
+                if let terashift_ir::AlterAction::AddColumn(column) = action {
+                    column.ty = types::declared(&column.declared, self.options.mode);
+                    self.parts(column);
+                }
+            }
+        }
+        let Some(after) =
+            reference.relation.take().and_then(|before| self.altered(&before, statement))
+        else {
+            return;
+        };
+        if let StatementKind::AlterTable(alter) = statement {
+            alter.after = Some(after.clone());
+        }
+        self.define(&mut reference, after);
+    }
+
+    pub fn altered(
+        &mut self,
+        before: &Relation,
+        statement: &StatementKind,
+    ) -> Option<Arc<Relation>> {
+        let mut table = before.table()?.clone();
+        alter::apply(&mut table, statement);
+        Some(self.table_relation(before.name.clone(), table, before.columns.is_some()))
+    }
+
+    fn rename(&mut self, rename: &mut Rename) {
+        self.relation(&mut rename.from);
+        if rename.to.name.database.is_none()
+            && !rename.from.relation.as_deref().is_some_and(is_volatile)
+        {
+            self.qualify(&mut rename.to.name);
+        }
+        self.forget(&rename.from);
+        match rename
+            .from
+            .relation
+            .as_deref()
+            .and_then(|old| self.renamed_relation(old, rename.to.name.clone()))
+        {
+            Some(relation) => self.define(&mut rename.to, relation),
+            None => drop(self.overlay.insert(rename.to.name.clone(), Entry::Opaque)),
+        }
+    }
+
+    pub fn renamed_relation(&mut self, old: &Relation, name: ObjectName) -> Option<Arc<Relation>> {
+        match &old.kind {
+            RelationKind::Table(table) => {
+                Some(self.table_relation(name, table.clone(), old.columns.is_some()))
+            }
+            RelationKind::View { query, checked } => {
+                let kind = RelationKind::View { query: query.clone(), checked: *checked };
+                Some(Arc::new(Relation { name, columns: old.columns.clone(), kind }))
+            }
+            RelationKind::System => None,
+        }
+    }
+
+    fn comment_on(&mut self, comment: &mut CommentOn) {
+        if comment.kind.is_some_and(is_principal) {
+            return;
+        }
+        // With no kind, `a.b` is an object in a database or else a column of a table.
+        if let (None, None, Some(table)) =
+            (comment.kind, &comment.column, comment.object.name.database.clone())
+            && !self.optional_relation(&mut comment.object)
+            && self.optional_relation(&mut RelationRef::new(
+                ObjectName::bare(table.clone()),
+                comment.object.span,
+            ))
+        {
+            comment.column =
+                Some(std::mem::replace(&mut comment.object.name, ObjectName::bare(table)).name);
+        }
+        self.relation(&mut comment.object);
+        self.check_columns(&comment.object, comment.column.as_slice(), comment.object.span);
+        if let Some(relation) = &comment.object.relation {
+            comment.kind =
+                Some(if relation.table().is_some() { ObjectKind::Table } else { ObjectKind::View });
+        }
+    }
+
+    fn grant(&mut self, grant: &mut Grant) {
+        if let GrantTarget::Object { name, .. } = &mut grant.on {
+            self.relation(name);
+        }
+        for grantee in &mut grant.grantees {
+            if let Grantee::User(name) = grantee
+                && self.catalog.is_some_and(|catalog| catalog.is_role(name))
+            {
+                *grantee = Grantee::Role(name.clone());
+            }
+        }
+    }
+
+    /// The signature as callers see it: qualified and typed.
+    pub fn signature(&mut self, signature: &mut Signature) -> Arc<Signature> {
+        self.qualify(&mut signature.name);
+        let parameters = signature.parameters.iter_mut().map(|parameter| &mut parameter.definition);
+        for definition in parameters.chain(&mut signature.returns) {
+            definition.ty = types::declared(&definition.declared, self.options.mode);
+            self.parts(definition);
+        }
+        Arc::new(signature.clone())
+    }
+
+    fn create_routine(&mut self, create: &mut CreateRoutine) {
+        let signature = self.signature(&mut create.signature);
+        self.overlay.insert(signature.name.clone(), Entry::Routine(signature.clone()));
+        let outer_variables = self.variables.len();
+        self.variables.extend(signature.parameters.iter().map(|parameter| {
+            (
+                Variable { record: None, name: parameter.definition.name.clone() },
+                parameter.definition.ty.clone(),
+            )
+        }));
+        create.body.iter_mut().for_each(|statement| self.statement(statement));
+        self.variables.truncate(outer_variables);
+    }
+
+    fn call(&mut self, call: &mut CallRoutine) {
+        if self.catalog.is_some() {
+            self.qualify(&mut call.name);
+            call.routine = self.routine(&mut call.name, call.span);
+            if call.routine.is_none() && !crate::system::is_system(&call.name) {
+                self.note_missing(&call.name, call.span);
+            }
+        }
+        self.parts(&mut call.args);
+    }
+}
+
+pub(crate) fn view_relation(create: CreateView, columns: Columns) -> Arc<Relation> {
+    let checked = create.kind == ViewKind::Teradata { checked: true };
+    Arc::new(Relation {
+        name: create.name.name,
+        columns,
+        kind: RelationKind::View { query: create.query, checked },
+    })
+}
+
+/// The table whose definition the statement changes.
+pub(crate) fn altered_table(statement: &mut StatementKind) -> Option<&mut RelationRef> {
+    match statement {
+        StatementKind::AlterTable(alter) => Some(&mut alter.table),
+        StatementKind::CreateIndex(create) => Some(&mut create.table),
+        StatementKind::DropIndex(drop) => Some(&mut drop.table),
+        _ => None,
+    }
+}
+
+pub(crate) fn is_principal(kind: ObjectKind) -> bool {
+    matches!(kind, ObjectKind::Database | ObjectKind::User | ObjectKind::Role | ObjectKind::Profile)
+}
+
+fn is_volatile(relation: &Relation) -> bool {
+    relation.table().is_some_and(|table| table.lifetime == Lifetime::Volatile)
+}
