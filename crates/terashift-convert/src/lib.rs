@@ -12,6 +12,9 @@
 //! has to know how the dialects' expressions differ. `routines` and `scripts` handle what is around
 //! SQL statements, and send those through the same stages.
 
+#[macro_use]
+mod template;
+
 mod context;
 mod data;
 mod expressions;
