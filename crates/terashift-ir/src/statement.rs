@@ -23,7 +23,8 @@ pub struct Statement {
     pub supporting: bool,
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, strum::IntoStaticStr)]
+#[strum(serialize_all = "kebab-case")]
 pub enum StatementKind {
     /// No statement: it carries the comments at the end of a file, and is not counted.
     Empty,

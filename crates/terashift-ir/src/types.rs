@@ -17,7 +17,8 @@ pub enum TransactionMode {
 }
 
 /// Sizes that the source leaves out hold Teradata's defaults. Text lengths count characters.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
 pub enum DataType {
     /// Depends on something that is not in the repository. Never a guess.
     #[default]
@@ -64,14 +65,15 @@ pub enum DataType {
     UserDefined,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
 pub enum PeriodElement {
     Date,
     Time { precision: u8, zoned: bool },
     Timestamp { precision: u8, zoned: bool },
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct IntervalType {
     pub leading: DateField,
     /// Equal to `leading` for a single field.
@@ -94,8 +96,11 @@ pub struct IntervalType {
     strum::Display,
     strum::EnumString,
     strum::IntoStaticStr,
+    Serialize,
+    Deserialize,
 )]
 #[strum(serialize_all = "SCREAMING_SNAKE_CASE", ascii_case_insensitive)]
+#[serde(rename_all = "lowercase")]
 pub enum DateField {
     Year,
     Month,
@@ -107,7 +112,8 @@ pub enum DateField {
     TimezoneMinute,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
 pub enum CaseRule {
     /// NOT CASESPECIFIC.
     #[default]
@@ -115,7 +121,8 @@ pub enum CaseRule {
     Specific,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
 pub enum Charset {
     #[default]
     Latin,

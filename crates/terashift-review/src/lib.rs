@@ -1,1 +1,9 @@
-//! Reports and object-level diffs of terashift conversions.
+//! Reports and object-level diffs of terashift conversions, all made from their manifests.
+
+mod manifest;
+mod markdown;
+mod summary;
+
+pub use crate::manifest::*;
+pub use crate::markdown::migration_report;
+pub use crate::summary::{StatusCounts, Summary};

@@ -1,0 +1,224 @@
+//! `manifest.json`: all that later commands know of a conversion. Users keep it, so a change to these
+//! types must still read every released `format_version`.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+use terashift_ir::{CaseRule, Charset, DataType, Encoding, ObjectKind, Severity, Status, Text};
+
+pub const FORMAT_VERSION: u32 = 1;
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Manifest {
+    pub format_version: u32,
+    pub terashift_version: String,
+    pub inputs: Inputs,
+    /// In path order. Other records refer to them by index, as they do to objects.
+    pub files: Vec<FileRecord>,
+    /// Files that are not Teradata.
+    pub skipped_files: usize,
+    /// In name order.
+    pub objects: Vec<ObjectRecord>,
+    /// Indexes into `objects`, each after those that it needs.
+    pub deploy_order: Vec<u32>,
+    /// The hash of each file written, by its path under the output folder.
+    pub written: BTreeMap<String, String>,
+}
+
+/// What shaped the output besides the source.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Inputs {
+    pub configuration_hash: Option<String>,
+    pub inventory_hash: Option<String>,
+    pub optimized: bool,
+    pub nodes: usize,
+    pub slices_per_node: usize,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct FileRecord {
+    /// With forward slashes, relative both to the source folder and to `sql/`.
+    pub path: String,
+    pub statements: Vec<StatementRecord>,
+}
+
+/// Lines count from 1, and a range includes its last.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct StatementRecord {
+    /// Such as `create-table` or `insert`.
+    pub kind: Text,
+    pub status: Status,
+    pub source_lines: (u32, u32),
+    pub output_lines: (u32, u32),
+    /// The object that it creates, be that permanent or not.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub creates: Option<Created>,
+    /// The objects of other files that it needs.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub uses: Vec<u32>,
+    /// The objects that it needs and the repository lacks.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub missing: Vec<String>,
+    /// The placeholders in it that stand for values, and not for names.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub value_placeholders: Vec<Text>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub findings: Vec<FindingRecord>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Created {
+    /// As Redshift has it.
+    pub kind: ObjectKind,
+    /// As written in Redshift SQL.
+    pub target: String,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct FindingRecord {
+    pub rule: Text,
+    pub severity: Severity,
+    pub line: u32,
+    /// In characters, from 1.
+    pub column: u32,
+    /// Byte offsets into the source, with its line ends as LF and its passwords removed.
+    pub span: (u32, u32),
+    pub consequence: String,
+    pub remedy: String,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct ObjectRecord {
+    /// Teradata's name for it, with the database if one is known.
+    pub name: String,
+    pub kind: ObjectKind,
+    /// As written in Redshift SQL.
+    pub target: String,
+    /// The worst of the statements that define and change it.
+    pub status: Status,
+    pub file: u32,
+    pub statement: u32,
+    /// Of the source text of the statement that defines it.
+    pub source_hash: String,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub dependencies: Vec<u32>,
+    /// Why `deploy.sql` leaves it out, or why it cannot be used once deployed.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub obstacle: Option<Obstacle>,
+    /// Its final definition in Redshift SQL. Empty if it was not converted.
+    pub definition: String,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub table: Option<TableModel>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Obstacle {
+    Unconverted,
+    Conflicting,
+    Cycle,
+    /// It needs this object, which is left out for a reason of its own.
+    LeftOut(u32),
+    /// It needs this object, which the repository lacks. Views and routines deploy regardless.
+    Missing {
+        name: String,
+        is_deployed: bool,
+    },
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct TableModel {
+    pub columns: Vec<ColumnModel>,
+    pub is_set: bool,
+    /// The keys that Teradata enforces. Converted writes keep them true, and other writers must.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub unique_keys: Vec<Vec<Text>>,
+    pub design: DesignModel,
+    /// The mechanical pass's design, where the optimizer changed it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub mechanical_design: Option<DesignModel>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub reasons: Vec<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct DesignModel {
+    /// `auto`, `even`, `all`, or `key` with `dist_key`.
+    pub dist_style: Text,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub dist_key: Option<Text>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub sort_key: Vec<Text>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub interleaved: bool,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub skips_backup: bool,
+}
+
+/// A Redshift column, with the Teradata type whose values it must hold.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct ColumnModel {
+    pub name: Text,
+    #[serde(rename = "type")]
+    pub ty: Text,
+    pub source_type: DataType,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub charset: Charset,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub collation: Option<CaseRule>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub not_null: bool,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub encoding: Option<Encoding>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub default: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub identity: Option<IdentityModel>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct IdentityModel {
+    pub by_default: bool,
+    pub seed: i64,
+    pub step: i64,
+}
+
+fn is_default<T: Default + PartialEq>(value: &T) -> bool {
+    *value == T::default()
+}
+
+impl Manifest {
+    pub fn statements(&self) -> impl Iterator<Item = (&FileRecord, &StatementRecord)> {
+        self.files
+            .iter()
+            .flat_map(|file| file.statements.iter().map(move |statement| (file, statement)))
+    }
+
+    pub fn findings(&self) -> impl Iterator<Item = (&FileRecord, &FindingRecord)> {
+        self.statements().flat_map(|(file, statement)| {
+            statement.findings.iter().map(move |finding| (file, finding))
+        })
+    }
+
+    /// Why an object cannot be used, in words that follow its name.
+    pub fn explain(&self, obstacle: &Obstacle) -> String {
+        match obstacle {
+            Obstacle::Unconverted => "was not converted".to_owned(),
+            Obstacle::Conflicting => "is defined in conflicting ways".to_owned(),
+            Obstacle::Cycle => "is defined in a circle".to_owned(),
+            Obstacle::LeftOut(cause) => match self.objects.get(*cause as usize) {
+                Some(cause) => format!("needs {}, which is left out", cause.name),
+                None => "needs an object that is left out".to_owned(),
+            },
+            Obstacle::Missing { name, .. } => {
+                format!("needs {name}, which is not in the repository")
+            }
+        }
+    }
+}
+
+impl ObjectRecord {
+    pub fn is_deployed(&self) -> bool {
+        matches!(self.obstacle, None | Some(Obstacle::Missing { is_deployed: true, .. }))
+    }
+}
