@@ -5,6 +5,7 @@ pub mod error;
 pub mod functions;
 mod options;
 mod outcome;
+pub mod query;
 mod session;
 pub mod syntax;
 pub mod types;

@@ -1,0 +1,180 @@
+//! The state that binding carries through one statement.
+
+use std::cell::Cell;
+
+use datafusion::sql::sqlparser::ast;
+
+use super::cte::Cte;
+use super::names::Frame;
+use super::rows::Rows;
+use super::{Context, Planned};
+use crate::catalog::Scope;
+use crate::error::{EngineError, Result, sqlstate};
+use crate::types::{CastMode, SqlType, Typed, cast};
+
+/// How deep views and SQL functions may be stacked.
+const MAX_DEFINITION_DEPTH: usize = 500;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Views {
+    Expanded,
+    /// A bound view stands for its columns alone.
+    Described,
+}
+
+/// Makes the names inside a plan. Each holds a capital, so none can meet a name from SQL text.
+#[derive(Default)]
+pub struct FreshNames(Cell<usize>);
+
+impl FreshNames {
+    pub fn like(&self, stem: &str) -> String {
+        format!("{stem}_N{}", self.0.replace(self.0.get() + 1))
+    }
+}
+
+/// What the text being bound can see. A view or a SQL function starts afresh.
+pub struct Lexical {
+    pub scope: Scope,
+    /// The blocks whose expressions are being bound, innermost last.
+    pub frames: Vec<Frame>,
+    pub ctes: Vec<Cte>,
+    /// The arguments of the SQL function being inlined.
+    pub arguments: Option<Vec<Typed>>,
+    /// How many queries enclose this point.
+    pub query_depth: usize,
+    /// How many definitions enclose this text.
+    pub definition_depth: usize,
+    pub late_binding: bool,
+}
+
+impl Lexical {
+    pub fn new(scope: Scope) -> Self {
+        Self {
+            scope,
+            frames: Vec::new(),
+            ctes: Vec::new(),
+            arguments: None,
+            query_depth: 0,
+            definition_depth: 0,
+            late_binding: false,
+        }
+    }
+}
+
+/// What decides whether a statement runs on the leader node or on the compute nodes.
+#[derive(Default)]
+pub struct Placement {
+    pub reads_user_table: bool,
+    pub leader_function: Option<String>,
+    pub ignores_case: bool,
+}
+
+pub struct Binder<'a> {
+    pub context: Context<'a>,
+    pub views: Views,
+    pub lexical: Lexical,
+    pub fresh: FreshNames,
+    pub placement: Placement,
+    pub expression_depth: usize,
+}
+
+impl<'a> Binder<'a> {
+    pub fn new(context: Context<'a>, views: Views) -> Self {
+        Self {
+            context,
+            views,
+            lexical: Lexical::new(context.scope.clone()),
+            fresh: FreshNames::default(),
+            placement: Placement::default(),
+            expression_depth: 0,
+        }
+    }
+
+    pub fn statement(mut self, query: &ast::Query, targets: &[SqlType]) -> Result<Planned> {
+        let rows = self.query(query)?;
+        let Rows { plan, columns } =
+            rows.converted(&self.fresh, |position, value| match targets.get(position) {
+                Some(&target) => cast(value, target, CastMode::Assignment),
+                None => Ok(value.resolved()),
+            })?;
+        self.placement.check(!targets.is_empty())?;
+        Ok(Planned { plan, columns, leader_only: self.placement.leader_function.is_some() })
+    }
+
+    pub fn constant(&mut self, expr: &ast::Expr) -> Result<Typed> {
+        let (value, _) = self.in_frame(Frame::default(), |binder| binder.expr(expr))?;
+        super::grouping::refuse_aggregates(&value.expr, "this expression")?;
+        if super::decorrelate::has_subquery(&value.expr) {
+            return Err(EngineError::not_in_redshift("cannot use a subquery in this expression"));
+        }
+        Ok(value)
+    }
+
+    /// Binds the text of a view or function, which sees nothing of the text that names it.
+    pub fn in_definition<T>(
+        &mut self,
+        mut lexical: Lexical,
+        bind: impl FnOnce(&mut Self) -> Result<T>,
+    ) -> Result<T> {
+        lexical.definition_depth = self.lexical.definition_depth + 1;
+        if lexical.definition_depth > MAX_DEFINITION_DEPTH {
+            let message = format!(
+                "views or functions refer to themselves, or nest over {MAX_DEFINITION_DEPTH} deep"
+            );
+            return Err(EngineError::rejected(sqlstate::PROGRAM_LIMIT_EXCEEDED, message));
+        }
+        let outer = std::mem::replace(&mut self.lexical, lexical);
+        let bound = bind(self);
+        self.lexical = outer;
+        bound
+    }
+
+    /// Binds expressions that see `frame`, and hands the frame back.
+    pub fn in_frame<T>(
+        &mut self,
+        frame: Frame,
+        bind: impl FnOnce(&mut Self) -> Result<T>,
+    ) -> Result<(T, Frame)> {
+        self.lexical.frames.push(frame);
+        let bound = bind(self);
+        let frame = self.lexical.frames.pop().unwrap_or_default();
+        Ok((bound?, frame))
+    }
+
+    /// The innermost block.
+    pub fn frame(&mut self) -> &mut Frame {
+        self.lexical.frames.last_mut().expect("expressions are bound inside a frame")
+    }
+}
+
+impl Placement {
+    pub fn include(&mut self, part: &Self) {
+        self.reads_user_table |= part.reads_user_table;
+        self.ignores_case |= part.ignores_case;
+        if part.leader_function.is_some() {
+            self.leader_function.clone_from(&part.leader_function);
+        }
+    }
+
+    fn check(&self, writes_user_table: bool) -> Result<()> {
+        let on_compute_nodes = self.reads_user_table || writes_user_table;
+        match &self.leader_function {
+            Some(function) if on_compute_nodes => Err(EngineError::not_in_redshift(format!(
+                "function \"{function}\" runs only on the leader node: not supported on Redshift tables"
+            ))),
+            _ if self.ignores_case && !on_compute_nodes => Err(EngineError::not_in_redshift(
+                "case insensitive collation is not supported in a leader node only query",
+            )),
+            _ => Ok(()),
+        }
+    }
+}
+
+/// Refuses syntax that sqlparser reads and Redshift does not.
+pub fn refuse_if(present: bool, syntax: &str) -> Result<()> {
+    if present { Err(foreign(syntax)) } else { Ok(()) }
+}
+
+pub fn foreign(syntax: impl std::fmt::Display) -> EngineError {
+    EngineError::syntax(format!("syntax error: Redshift has no {syntax}"))
+}

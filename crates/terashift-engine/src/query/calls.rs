@@ -1,0 +1,102 @@
+//! Function calls: which function a name means, and the scalar ones.
+
+use datafusion::sql::sqlparser::ast::{
+    self, Function, FunctionArg, FunctionArgExpr, FunctionArguments,
+};
+
+use super::binder::{Binder, foreign, refuse_if};
+use crate::error::{EngineError, Result, sqlstate};
+use crate::functions::{self, FunctionKind};
+use crate::syntax::APPROXIMATE;
+use crate::types::Typed;
+
+/// Functions whose first argument may be a bare date part.
+const TAKE_A_DATE_PART: [&str; 6] =
+    ["dateadd", "date_add", "datediff", "date_diff", "date_part", "pgdate_part"];
+
+impl Binder<'_> {
+    pub fn function(&mut self, call: &Function) -> Result<Typed> {
+        refuse_if(call.filter.is_some(), "FILTER clause")?;
+        refuse_if(call.uses_odbc_syntax, "ODBC escapes")?;
+        let path: Vec<&str> =
+            call.name.0.iter().filter_map(|part| Some(part.as_ident()?.value.as_str())).collect();
+        let (name, kind) = match path.as_slice() {
+            [name @ ("grouping" | "grouping_id")] => (*name, Some(FunctionKind::Aggregate)),
+            [name] | ["pg_catalog" | APPROXIMATE, name] => (*name, functions::lookup(name)),
+            _ => ("", None),
+        };
+        match kind {
+            Some(FunctionKind::Aggregate | FunctionKind::Window) if call.over.is_some() => {
+                self.window(name, call)
+            }
+            Some(FunctionKind::Aggregate) => self.aggregate(name, call),
+            Some(FunctionKind::Window) => {
+                let message = format!("window function {name} requires an OVER clause");
+                Err(EngineError::rejected(sqlstate::WINDOWING_ERROR, message))
+            }
+            Some(FunctionKind::Unsupported) => {
+                Err(EngineError::unsupported(format!("function {name}")))
+            }
+            Some(FunctionKind::Scalar | FunctionKind::LeaderOnly) => {
+                let args = self.scalar_arguments(call, TAKE_A_DATE_PART.contains(&name))?;
+                self.scalar(name, args)
+            }
+            None => {
+                let path: Vec<String> = path.into_iter().map(str::to_owned).collect();
+                let overloads = self.lexical.scope.functions(&path)?;
+                if overloads.is_empty() {
+                    let message = format!("function {} does not exist", call.name);
+                    return Err(EngineError::rejected(sqlstate::UNDEFINED_FUNCTION, message));
+                }
+                let args = self.scalar_arguments(call, false)?;
+                self.call_routine(&overloads, args)
+            }
+        }
+    }
+
+    pub fn scalar_of(&mut self, name: &str, args: &[&ast::Expr]) -> Result<Typed> {
+        let args = self.exprs(args.iter().copied())?;
+        self.scalar(name, args)
+    }
+
+    pub fn scalar(&mut self, name: &str, args: Vec<Typed>) -> Result<Typed> {
+        if functions::lookup(name) == Some(FunctionKind::LeaderOnly) {
+            self.placement.leader_function = Some(name.to_owned());
+        }
+        let value = functions::scalar(name, args, self.context.environment)?;
+        self.placement.ignores_case |= name == "collate" && value.ty.is_case_insensitive();
+        Ok(value)
+    }
+
+    fn scalar_arguments(&mut self, call: &Function, takes_date_part: bool) -> Result<Vec<Typed>> {
+        let (args, is_plain) = match &call.args {
+            FunctionArguments::None => (&[][..], true),
+            FunctionArguments::List(list) => {
+                (&list.args[..], list.duplicate_treatment.is_none() && list.clauses.is_empty())
+            }
+            FunctionArguments::Subquery(_) => return Err(foreign("bare query as an argument")),
+        };
+        if !is_plain
+            || call.over.is_some()
+            || call.null_treatment.is_some()
+            || !call.within_group.is_empty()
+        {
+            let message = format!("{} is not an aggregate or window function", call.name);
+            return Err(EngineError::rejected(sqlstate::WRONG_OBJECT_TYPE, message));
+        }
+        let bind = |(position, arg)| match argument(arg)? {
+            ast::Expr::Identifier(part) if position == 0 && takes_date_part => {
+                Ok(Typed::quoted(&part.value))
+            }
+            expr => self.expr(expr),
+        };
+        args.iter().enumerate().map(bind).collect()
+    }
+}
+
+pub fn argument(arg: &FunctionArg) -> Result<&ast::Expr> {
+    match arg {
+        FunctionArg::Unnamed(FunctionArgExpr::Expr(expr)) => Ok(expr),
+        _ => Err(foreign(format_args!("argument such as {arg}"))),
+    }
+}

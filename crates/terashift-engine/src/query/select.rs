@@ -1,0 +1,246 @@
+//! One SELECT: its list and its clauses, bound in the order in which they see each other's names.
+
+use datafusion::logical_expr::Expr;
+use datafusion::sql::sqlparser::ast::{
+    self, Distinct, ExcludeSelectItem, GroupByExpr, LimitClause, OrderByExpr, Select, SelectFlavor,
+    SelectItem, SelectItemQualifiedWildcardKind, WildcardAdditionalOptions,
+};
+
+use super::binder::{Binder, foreign, refuse_if};
+use super::block::Block;
+use super::domain::is_correlated;
+use super::grouping::{has_window, refuse_aggregates, refuse_windows};
+use super::names::{Frame, Named, undefined_column, undefined_range};
+use super::order::{Ordering, selected};
+use super::rows::Rows;
+use super::subquery::unsupported_pattern;
+use crate::error::{EngineError, Result, sqlstate};
+use crate::syntax;
+use crate::types::SqlType;
+
+const MAX_SELECTED: usize = 1664;
+
+impl Binder<'_> {
+    pub fn select(
+        &mut self,
+        select: &Select,
+        order_by: &[OrderByExpr],
+        limit: Option<&LimitClause>,
+    ) -> Result<Rows> {
+        check_clauses(select)?;
+        let bounds = self.bounds(select.top.as_ref(), limit)?;
+        let grouped =
+            !matches!(&select.group_by, GroupByExpr::Expressions(keys, _) if keys.is_empty());
+        let frame = Frame { input: self.input(&select.from)?, grouped, ..Frame::default() };
+        let ((block, width, orderings), frame) = self.in_frame(frame, |binder| {
+            let mut block = binder.block(select)?;
+            let width = block.items.len();
+            let orderings = binder.orderings(order_by, &mut block.items)?;
+            Ok((block, width, orderings))
+        })?;
+
+        let windowed = block
+            .qualify
+            .iter()
+            .chain(block.items.iter().map(|item| &item.value.expr))
+            .any(has_window);
+        if block.qualify.is_some() && !windowed {
+            let message =
+                "QUALIFY needs a window function in the select list or in its own condition";
+            return Err(EngineError::rejected(sqlstate::WINDOWING_ERROR, message));
+        }
+        let mut rows = block.plan(frame.input.plan, &self.fresh)?;
+        if windowed && !self.lexical.frames.is_empty() && is_correlated(&rows.plan) {
+            return Err(unsupported_pattern("it holds a window function"));
+        }
+        if select.distinct == Some(Distinct::Distinct) {
+            if rows.columns.len() > width {
+                let message =
+                    "for SELECT DISTINCT, ORDER BY expressions must appear in select list";
+                return Err(EngineError::rejected(sqlstate::INVALID_COLUMN_REFERENCE, message));
+            }
+            rows = rows.distinct(&self.fresh)?;
+        }
+        self.arranged(rows, &orderings, bounds, width)
+    }
+
+    fn block(&mut self, select: &Select) -> Result<Block> {
+        let items = self.select_list(select)?;
+        let mut clause = |written: &Option<ast::Expr>, name| -> Result<Option<Expr>> {
+            written.as_ref().map(|condition| self.condition(condition, name)).transpose()
+        };
+        let filter = clause(&select.selection, "WHERE")?;
+        let having = clause(&select.having, "HAVING")?;
+        let qualify = clause(&select.qualify, "QUALIFY")?;
+        filter.iter().try_for_each(|filter| refuse_aggregates(filter, "WHERE"))?;
+        having.iter().try_for_each(|having| refuse_windows(having, "HAVING"))?;
+        let grouping = self.grouping(&select.group_by, &items)?;
+        Ok(Block { items, filter, grouping, having, qualify })
+    }
+
+    fn select_list(&mut self, select: &Select) -> Result<Vec<Named>> {
+        let mut items = Vec::with_capacity(select.projection.len());
+        for item in &select.projection {
+            match item {
+                SelectItem::UnnamedExpr(expr) => {
+                    items.push(Named::new(default_name(expr), self.expr(expr)?))
+                }
+                SelectItem::ExprWithAlias { expr, alias } => {
+                    let item = Named::new(syntax::name(alias)?, self.expr(expr)?);
+                    self.frame().aliases.push(item.clone());
+                    items.push(item);
+                }
+                SelectItem::Wildcard(_) if select.from.is_empty() => {
+                    return Err(EngineError::syntax(
+                        "SELECT * with no tables specified is not valid",
+                    ));
+                }
+                SelectItem::Wildcard(options) => {
+                    items.extend(star(&self.frame().input.columns, options)?)
+                }
+                SelectItem::QualifiedWildcard(
+                    SelectItemQualifiedWildcardKind::ObjectName(table),
+                    options,
+                ) => {
+                    let path = syntax::name_parts(table)?;
+                    let range =
+                        self.frame().input.range(&path)?.ok_or_else(|| undefined_range(&path))?;
+                    items.extend(star(&range.columns, options)?);
+                }
+                other => return Err(foreign(format_args!("select item such as {other}"))),
+            }
+        }
+        let items = excluding(items, select.exclude.as_ref())?;
+        match items.len() {
+            0 => Err(EngineError::syntax("the select list has no columns")),
+            1..=MAX_SELECTED => Ok(items),
+            _ => {
+                let message = format!("target lists can have at most {MAX_SELECTED} entries");
+                Err(EngineError::rejected(sqlstate::PROGRAM_LIMIT_EXCEEDED, message))
+            }
+        }
+    }
+
+    /// A key that the select list lacks is added to its end.
+    fn orderings(
+        &mut self,
+        order_by: &[OrderByExpr],
+        items: &mut Vec<Named>,
+    ) -> Result<Vec<Ordering>> {
+        let width = items.len();
+        let ordering = |key: &OrderByExpr| {
+            if let Some(position) = selected(&key.expr, &items[..width], "ORDER BY")? {
+                return Ordering::new(position, key);
+            }
+            let value = self.expr(&key.expr)?;
+            let position = items.iter().position(|item| item.value == value).unwrap_or_else(|| {
+                items.push(Named::new("key", value));
+                items.len() - 1
+            });
+            Ordering::new(position, key)
+        };
+        order_by.iter().map(ordering).collect()
+    }
+}
+
+fn check_clauses(select: &Select) -> Result<()> {
+    refuse_if(matches!(select.distinct, Some(Distinct::On(_))), "DISTINCT ON")?;
+    refuse_if(!select.named_window.is_empty(), "WINDOW clause")?;
+    refuse_if(select.into.is_some(), "INTO in this place")?;
+    refuse_if(select.flavor != SelectFlavor::Standard, "FROM before SELECT")?;
+    refuse_if(!select.lateral_views.is_empty(), "LATERAL VIEW")?;
+    let redistributes =
+        select.cluster_by.len() + select.distribute_by.len() + select.sort_by.len() > 0;
+    refuse_if(redistributes, "CLUSTER BY, DISTRIBUTE BY or SORT BY")?;
+    if !select.connect_by.is_empty() {
+        return Err(EngineError::unsupported("CONNECT BY"));
+    }
+    Ok(())
+}
+
+fn star(columns: &[Named], options: &WildcardAdditionalOptions) -> Result<Vec<Named>> {
+    let visible = columns.iter().filter(|column| !column.is_hidden()).cloned();
+    excluding(visible.collect(), options.opt_exclude.as_ref())
+}
+
+fn excluding(mut items: Vec<Named>, exclude: Option<&ExcludeSelectItem>) -> Result<Vec<Named>> {
+    let names = match exclude {
+        None => &[][..],
+        Some(ExcludeSelectItem::Single(name)) => std::slice::from_ref(name),
+        Some(ExcludeSelectItem::Multiple(names)) => names,
+    };
+    for name in names {
+        let name = syntax::name_parts(name)?.pop().unwrap_or_default();
+        if items.extract_if(.., |item| item.name == name).count() == 0 {
+            return Err(undefined_column(name));
+        }
+    }
+    Ok(items)
+}
+
+/// The heading of a column that has no alias.
+fn default_name(expr: &ast::Expr) -> &str {
+    let uncast = |mut expr| {
+        while let &ast::Expr::Cast { expr: ref inner, .. } | &ast::Expr::Nested(ref inner) = expr {
+            expr = inner.as_ref();
+        }
+        expr
+    };
+    match (own_name(uncast(expr)), expr) {
+        (Some(name), _) => name,
+        (_, ast::Expr::Nested(inner)) => default_name(inner),
+        (
+            _,
+            ast::Expr::Cast { data_type, .. }
+            | ast::Expr::TypedString(ast::TypedString { data_type, .. }),
+        ) => SqlType::from_cast_target(data_type).map_or("?column?", type_heading),
+        (_, ast::Expr::Case { .. }) => "case",
+        (_, ast::Expr::Interval(_)) => "interval",
+        (_, ast::Expr::Value(literal)) if matches!(literal.value, ast::Value::Boolean(_)) => "bool",
+        _ => "?column?",
+    }
+}
+
+fn own_name(expr: &ast::Expr) -> Option<&str> {
+    let ident = match expr {
+        ast::Expr::Identifier(name) => name,
+        ast::Expr::CompoundIdentifier(parts) => parts.last()?,
+        ast::Expr::Function(function) => function.name.0.last()?.as_ident()?,
+        ast::Expr::CompoundFieldAccess { root, access_chain } => {
+            let last_name = access_chain.iter().rev().find_map(|step| match step {
+                ast::AccessExpr::Dot(name) => own_name(name),
+                ast::AccessExpr::Subscript(_) => None,
+            });
+            return last_name.or_else(|| own_name(root));
+        }
+        ast::Expr::Extract { .. } => return Some("date_part"),
+        ast::Expr::Position { .. } => return Some("position"),
+        ast::Expr::AtTimeZone { .. } => return Some("timezone"),
+        _ => return None,
+    };
+    Some(&ident.value)
+}
+
+fn type_heading(ty: SqlType) -> &'static str {
+    match ty {
+        SqlType::Boolean => "bool",
+        SqlType::SmallInt => "int2",
+        SqlType::Integer => "int4",
+        SqlType::BigInt => "int8",
+        SqlType::Decimal { .. } => "numeric",
+        SqlType::Real => "float4",
+        SqlType::Double => "float8",
+        SqlType::Char { .. } => "bpchar",
+        SqlType::Null | SqlType::Unknown | SqlType::Varchar { .. } => "varchar",
+        SqlType::Date => "date",
+        SqlType::Time => "time",
+        SqlType::TimeTz => "timetz",
+        SqlType::Timestamp => "timestamp",
+        SqlType::TimestampTz => "timestamptz",
+        SqlType::Interval => "interval",
+        SqlType::YearToMonth { .. } => "intervaly2m",
+        SqlType::DayToSecond { .. } => "intervald2s",
+        SqlType::Varbyte { .. } => "varbyte",
+        SqlType::Super => "super",
+    }
+}
