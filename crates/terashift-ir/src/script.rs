@@ -1,11 +1,169 @@
-//! The commands of BTEQ and the load utilities, and of RSQL.
+//! The commands of BTEQ and the load utilities, and the shell scripts around them.
+//!
+//! A script is flat, as BTEQ reads it: a block is a run of statements between two commands.
 
-use crate::{Expr, Statement};
+use crate::{Comparison, Export, Load, Name, Text};
 
+/// *Teradata only.*
 #[derive(Clone, Debug, PartialEq)]
 pub enum Command {
-    /// With no `then`, it opens a block.
-    If { condition: Expr, then: Option<Box<Statement>> },
+    Logon,
+    Logoff,
+    /// Sessions, checkpoints, echoing and their like, which change no result.
+    Tuning,
+    /// SESSION TRANSACTION ANSI.
+    AnsiMode,
+    /// A part of a load or export, which the front end has gathered into that job's own command.
+    Declaration(Utility),
+    If {
+        condition: Condition,
+        then: Branch,
+    },
+    ElseIf(Condition),
+    Else,
+    EndIf,
+    Goto(Name),
+    Label(Name),
+    /// With no operand, the highest severity so far is the exit code.
+    Quit(Option<Operand>),
+    Severities(Vec<SeverityRule>),
+    /// ERRORLEVEL ON or OFF.
+    GradeErrors(bool),
+    MaxError(Option<u32>),
+    Run {
+        file: Text,
+        skip: u32,
+    },
+    Os(Text),
+    Remark(Text),
+    /// HANG, in seconds.
+    Wait(u32),
+    /// The next request runs this many times.
+    Repeat(u32),
+    /// `= n`: the last request runs this many more times.
+    Again(u32),
+    Report(ReportSetting),
+    /// Later results go to a file, as a report or as `binary` records.
+    ExportTo {
+        file: Text,
+        binary: bool,
+    },
+    ExportReset,
+    Load(Box<Load>),
+    Export(Box<Export>),
+    /// A placeholder that stands for whole statements.
+    Supplied(Text),
+    /// Understood, with no counterpart in RSQL. It holds the command's name.
+    Foreign(Text),
 }
 
-walk!(enum Command { If { condition, then } });
+/// What an IF governs.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Branch {
+    /// Everything up to its ELSEIF, ELSE or ENDIF.
+    Block,
+    NextRequest,
+    Command(Box<Command>),
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Condition {
+    Compare(Operand, Comparison, Operand),
+    And(Vec<Condition>),
+    Or(Vec<Condition>),
+    Not(Box<Condition>),
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Operand {
+    /// *Teradata only,* like the next three.
+    ErrorCode,
+    ErrorLevel,
+    ActivityCount,
+    WarningCode,
+    Number(i64),
+    String(Text),
+    Placeholder(Text),
+    /// *Redshift only.* `:name`.
+    Variable(&'static str),
+    /// *Redshift only.* `:'name'`.
+    QuotedVariable(&'static str),
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct SeverityRule {
+    /// Absent for UNKNOWN: every code that has no severity of its own.
+    pub code: Option<u32>,
+    pub severity: u32,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum ReportSetting {
+    Width(u32),
+    TitleDashes(bool),
+    Format(bool),
+    Heading(Text),
+    Title(Text),
+    Separator(Text),
+    Null(Text),
+    /// RETLIMIT: no more than this many rows are shown.
+    RowLimit(u32),
+    /// Page lengths, footings, folding and their like, by the command's name.
+    Other(Text),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display)]
+pub enum Utility {
+    #[strum(to_string = "BTEQ")]
+    Bteq,
+    FastLoad,
+    /// Also TPT's Update operator.
+    MultiLoad,
+    /// Also TPT's Stream and Inserter operators.
+    TPump,
+    FastExport,
+    #[strum(to_string = "TPT")]
+    Tpt,
+}
+
+/// Shell text, from the end of one utility's input to the start of the next. It is counted as a
+/// statement only when it has a finding.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Shell {
+    pub pieces: Vec<ShellPiece>,
+    /// The statements up to the next `Shell` are the body of this heredoc.
+    pub opens: Option<Heredoc>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum ShellPiece {
+    Text(String),
+    /// *Teradata only.* The command that starts a utility.
+    Utility,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Heredoc {
+    /// Its tag is quoted, so the shell passes the body on as it is.
+    Literal,
+    /// With the variables and command substitutions that the source has the shell expand.
+    Expanding(Vec<Text>),
+}
+
+impl crate::Walk for Command {
+    fn walk<V: crate::Visitor>(&self, visitor: &mut V) {
+        match self {
+            Command::Load(load) => load.walk(visitor),
+            Command::Export(export) => export.walk(visitor),
+            _ => {}
+        }
+    }
+
+    fn walk_mut<V: crate::VisitorMut>(&mut self, visitor: &mut V) {
+        match self {
+            Command::Load(load) => load.walk_mut(visitor),
+            Command::Export(export) => export.walk_mut(visitor),
+            _ => {}
+        }
+    }
+}

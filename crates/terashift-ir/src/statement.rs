@@ -1,6 +1,7 @@
 //! Statements, as the front end reads them and as the mechanical pass leaves them.
 
 use crate::{
+    CopyFrom, Rsql, Shell, Unload,
     Abort, AlterTable, CallRoutine, Command, Comment, CommentOn, CreateIndex, CreatePrincipal,
     CreateRoutine, CreateTable, CreateView, Delete, DropIndex, DropObject, Expr, Finding, Grant,
     Insert, Merge, Name, ObjectKind, ObjectName, Query, RedshiftAlter, RedshiftTable, RelationRef,
@@ -17,6 +18,8 @@ pub struct Statement {
     pub comments: Vec<Comment>,
     /// On a file's own statements: what each stage so far has found in it.
     pub findings: Vec<Finding>,
+    /// It is sent in one request with the statement before it, and so in one transaction.
+    pub joins_request: bool,
     /// The mechanical pass added it around a write: a BEGIN, lock, guard, staging step or COMMIT.
     /// The source statement fails if any of its statements does, and its row count is the sum over
     /// those that are not supporting.
@@ -50,6 +53,7 @@ pub enum StatementKind {
     CreateRoutine(Box<CreateRoutine>),
     Call(Box<CallRoutine>),
     Command(Box<Command>),
+    Shell(Box<Shell>),
     Transaction(Transaction),
     /// DATABASE; on Redshift, SET search_path.
     UseDatabase(Name),
@@ -62,6 +66,9 @@ pub enum StatementKind {
     RedshiftTable(Box<RedshiftTable>),
     RedshiftAlter(Box<RedshiftAlter>),
     Lock(Box<RelationRef>),
+    Copy(Box<CopyFrom>),
+    Unload(Box<Unload>),
+    Rsql(Box<Rsql>),
     Guard(Box<crate::Guard>),
     /// A comment that the compiler writes.
     Remark(String),
@@ -115,7 +122,7 @@ impl Converted {
 
 impl Statement {
     pub fn new(kind: StatementKind, span: Span) -> Statement {
-        Statement { kind, span, comments: Vec::new(), findings: Vec::new(), supporting: false }
+        Statement { kind, span, comments: Vec::new(), findings: Vec::new(), supporting: false, joins_request: false }
     }
 
     /// The object that a Teradata statement creates.
@@ -176,6 +183,7 @@ walk!(
         CreateRoutine(create),
         Call(call),
         Command(command),
+        Shell,
         Transaction,
         UseDatabase,
         Set(setting),
@@ -184,6 +192,9 @@ walk!(
         RedshiftTable(table),
         RedshiftAlter(alter),
         Lock(table),
+        Copy(copy),
+        Unload(unload),
+        Rsql,
         Guard(guard),
         Remark,
     }

@@ -1,8 +1,25 @@
 //! Splits and parses Teradata SQL and scripts, and lowers them to the terashift IR.
 
 mod options;
+mod recognise;
 mod scanner;
+mod script;
+mod secrets;
+mod shell;
 mod sql;
 
+use terashift_ir::Statement;
+
 pub use crate::options::ParseOptions;
+pub use crate::recognise::is_teradata;
+pub use crate::secrets::redact_secrets;
 pub use crate::sql::{parse_expression, parse_query, parse_statement};
+
+/// Parses a whole file: SQL, a utility's script, or a shell script that runs utilities. It never
+/// fails, since what is not understood becomes an `Unparsed` statement.
+pub fn parse_script(source: &str, options: &ParseOptions) -> Vec<Statement> {
+    match shell::ShellScript::read(source) {
+        Some(shell) => shell.parse(source, options),
+        None => script::parse(source, 0..source.len(), options),
+    }
+}

@@ -1,0 +1,81 @@
+//! The pieces of SQL that utilities' commands hold: fields, tests on a record, table names.
+
+use terashift_ir::{
+    Children, Expr, ExprKind, Field, Finding, Name, ObjectName, RelationRef, Variable, VisitorMut,
+};
+
+use super::recovery::span_of;
+use crate::scanner::{Token, TokenKind};
+use crate::sql;
+
+pub(super) fn fields(source: &str, tokens: &[Token]) -> Result<Vec<Field>, Finding> {
+    let definitions = sql::column_definitions(source, tokens)?.into_iter();
+    Ok(definitions.map(|definition| Field { definition, position: None, null_if: None }).collect())
+}
+
+pub(super) fn field(source: &str, tokens: &[Token]) -> Result<Field, Finding> {
+    fields(source, tokens)?.pop().ok_or_else(|| expected("a field", tokens))
+}
+
+/// An expression in which every name is a field of the record.
+pub(super) fn record_expression(source: &str, tokens: &[Token]) -> Result<Expr, Finding> {
+    struct FieldNames;
+    impl VisitorMut for FieldNames {
+        fn expr(&mut self, expr: &mut Expr) {
+            match expr.as_column().map(|column| column.name.clone()) {
+                Some(name) => {
+                    expr.kind = ExprKind::Variable(Box::new(Variable { record: None, name }));
+                }
+                None => expr.walk_children_mut(self),
+            }
+        }
+    }
+    let mut expr = sql::expression(source, tokens)?;
+    FieldNames.expr(&mut expr);
+    Ok(expr)
+}
+
+/// A table's name has the shape of a column's, one level up.
+pub(super) fn relation(source: &str, tokens: &[Token]) -> Result<RelationRef, Finding> {
+    let name = match sql::expression(source, tokens)?.kind {
+        ExprKind::Column(column) => {
+            ObjectName { database: column.table.map(|table| table.name), name: column.name }
+        }
+        ExprKind::Placeholder(text) => ObjectName::bare(Name { templated: true, ..Name::new(text) }),
+        _ => return Err(expected("a table's name", tokens)),
+    };
+    Ok(RelationRef::new(name, span_of(tokens)))
+}
+
+fn expected(what: &str, tokens: &[Token]) -> Finding {
+    Finding::error("syntax-error", span_of(tokens), format!("Expected {what}."))
+}
+
+/// The fields after USING, and the statement after them. They are written `(a INTEGER, b DATE)` or
+/// `a (INTEGER), b (DATE)`.
+pub(super) fn using_prefix<'t>(
+    source: &str,
+    tokens: &'t [Token],
+) -> Result<(Vec<Field>, &'t [Token]), Finding> {
+    let (mut found, mut rest) = (Vec::new(), tokens);
+    loop {
+        let open = rest.iter().take(2).position(|token| token.kind == TokenKind::LeftParen);
+        let close = open.and_then(|open| Some(open + closing_parenthesis(&rest[open..])?));
+        let (open, close) = open.zip(close).ok_or_else(|| expected("fields after USING", tokens))?;
+        found.extend(fields(source, &[&rest[..open], &rest[open + 1..close]].concat())?);
+        match &rest[close + 1..] {
+            [comma, more @ ..] if comma.kind == TokenKind::Comma => rest = more,
+            statement => return Ok((found, statement)),
+        }
+    }
+}
+
+/// The index of the parenthesis that closes the one that `tokens` start with.
+fn closing_parenthesis(tokens: &[Token]) -> Option<usize> {
+    let mut depth = 0;
+    tokens.iter().position(|token| {
+        depth += i32::from(token.kind == TokenKind::LeftParen);
+        depth -= i32::from(token.kind == TokenKind::RightParen);
+        depth == 0
+    })
+}

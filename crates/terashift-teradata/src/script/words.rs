@@ -1,0 +1,59 @@
+//! The words by which the splitter finds where statements and commands start.
+
+/// Statements that can follow no part of another, so that one at a line's start is a boundary.
+const CERTAIN_STARTS: [&str; 10] =
+    ["CREATE", "REPLACE", "CT", "CV", "ALTER", "COLLECT", "GRANT", "REVOKE", "MERGE", "HELP"];
+
+/// Statements whose first word also occurs inside others.
+const LIKELY_STARTS: [&str; 20] = [
+    "SELECT", "SEL", "INSERT", "INS", "UPDATE", "UPD", "DELETE", "DEL", "DROP", "SHOW", "CALL",
+    "EXEC", "EXECUTE", "RENAME", "EXPLAIN", "DATABASE", "COMMENT", "BT", "ET", "COMMIT",
+];
+
+/// Those that are too common inside other statements to mark a boundary.
+const OTHER_STARTS: [&str; 38] = [
+    "WITH", "SET", "LOCKING", "LOCK", "USING", "BEGIN", "END", "ROLLBACK", "ABORT", "MODIFY",
+    "GIVE", "CD", "CM", "SS", "ECHO", "DIAGNOSTIC", "DUMP", "FLUSH", "CHECKPOINT", "CURRENT",
+    "SEQUENCED", "NONSEQUENCED", "VALIDTIME", "TRANSACTIONTIME", "NONTEMPORAL", "AS", "STATIC",
+    "DYNAMIC", "INITIATE", "RESTART", "TRUNCATE", "LOGGING", "INCREMENTAL", "RELEASE", "ANALYZE",
+    "DECLARE", "MOVE", "COPY",
+];
+
+pub(super) fn is_among(word: &str, words: &[&str]) -> bool {
+    words.iter().any(|known| word.eq_ignore_ascii_case(known))
+}
+
+pub(super) fn certainly_starts_statement(word: &str) -> bool {
+    is_among(word, &CERTAIN_STARTS)
+}
+
+pub(super) fn likely_starts_statement(word: &str) -> bool {
+    is_among(word, &LIKELY_STARTS) || certainly_starts_statement(word)
+}
+
+pub(super) fn can_start_statement(word: &str) -> bool {
+    likely_starts_statement(word) || is_among(word, &OTHER_STARTS)
+}
+
+/// The word that `text` starts with after any blanks, which may be empty, and the text after it.
+pub(super) fn first_word(text: &str) -> (&str, &str) {
+    let text = text.trim_start();
+    let is_name_byte = |byte: &u8| byte.is_ascii_alphanumeric() || *byte == b'_';
+    text.split_at(text.bytes().take_while(is_name_byte).count())
+}
+
+/// The offset of the line break at or after `offset`, or of the text's end.
+pub(crate) fn line_end(text: &str, offset: usize) -> usize {
+    let rest = &text.as_bytes()[offset..];
+    offset + memchr::memchr2(b'\n', b'\r', rest).unwrap_or(rest.len())
+}
+
+pub(super) fn starts_line(text: &str, offset: usize) -> bool {
+    let before = text[..offset].trim_end_matches([' ', '\t', '\u{feff}']);
+    before.is_empty() || before.ends_with(['\n', '\r'])
+}
+
+/// Whether no line break lies between the offsets.
+pub(super) fn on_one_line(text: &str, start: usize, end: usize) -> bool {
+    memchr::memchr2(b'\n', b'\r', &text.as_bytes()[start..end]).is_none()
+}

@@ -1,0 +1,165 @@
+//! Takes passwords out of a file before anything else reads it. It works on the text alone, so that
+//! it holds in comments, in strings and in files that do not parse.
+
+use std::borrow::Cow;
+use std::collections::HashSet;
+use std::ops::Range;
+use std::sync::LazyLock;
+
+use regex::{Regex, RegexBuilder};
+
+use crate::shell::ShellScript;
+
+/// What stands in a password's place. It is a word, so that the statement still parses.
+pub(crate) const REDACTED: &str = "REDACTED";
+
+/// A password as a logon or a statement spells it: a reference, in quotes of any kind, or bare.
+const VALUE: &str = r#"(?<secret>\\?\$\w*\([^)\n]*\)+|`[^`\n]*`|\\"[^\n]*?\\"|(?:"[^"\n]*")+|''[^'\n]+''|(?:'[^'\n]*')+|['"]?[^\s;,"']+)"#;
+
+fn pattern(source: &str) -> Regex {
+    let source = source.replace("VALUE", VALUE).replace(r"\b", r"(?-u:\b)");
+    let source = source.replace(r"\w", "[[:word:]]");
+    let built = RegexBuilder::new(&source).case_insensitive(true).multi_line(true).crlf(true).build();
+    built.expect("the patterns are checked by tests")
+}
+
+/// Where any text holds a password.
+static PLACES: LazyLock<[Regex; 8]> = LazyLock::new(|| {
+    [
+        r#"\.logon[ \t]+[^,;\n]*,[ \t]*(?:-?[ \t]*\r?\n[ \t]*)?VALUE"#,
+        r#"\blogon[ \t]+[^,;\s]*/(?:"[^"\n]*"|[^,;\s]*)[ \t]*,[ \t]*VALUE"#,
+        r#"\blogon[ \t]+[^,;\s(]+,[ \t]*VALUE(?:,'[^'\n]*')?[ \t]*;"#,
+        // The answer to BTEQ's prompt.
+        r#"\.logon[ \t]+[^,;\s$]+[ \t]*\r?\n[ \t]*(?<secret>[^\s.;*/-][^\s;]*)[ \t]*$"#,
+        r#"\blogdata[ \t]+(?<secret>[^;\n]+)"#,
+        r#"(?:\b(?:create|modify|replace|alter)\s+(?:user|authorization)|\b(?:user|authorization)\s+\S+\s+(?:from\s+\S+\s+)?as)\b(?:--[^\n]*|[^;])*?\bpassword\b\s*=?\s*VALUE"#,
+        r#"(?:\bvarchar\s+\w*(?:password|logonmechdata)|\wuserpassword|\baccess_key"?)\s*[=:(]\s*(?<secret>"[^"\n]*"|(?:'[^'\n]*')+)"#,
+        r#"jdbc:teradata:\S*password=VALUE"#,
+    ]
+    .map(pattern)
+});
+
+/// In a TPT job or a shell script, where SQL's own columns of that name are unlikely.
+static ATTRIBUTE: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(r#"(?:userpassword|logonmechdata)\s*=\s*(?<secret>@\w+|(?:'[^'\n]*')+|\\?"[^"\n]*")"#)
+});
+
+static TPT_JOB: LazyLock<Regex> = LazyLock::new(|| pattern(r"\bdefine\s+(?:job|operator)\b"));
+
+/// A whole logon string in one variable.
+static LOGON_VARIABLE: LazyLock<Regex> =
+    LazyLock::new(|| pattern(r#"\blogon[ \t]+(?:[^\s,;]*/)?"?\$\{?(\w+)\}?"?[ \t]*(?:;|$)"#));
+
+static ASSIGNMENT: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(r#"(?:\b(?<name>\w+)[ \t]*=[ \t]*|\$\{(?<defaulted>\w+):?[-=])(?<secret>(?:'[^'\n]*'|"(?:\\.|[^"\n])*"|`[^`\n]*`|\$\([^)\n]*\)|\$\{[^}\n]*\}|\\.|[^\s;'"}&|),])+(?:,[^\s;]+)?)"#)
+});
+
+static PASSWORD_NAME: LazyLock<Regex> =
+    LazyLock::new(|| pattern(r"(?:password|passwd|_pwd|_pass|_pw)$"));
+
+/// A placeholder, a wallet look-up or a command's output, with the variable's name if it has one.
+static REFERENCE: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(
+        r#"\A(?:\\?\$\w*\(.*\)|`.*`|\$\{(\w+)\}|[$@&](\w+)\.?|\{+[^{}]*\}+|<[^<>]*>|%\w+%|#\w+#|\?+)\z"#,
+    )
+});
+
+/// Returns `text` with every password replaced. Each line keeps its number.
+pub fn redact_secrets(text: &str) -> Cow<'_, str> {
+    if !may_hold_secret(text) {
+        return Cow::Borrowed(text);
+    }
+    let mut search = Search { text, secrets: Vec::new(), variables: HashSet::new() };
+    PLACES.iter().for_each(|place| search.find(place));
+    let shell = ShellScript::read(text);
+    if shell.is_some() || TPT_JOB.is_match(text) {
+        search.find(&ATTRIBUTE);
+        search.follow_variables(shell.as_ref().map_or(&[], |shell| &shell.heredocs));
+    }
+    search.redacted()
+}
+
+/// Nearly every file stops here, with no pattern compiled.
+fn may_hold_secret(text: &str) -> bool {
+    let lower = text.to_ascii_lowercase();
+    ["logon", "logdata", "passw", "access_key"].iter().any(|word| lower.contains(word))
+        || lower.starts_with('#')
+}
+
+struct Search<'a> {
+    text: &'a str,
+    secrets: Vec<Range<usize>>,
+    /// Those that are known to hold a password.
+    variables: HashSet<&'a str>,
+}
+
+impl<'a> Search<'a> {
+    fn find(&mut self, place: &Regex) {
+        for found in place.captures_iter(self.text) {
+            found.name("secret").into_iter().for_each(|secret| self.take(secret.range()));
+        }
+    }
+
+    /// Takes the value in `range` as a secret, inside its quotes, unless it refers to one.
+    fn take(&mut self, range: Range<usize>) {
+        let Range { start, end } = inside_quotes(self.text, range);
+        let value = &self.text[start..end];
+        let value = value.split("*/").next().unwrap_or(value);
+        match REFERENCE.captures(value) {
+            Some(reference) => {
+                self.variables.extend(reference.get(1).or(reference.get(2)).map(|name| name.as_str()));
+            }
+            // Options of a password, a string that is being built, or the statement on the next line.
+            None if value.is_empty() || value.starts_with('(') || value.contains(" || ") => {}
+            None if ["BT", "LOGOFF", "QUIT", "EOF"].contains(&value) => {}
+            None => self.secrets.push(start..start + value.len()),
+        }
+    }
+
+    /// Takes the values of the variables that feed a logon, directly or through one another.
+    fn follow_variables(&mut self, heredocs: &[Range<usize>]) {
+        let logons = LOGON_VARIABLE.captures_iter(self.text).filter_map(|found| found.get(1));
+        let logons: HashSet<&str> = logons.map(|name| name.as_str()).collect();
+        let mut assignments: Vec<_> = ASSIGNMENT.captures_iter(self.text).collect();
+        // A variable is set before it is used, so one pass from the end follows a chain.
+        while let Some(found) = assignments.pop() {
+            let name = found.name("name").or(found.name("defaulted"));
+            let (Some(name), Some(value)) = (name, found.name("secret")) else { continue };
+            let is_sql = || heredocs.iter().any(|body| body.contains(&name.start()));
+            let name = name.as_str();
+            if logons.contains(name) {
+                let Range { start, end } = inside_quotes(self.text, value.range());
+                let comma = self.text[start..end].find(',');
+                comma.into_iter().for_each(|comma| self.take(start + comma + 1..end));
+            } else if self.variables.contains(name)
+                || PASSWORD_NAME.is_match(name) && !heredocs.is_empty() && !is_sql()
+            {
+                self.take(value.range());
+            }
+        }
+    }
+
+    fn redacted(mut self) -> Cow<'a, str> {
+        if self.secrets.is_empty() {
+            return Cow::Borrowed(self.text);
+        }
+        self.secrets.sort_by_key(|secret| secret.start);
+        let (mut redacted, mut copied) = (String::with_capacity(self.text.len()), 0);
+        for secret in self.secrets {
+            if let Some(before) = self.text.get(copied..secret.start) {
+                redacted.extend([before, REDACTED]);
+            }
+            copied = copied.max(secret.end);
+        }
+        Cow::Owned(redacted + &self.text[copied..])
+    }
+}
+
+fn inside_quotes(text: &str, range: Range<usize>) -> Range<usize> {
+    let value = &text[range.clone()];
+    let encloses = |quote: &&str| {
+        value.len() >= 2 * quote.len() && value.starts_with(quote) && value.ends_with(quote)
+    };
+    let width = ["\\\"", "''", "\"", "'"].into_iter().find(encloses).map_or(0, str::len);
+    range.start + width..range.end - width
+}

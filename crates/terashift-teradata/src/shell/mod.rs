@@ -1,0 +1,165 @@
+//! Finds the Teradata jobs in a shell script: the commands that start utilities, and their heredocs.
+
+mod body;
+mod lexer;
+
+use std::ops::Range;
+
+use terashift_ir::{Finding, Shell, ShellPiece, Span, Statement, StatementKind};
+
+use self::lexer::{HeredocBody, ShellCommand};
+use crate::{ParseOptions, script};
+
+const UTILITIES: [&str; 8] =
+    ["bteq", "fastload", "mload", "multiload", "tpump", "fexp", "fastexport", "tbuild"];
+
+/// Words that can stand before a command's name.
+const PREFIXES: [&str; 14] = [
+    "if", "then", "elif", "else", "do", "while", "until", "!", "{", "time", "nohup", "exec",
+    "command", "eval",
+];
+
+/// A place where a shell script must change.
+enum Edit {
+    Utility,
+    /// An argument of a utility that RSQL does not take, with the blanks before it.
+    Remove,
+    /// The option that names the utility's script, which is `-f` for RSQL.
+    FileOption,
+    Body { expands: bool },
+}
+
+pub(crate) struct ShellScript {
+    edits: Vec<(Range<usize>, Edit)>,
+    findings: Vec<Finding>,
+    /// Every heredoc's body, whatever reads it.
+    pub heredocs: Vec<Range<usize>>,
+}
+
+impl ShellScript {
+    /// Absent when `text` is not a shell script. One without a `#!` line is known by its jobs.
+    pub fn read(text: &str) -> Option<ShellScript> {
+        let first_line = &text[..script::line_end(text, 0)];
+        let is_declared = first_line.trim_start_matches('\u{feff}').starts_with("#!");
+        if is_declared && !first_line.contains("sh") {
+            return None;
+        }
+        let has_heredoc = memchr::memmem::find(text.as_bytes(), b"<<").is_some();
+        if !is_declared && !has_heredoc && script::starts_as_script(text) {
+            return None;
+        }
+        let shell = ShellScript::of_commands(text, &lexer::commands(text));
+        (is_declared || shell.has_jobs()).then_some(shell)
+    }
+
+    pub fn has_jobs(&self) -> bool {
+        !self.edits.is_empty()
+    }
+
+    fn of_commands(text: &str, commands: &[ShellCommand]) -> ShellScript {
+        let heredocs = commands.iter().filter_map(|command| command.heredoc.as_ref());
+        let heredocs = heredocs.map(|body| body.range.clone()).collect();
+        let mut shell = ShellScript { edits: Vec::new(), findings: Vec::new(), heredocs };
+        let mut fed = None;
+        for (index, command) in commands.iter().enumerate() {
+            let name = utility_word(text, command);
+            let feeds_utility = commands
+                .get(index + 1)
+                .is_some_and(|next| next.piped && utility_word(text, next).is_some());
+            let body = command.heredoc.as_ref().filter(|body| {
+                name.is_some() || feeds_utility || body::is_whole_job(&text[body.range.clone()])
+            });
+            if let Some(HeredocBody { range, expands }) = body {
+                shell.edits.push((range.clone(), Edit::Body { expands: *expands }));
+            }
+            if let Some(name) = name {
+                let has_body = body.is_some() || command.piped && fed == Some(index);
+                shell.replace_utility(text, command, name, has_body);
+            }
+            fed = body.map(|_| index + 1);
+        }
+        shell.edits.sort_by_key(|(range, _)| range.start);
+        shell
+    }
+
+    fn replace_utility(&mut self, text: &str, command: &ShellCommand, name: usize, has_body: bool) {
+        let start = command.words[name].start;
+        self.edits.push((command.words[name].clone(), Edit::Utility));
+        let (mut input, mut has_variables) = (command.input.clone(), false);
+        let mut arguments = command.words[name + 1..].iter().cloned();
+        while let Some(argument) = arguments.next() {
+            if matches!(&text[argument.clone()], "-f" | "-i") {
+                self.edits.push((argument, Edit::FileOption));
+                input = arguments.next();
+                continue;
+            }
+            has_variables |= matches!(&text[argument.clone()], "-u" | "-v" | "-r");
+            let blanks = text[..argument.start].trim_end_matches([' ', '\t']).len();
+            self.edits.push((blanks..argument.end, Edit::Remove));
+        }
+        let span = Span::new(start, command.words.last().map_or(start, |word| word.end));
+        // A name with an extension is a file that is kept, and so converted, with this one.
+        let is_kept = |path: &str| path.rsplit('/').next().is_some_and(|name| name.contains('.'));
+        if has_variables {
+            let consequence = "RSQL takes no job variables or commands from its command line.";
+            self.findings.push(Finding::review("shell-job-input", span, consequence));
+        } else if !has_body && !input.is_some_and(|path| is_kept(&text[path])) {
+            let consequence = "This job's text is made or chosen at run time. RSQL fails on any \
+                               part of it that is still Teradata's.";
+            self.findings.push(Finding::review("shell-job-input", span, consequence));
+        }
+    }
+
+    pub fn parse(self, text: &str, options: &ParseOptions) -> Vec<Statement> {
+        let mut statements = Vec::new();
+        let mut findings = self.findings.into_iter().peekable();
+        let (mut pieces, mut start, mut copied) = (Vec::new(), 0, 0);
+        let mut close = |pieces, range: Range<usize>, opens| {
+            let span = Span::new(range.start, range.end);
+            let within = std::iter::from_fn(|| findings.next_if(|found| found.span.start < span.end));
+            let kind = StatementKind::Shell(Box::new(Shell { pieces, opens }));
+            Statement { findings: within.collect(), ..Statement::new(kind, span) }
+        };
+        for (range, edit) in self.edits {
+            // An edit inside an argument that has gone has gone with it.
+            let Some(before) = text.get(copied..range.start) else { continue };
+            pieces.push(ShellPiece::Text(before.to_owned()));
+            copied = range.end;
+            match edit {
+                Edit::Utility => pieces.push(ShellPiece::Utility),
+                Edit::FileOption => pieces.push(ShellPiece::Text("-f".to_owned())),
+                Edit::Remove => {}
+                Edit::Body { expands } => {
+                    let (heredoc, body) = body::parse(text, range.clone(), expands, options);
+                    let pieces = std::mem::take(&mut pieces);
+                    statements.push(close(pieces, start..range.start, Some(heredoc)));
+                    statements.extend(body);
+                    start = range.end;
+                }
+            }
+        }
+        pieces.push(ShellPiece::Text(text[copied..].to_owned()));
+        statements.push(close(pieces, start..text.len(), None));
+        statements
+    }
+}
+
+/// Which of the command's words is its name, if that names a utility, by path or by variable.
+fn utility_word(text: &str, command: &ShellCommand) -> Option<usize> {
+    let words = || command.words.iter().map(|word| &text[word.clone()]);
+    let is_prefix = |word: &str| {
+        PREFIXES.contains(&word)
+            || word.split_once('=').is_some_and(|(name, _)| !name.contains(['$', '/', '"']))
+    };
+    let (index, word) = words().enumerate().find(|(_, word)| !is_prefix(word))?;
+    let name = word.trim_matches('"').rsplit('/').next()?;
+    let is_utility = match name.strip_prefix('$') {
+        Some(variable) => {
+            let variable = variable.to_ascii_lowercase();
+            let has_input = command.heredoc.is_some() || command.input.is_some();
+            has_input && UTILITIES.iter().any(|utility| variable.contains(utility))
+        }
+        None => UTILITIES.contains(&name.strip_suffix(".exe").unwrap_or(name)),
+    };
+    is_utility.then_some(index)
+}
