@@ -43,7 +43,8 @@ pub fn expansions(body: &str) -> impl Iterator<Item = &str> {
                 rest = &rest[expansion.len()..];
                 return Some(expansion);
             }
-            let is_escape = rest.strip_prefix('\\').is_some_and(|next| next.starts_with(is_escapable));
+            let is_escape =
+                rest.strip_prefix('\\').is_some_and(|next| next.starts_with(is_escapable));
             rest = &rest[if is_escape { 2 } else { 1 }..];
         }
     })

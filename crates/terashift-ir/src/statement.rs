@@ -1,11 +1,11 @@
 //! Statements, as the front end reads them and as the mechanical pass leaves them.
 
 use crate::{
-    CopyFrom, Rsql, Shell, Unload,
-    Abort, AlterTable, CallRoutine, Command, Comment, CommentOn, CreateIndex, CreatePrincipal,
-    CreateRoutine, CreateTable, CreateView, Delete, DropIndex, DropObject, Expr, Finding, Grant,
-    Insert, Merge, Name, ObjectKind, ObjectName, Query, RedshiftAlter, RedshiftTable, RelationRef,
-    Rename, Span, Statistics, Status, Text, Update,
+    Abort, AlterTable, CallRoutine, Command, Comment, CommentOn, CopyFrom, CreateIndex,
+    CreatePrincipal, CreateRoutine, CreateTable, CreateView, Delete, DropIndex, DropObject, Expr,
+    Finding, Grant, Insert, Merge, Name, ObjectKind, ObjectName, Query, RedshiftAlter,
+    RedshiftTable, RelationRef, Rename, Rsql, Shell, Span, Statistics, Status, Text, Unload,
+    Update,
 };
 
 #[derive(Clone, Debug, PartialEq)]
@@ -122,7 +122,14 @@ impl Converted {
 
 impl Statement {
     pub fn new(kind: StatementKind, span: Span) -> Statement {
-        Statement { kind, span, comments: Vec::new(), findings: Vec::new(), supporting: false, joins_request: false }
+        Statement {
+            kind,
+            span,
+            comments: Vec::new(),
+            findings: Vec::new(),
+            supporting: false,
+            joins_request: false,
+        }
     }
 
     /// The object that a Teradata statement creates.
@@ -194,7 +201,7 @@ walk!(
         Lock(table),
         Copy(copy),
         Unload(unload),
-        Rsql,
+        Rsql(command),
         Guard(guard),
         Remark,
     }

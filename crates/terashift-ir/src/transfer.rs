@@ -100,8 +100,14 @@ pub struct Unload {
 /// *Redshift only.* An empty delimited field is NULL.
 #[derive(Clone, Debug, PartialEq)]
 pub enum FileLayout {
-    Delimited { delimiter: char, escaped: bool },
-    Csv { delimiter: char, quote: char },
+    Delimited {
+        delimiter: char,
+        escaped: bool,
+    },
+    Csv {
+        delimiter: char,
+        quote: char,
+    },
     /// Each column's width in bytes.
     FixedWidth(Vec<u32>),
 }

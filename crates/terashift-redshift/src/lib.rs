@@ -9,6 +9,7 @@ mod expr;
 mod file;
 mod printer;
 mod query;
+mod script;
 mod statement;
 mod table;
 mod text;

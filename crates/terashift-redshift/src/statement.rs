@@ -1,6 +1,6 @@
 //! Prints one statement of any kind.
 
-use terashift_ir::{Guard, ObjectName, Statement, StatementKind, Transaction};
+use terashift_ir::{Guard, ObjectName, Query, Statement, StatementKind, Transaction};
 
 use crate::printer::Printer;
 use crate::text;
@@ -16,6 +16,9 @@ impl Printer<'_> {
                 self.text("EXPLAIN ");
                 return self.statement(explained);
             }
+            StatementKind::Rsql(command) => return self.rsql(command, span),
+            StatementKind::Copy(copy) => self.copy(copy),
+            StatementKind::Unload(unload) => self.unload(unload),
             StatementKind::Query(query) => self.query(query),
             StatementKind::Insert(insert) => self.insert(insert),
             StatementKind::Update(update) => self.update(update, span),
@@ -53,6 +56,7 @@ impl Printer<'_> {
             | StatementKind::CreateRoutine(_)
             | StatementKind::Call(_)
             | StatementKind::Command(_)
+            | StatementKind::Shell(_)
             | StatementKind::Transaction(Transaction::End)
             | StatementKind::Administration(_) => self.refuse("this statement", span),
         }
@@ -75,22 +79,25 @@ impl Printer<'_> {
     }
 
     fn guard_call(&mut self, guard: &Guard) {
-        let offenders = Printer::render(&[], |printer| {
+        self.display(format_args!("CALL terashift.{}(", Guard::PROCEDURE));
+        self.quoted_query(&guard.offenders);
+        self.text(", ");
+        self.string(&guard.message());
+        self.text(")");
+    }
+
+    /// A query as a string, on lines of its own.
+    pub fn quoted_query(&mut self, query: &Query) {
+        let text = Printer::render(&[], |printer| {
             printer.depth = self.depth;
             printer.indented(|printer| {
                 printer.newline();
-                printer.query(&guard.offenders);
+                printer.query(query);
             });
             printer.newline();
         });
-        match offenders {
-            Ok(offenders) => {
-                self.display(format_args!("CALL terashift.{}(", Guard::PROCEDURE));
-                self.string(&offenders);
-                self.text(", ");
-                self.string(&guard.message());
-                self.text(")");
-            }
+        match text {
+            Ok(text) => self.string(&text),
             Err(refusal) => drop(self.refusal.get_or_insert(refusal)),
         }
     }

@@ -19,7 +19,8 @@ const VALUE: &str = r#"(?<secret>\\?\$\w*\([^)\n]*\)+|`[^`\n]*`|\\"[^\n]*?\\"|(?
 fn pattern(source: &str) -> Regex {
     let source = source.replace("VALUE", VALUE).replace(r"\b", r"(?-u:\b)");
     let source = source.replace(r"\w", "[[:word:]]");
-    let built = RegexBuilder::new(&source).case_insensitive(true).multi_line(true).crlf(true).build();
+    let built =
+        RegexBuilder::new(&source).case_insensitive(true).multi_line(true).crlf(true).build();
     built.expect("the patterns are checked by tests")
 }
 
@@ -51,7 +52,9 @@ static LOGON_VARIABLE: LazyLock<Regex> =
     LazyLock::new(|| pattern(r#"\blogon[ \t]+(?:[^\s,;]*/)?"?\$\{?(\w+)\}?"?[ \t]*(?:;|$)"#));
 
 static ASSIGNMENT: LazyLock<Regex> = LazyLock::new(|| {
-    pattern(r#"(?:\b(?<name>\w+)[ \t]*=[ \t]*|\$\{(?<defaulted>\w+):?[-=])(?<secret>(?:'[^'\n]*'|"(?:\\.|[^"\n])*"|`[^`\n]*`|\$\([^)\n]*\)|\$\{[^}\n]*\}|\\.|[^\s;'"}&|),])+(?:,[^\s;]+)?)"#)
+    pattern(
+        r#"(?:\b(?<name>\w+)[ \t]*=[ \t]*|\$\{(?<defaulted>\w+):?[-=])(?<secret>(?:'[^'\n]*'|"(?:\\.|[^"\n])*"|`[^`\n]*`|\$\([^)\n]*\)|\$\{[^}\n]*\}|\\.|[^\s;'"}&|),])+(?:,[^\s;]+)?)"#,
+    )
 });
 
 static PASSWORD_NAME: LazyLock<Regex> =
@@ -107,7 +110,8 @@ impl<'a> Search<'a> {
         let value = value.split("*/").next().unwrap_or(value);
         match REFERENCE.captures(value) {
             Some(reference) => {
-                self.variables.extend(reference.get(1).or(reference.get(2)).map(|name| name.as_str()));
+                self.variables
+                    .extend(reference.get(1).or(reference.get(2)).map(|name| name.as_str()));
             }
             // Options of a password, a string that is being built, or the statement on the next line.
             None if value.is_empty() || value.starts_with('(') || value.contains(" || ") => {}

@@ -19,7 +19,8 @@ impl Splitter<'_> {
         let parse = |rule| Arguments::parse(source, text, rule);
         let count = || parse(Rule::one_number).map(|arguments| arguments.number(Rule::number));
         let switch = || parse(Rule::one_switch).map(|arguments| !arguments.has(Rule::off));
-        let label = || Ok(Name::new(parse(Rule::one_name)?.text(Rule::bare_word).unwrap_or_default()));
+        let label =
+            || Ok(Name::new(parse(Rule::one_name)?.text(Rule::bare_word).unwrap_or_default()));
         let words = || parse(Rule::one_text).map(|arguments| setting_text(&arguments));
         let name = || Text::from(source[text.name.clone()].to_ascii_uppercase());
         let rest = source[text.arguments.clone()].trim();
@@ -95,7 +96,8 @@ impl Splitter<'_> {
         };
         let after_then = arguments.range(&then).end;
         let body = self.source.len() - self.source[after_then..].trim_start().len();
-        let is_bare = after_then == text.arguments.end && !on_one_line(self.source, text.end, body.max(text.end));
+        let is_bare = after_then == text.arguments.end
+            && !on_one_line(self.source, text.end, body.max(text.end));
         if self.source[body..].starts_with(';') || is_bare && self.has_blocks() {
             return Ok(Command::If { condition, then: Branch::Block });
         }
@@ -140,7 +142,8 @@ impl Splitter<'_> {
             return Ok(Condition::Compare(left, op, right));
         }
         let parts = parts.filter(|part| !matches!(part.as_rule(), Rule::then | Rule::EOI));
-        let mut parts: Vec<_> = parts.map(|part| self.condition(&part, text)).collect::<Result<_, _>>()?;
+        let mut parts: Vec<_> =
+            parts.map(|part| self.condition(&part, text)).collect::<Result<_, _>>()?;
         Ok(match (pair.as_rule(), parts.len()) {
             (Rule::negation, 1) => Condition::Not(Box::new(parts.remove(0))),
             (_, 1) => parts.remove(0),
@@ -213,7 +216,8 @@ fn severities(arguments: &Arguments) -> Command {
 }
 
 fn export(arguments: &Arguments) -> Command {
-    let is_text = |mode: Pair| is_among(mode.as_str(), &["REPORT", "REPORTWIDE", "DIF", "DATALABELS"]);
+    let is_text =
+        |mode: Pair| is_among(mode.as_str(), &["REPORT", "REPORTWIDE", "DIF", "DATALABELS"]);
     match arguments.text(Rule::path) {
         Some(file) => Command::ExportTo { file, binary: !arguments.all(Rule::mode).all(is_text) },
         None => Command::ExportReset,

@@ -41,7 +41,9 @@ pub(super) fn relation(source: &str, tokens: &[Token]) -> Result<RelationRef, Fi
         ExprKind::Column(column) => {
             ObjectName { database: column.table.map(|table| table.name), name: column.name }
         }
-        ExprKind::Placeholder(text) => ObjectName::bare(Name { templated: true, ..Name::new(text) }),
+        ExprKind::Placeholder(text) => {
+            ObjectName::bare(Name { templated: true, ..Name::new(text) })
+        }
         _ => return Err(expected("a table's name", tokens)),
     };
     Ok(RelationRef::new(name, span_of(tokens)))
@@ -61,7 +63,8 @@ pub(super) fn using_prefix<'t>(
     loop {
         let open = rest.iter().take(2).position(|token| token.kind == TokenKind::LeftParen);
         let close = open.and_then(|open| Some(open + closing_parenthesis(&rest[open..])?));
-        let (open, close) = open.zip(close).ok_or_else(|| expected("fields after USING", tokens))?;
+        let (open, close) =
+            open.zip(close).ok_or_else(|| expected("fields after USING", tokens))?;
         found.extend(fields(source, &[&rest[..open], &rest[open + 1..close]].concat())?);
         match &rest[close + 1..] {
             [comma, more @ ..] if comma.kind == TokenKind::Comma => rest = more,

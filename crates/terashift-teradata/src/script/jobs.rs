@@ -210,7 +210,8 @@ impl Splitter<'_> {
             let label = self.jobs.labels.iter().rfind(|label| label.name == name);
             let label = label.ok_or_else(|| incomplete(span, "DML LABEL of that name"))?;
             let test = child(&apply, Rule::sql_text);
-            let condition = test.map(|test| self.record_test(arguments.range(&test))).transpose()?;
+            let condition =
+                test.map(|test| self.record_test(arguments.range(&test))).transpose()?;
             let statements = label.statements.clone();
             let statements = if label.upsert { as_upsert(statements) } else { statements };
             steps.extend(statements.into_iter().map(|statement| LoadStep {
@@ -241,7 +242,8 @@ impl Jobs {
         if let Some(first) = arguments.number(Rule::first_record) {
             self.skip = first.saturating_sub(1).into();
         }
-        let counted = arguments.find(Rule::limit).map(|limit| self.skip + u64::from(number(&limit)));
+        let counted =
+            arguments.find(Rule::limit).map(|limit| self.skip + u64::from(number(&limit)));
         self.through = arguments.number(Rule::through).map(u64::from).or(counted).or(self.through);
     }
 
@@ -286,7 +288,11 @@ impl Jobs {
             return Ok(Command::Declaration(utility));
         }
         let queries = std::mem::take(&mut self.queries);
-        Ok(Command::Export(Box::new(Export { file: self.file(span)?, queries, limit: self.through })))
+        Ok(Command::Export(Box::new(Export {
+            file: self.file(span)?,
+            queries,
+            limit: self.through,
+        })))
     }
 }
 
@@ -303,7 +309,8 @@ pub(super) fn as_upsert(mut statements: Vec<Statement>) -> Vec<Statement> {
 }
 
 fn record_format(arguments: &Arguments) -> Option<RecordFormat> {
-    let special = [(Rule::module, "INMOD"), (Rule::indicators, "INDICATOR"), (Rule::trimming, "TRIM")];
+    let special =
+        [(Rule::module, "INMOD"), (Rule::indicators, "INDICATOR"), (Rule::trimming, "TRIM")];
     if let Some((_, name)) = special.into_iter().find(|(rule, _)| arguments.has(*rule)) {
         return Some(RecordFormat::Binary(name.into()));
     }

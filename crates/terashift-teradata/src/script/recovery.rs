@@ -12,8 +12,20 @@ const MAX_ATTEMPTS: u32 = 8;
 
 /// After these, the next line goes on with the same statement.
 const CONTINUING_WORDS: [&str; 14] = [
-    "AS", "UNION", "ALL", "MINUS", "EXCEPT", "INTERSECT", "THEN", "ELSE", "ACCESS", "READ",
-    "WRITE", "EXCLUSIVE", "NOWAIT", "EXPLAIN",
+    "AS",
+    "UNION",
+    "ALL",
+    "MINUS",
+    "EXCEPT",
+    "INTERSECT",
+    "THEN",
+    "ELSE",
+    "ACCESS",
+    "READ",
+    "WRITE",
+    "EXCLUSIVE",
+    "NOWAIT",
+    "EXPLAIN",
 ];
 
 pub(super) fn unparsed(span: Span, finding: Finding) -> Statement {

@@ -62,18 +62,68 @@ pub(super) enum JobVerb {
 
 /// Settings that change no result.
 const TUNING: [&str; 42] = [
-    "LOGMECH", "LOGDATA", "LOGONPROMPT", "SESSIONS", "TENACITY", "SLEEP", "QUIET", "TIMEMSG",
-    "ECHOREQ", "ERROROUT", "PACK", "RETRY", "SHOW", "ROUTE", "DECIMALDIGITS", "NOTIFY", "TDP",
-    "DEFAULTS", "ENCRYPTION", "DATAENCRYPTION", "CONNECTSTRING", "MESSAGEOUT", "RETCANCEL",
-    "REPEATSTOP", "LARGEDATAMODE", "PREPAREMODE", "SESSIONRESPBUFLEN", "TRUSTEDREQUEST",
-    "BUFFERSIZE", "CHECKPOINT", "EXITONDELAY", "IMPORTEJECT", "EXPORTEJECT", "AUTOKEYRETRIEVE",
-    "FULLYEAR", "HELP", "VERSION", "CLEAR", "BRANCHMSG", "NAME", "DATEFORM", "QUERY_BAND",
+    "LOGMECH",
+    "LOGDATA",
+    "LOGONPROMPT",
+    "SESSIONS",
+    "TENACITY",
+    "SLEEP",
+    "QUIET",
+    "TIMEMSG",
+    "ECHOREQ",
+    "ERROROUT",
+    "PACK",
+    "RETRY",
+    "SHOW",
+    "ROUTE",
+    "DECIMALDIGITS",
+    "NOTIFY",
+    "TDP",
+    "DEFAULTS",
+    "ENCRYPTION",
+    "DATAENCRYPTION",
+    "CONNECTSTRING",
+    "MESSAGEOUT",
+    "RETCANCEL",
+    "REPEATSTOP",
+    "LARGEDATAMODE",
+    "PREPAREMODE",
+    "SESSIONRESPBUFLEN",
+    "TRUSTEDREQUEST",
+    "BUFFERSIZE",
+    "CHECKPOINT",
+    "EXITONDELAY",
+    "IMPORTEJECT",
+    "EXPORTEJECT",
+    "AUTOKEYRETRIEVE",
+    "FULLYEAR",
+    "HELP",
+    "VERSION",
+    "CLEAR",
+    "BRANCHMSG",
+    "NAME",
+    "DATEFORM",
+    "QUERY_BAND",
 ];
 
 const LAYOUT_SETTINGS: [&str; 17] = [
-    "PAGELENGTH", "PAGEBREAK", "FOOTING", "FOLDLINE", "SIDETITLES", "SKIPLINE", "SKIPDOUBLE",
-    "SUPPRESS", "UNDERLINE", "OMIT", "RECORDMODE", "INDICDATA", "REPORTALIGN", "TRIMTRAILINGSPACES",
-    "FORMCHAR", "COLWIDTH", "COLUMNNAME",
+    "PAGELENGTH",
+    "PAGEBREAK",
+    "FOOTING",
+    "FOLDLINE",
+    "SIDETITLES",
+    "SKIPLINE",
+    "SKIPDOUBLE",
+    "SUPPRESS",
+    "UNDERLINE",
+    "OMIT",
+    "RECORDMODE",
+    "INDICDATA",
+    "REPORTALIGN",
+    "TRIMTRAILINGSPACES",
+    "FORMCHAR",
+    "COLWIDTH",
+    "COLUMNNAME",
 ];
 
 const FOREIGN: [&str; 8] = ["COMPILE", "CMS", "TSO", "ABORT", "ACCEPT", "AXSMOD", "TABLE", "ENTER"];
@@ -102,7 +152,9 @@ pub(super) fn command_at(source: &str, start: usize) -> Option<CommandText> {
     let text = &source[start..];
     match text.as_bytes().first()? {
         b'.' => Some(command_after_dot(source, start + 1)),
-        b'=' if !text.starts_with("==") => Some(measure(source, (Verb::Again, &text[..1], &text[1..]))),
+        b'=' if !text.starts_with("==") => {
+            Some(measure(source, (Verb::Again, &text[..1], &text[1..])))
+        }
         _ => is_undotted_command(text).then(|| command_after_dot(source, start)),
     }
 }

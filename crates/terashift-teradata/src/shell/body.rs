@@ -57,7 +57,8 @@ fn check_expansions(source: &str, statement: &mut Statement, expansions: &[Text]
     let mut escaped = text.match_indices("\\$").filter_map(|(at, _)| {
         heredoc::expansion_at(&text[at + 1..]).filter(|_| !text[..at].ends_with('\\'))
     });
-    let is_expanded = |text: &str| expansions.binary_search_by(|own| own.as_str().cmp(text)).is_ok();
+    let is_expanded =
+        |text: &str| expansions.binary_search_by(|own| own.as_str().cmp(text)).is_ok();
     let clash = escaped
         .find(|text| is_expanded(text))
         .or_else(|| ["$$", "$1"].into_iter().find(|text| is_routine && is_expanded(text)));

@@ -58,7 +58,8 @@ struct Lexer<'a> {
 /// The script's commands, in the order of their starts.
 pub(crate) fn commands(text: &str) -> Vec<ShellCommand> {
     let (level, commands) = (Level::default(), vec![ShellCommand::default()]);
-    let mut lexer = Lexer { text, offset: 0, level, outer: Vec::new(), commands, pending: Vec::new() };
+    let mut lexer =
+        Lexer { text, offset: 0, level, outer: Vec::new(), commands, pending: Vec::new() };
     while lexer.offset < text.len() {
         lexer.step();
     }

@@ -26,7 +26,9 @@ enum Edit {
     Remove,
     /// The option that names the utility's script, which is `-f` for RSQL.
     FileOption,
-    Body { expands: bool },
+    Body {
+        expands: bool,
+    },
 }
 
 pub(crate) struct ShellScript {
@@ -116,7 +118,8 @@ impl ShellScript {
         let (mut pieces, mut start, mut copied) = (Vec::new(), 0, 0);
         let mut close = |pieces, range: Range<usize>, opens| {
             let span = Span::new(range.start, range.end);
-            let within = std::iter::from_fn(|| findings.next_if(|found| found.span.start < span.end));
+            let within =
+                std::iter::from_fn(|| findings.next_if(|found| found.span.start < span.end));
             let kind = StatementKind::Shell(Box::new(Shell { pieces, opens }));
             Statement { findings: within.collect(), ..Statement::new(kind, span) }
         };
