@@ -1,7 +1,74 @@
 //! Reshapes queries into forms that Redshift has.
+//!
+//! Most statements need only the [`survey`], one traversal that spells out Teradata's defaults in
+//! place and notes what else it meets. Each of those things has a pass, which writes Teradata's
+//! meaning in plainer Teradata SQL; the statement is then bound and surveyed again.
 
-use terashift_ir::Statement;
+mod aliases;
+mod block;
+mod layers;
+mod ordering;
+mod row_limits;
+mod set_operations;
+mod survey;
+mod tree;
+mod windows;
 
+use terashift_ir::{Finding, Name, Span, Statement, Status, format_text};
+
+use self::survey::{Feature, survey};
 use crate::Context;
 
-pub(crate) fn rewrite(_statement: &mut Statement, _cx: &mut Context) {}
+/// Says whether it changed the statement.
+type Pass = fn(&mut Statement, &mut Shaper) -> Shaped<bool>;
+
+/// A `manual` finding ends the work on a statement.
+type Shaped<T = ()> = Result<T, Finding>;
+
+/// A pass may write what a later one takes apart, never what an earlier one does.
+const PASSES: &[(Feature, Pass)] = &[
+    (Feature::Alias, aliases::resolve),
+    (Feature::TeradataWindow, windows::standardize),
+    (Feature::RowLimit, row_limits::convert),
+    (Feature::SetOperation, set_operations::convert),
+    (Feature::NestedWindow, windows::unnest),
+];
+
+pub(crate) fn rewrite(statement: &mut Statement, cx: &mut Context) {
+    let mut found = survey(statement);
+    let mut shaper = Shaper { cx, names_made: 0 };
+    for &(feature, pass) in PASSES {
+        if !found.has(feature) {
+            continue;
+        }
+        match pass(statement, &mut shaper) {
+            Ok(false) => {}
+            Ok(true) => {
+                shaper.cx.rebind(statement);
+                found = survey(statement);
+            }
+            Err(finding) => shaper.cx.report(finding),
+        }
+        if !Status::of(&shaper.cx.findings).is_converted() {
+            return;
+        }
+    }
+}
+
+/// What the passes share while they work on one statement.
+struct Shaper<'a, 'options> {
+    cx: &'a mut Context<'options>,
+    names_made: u32,
+}
+
+impl Shaper<'_, '_> {
+    fn fresh_name(&mut self, stem: &str) -> Name {
+        self.names_made += 1;
+        Name::new(format_text!("{stem}_{}", self.names_made))
+    }
+}
+
+/// The finding for a query that Teradata itself would refuse.
+fn invalid(span: Span, why: impl Into<String>) -> Finding {
+    Finding::manual("invalid-query", span, why)
+}

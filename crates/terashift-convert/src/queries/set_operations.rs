@@ -1,0 +1,176 @@
+//! Set operations: the first branch fixes the types, and Redshift lacks EXCEPT ALL and INTERSECT ALL.
+
+use terashift_ir::{
+    DataType, Expr, Finding, Name, Query, QueryBody, Select, SelectItem, SetOperator, Statement,
+    TableRef, Type, format_text,
+};
+
+use super::block::Block;
+use super::layers::{enclose, refuse_unknown_star};
+use super::tree::{each_query, is_star};
+use super::windows::{partitioned, row_number};
+use super::{Shaped, Shaper, aliases, invalid};
+
+pub(super) fn convert(statement: &mut Statement, shaper: &mut Shaper) -> Shaped<bool> {
+    each_query(statement, |query| {
+        if !matches!(query.body, QueryBody::SetOperation { .. }) {
+            return Ok(false);
+        }
+        let fitted = fit_to_first_branch(&mut query.body, shaper)?;
+        Ok(count_duplicates(&mut query.body, shaper)? || fitted)
+    })
+}
+
+fn fit_to_first_branch(body: &mut QueryBody, shaper: &mut Shaper) -> Shaped<bool> {
+    let selects = body.selects();
+    let Some((first, later)) = selects.split_first() else { return Ok(false) };
+    if selects.iter().flat_map(|select| &select.items).any(|item| is_star(&item.expr)) {
+        shaper.cx.report(unknown_types(first));
+        return Ok(false);
+    }
+    if let Some(odd) = later.iter().find(|select| select.items.len() != first.items.len()) {
+        return Err(invalid(odd.span, "this branch has not as many columns as the first"));
+    }
+    let types: Vec<Type> = (0..first.items.len()).map(|index| column_type(&selects, index)).collect();
+    let mut is_unknown = false;
+    for (item, ty) in later.iter().flat_map(|select| select.items.iter().zip(&types)) {
+        let (from, to) = (item.expr.ty.data, ty.data);
+        if (from.is_text() && to.is_numeric()) || (from.is_numeric() && to.is_text()) {
+            let why = format!("Teradata refuses {from} under a first branch that gives {to}");
+            return Err(invalid(item.expr.span, why));
+        }
+        is_unknown |= from != DataType::Null
+            && (to == DataType::Unknown || (from == DataType::Unknown && !to.is_text()));
+    }
+    if is_unknown {
+        shaper.cx.report(unknown_types(first));
+    }
+    fit(body, &types, shaper, &|value, ty| changes_value(value.ty.data, ty.data))
+}
+
+fn unknown_types(first: &Select) -> Finding {
+    let why = "the types of these branches are not known; Teradata cuts a later branch's longer \
+               strings and extra decimals to fit the first, and Redshift keeps them";
+    Finding::review("set-operation-types", first.span, why)
+}
+
+/// A bare NULL is an INTEGER, and so is a small whole number.
+fn column_type(selects: &[&Select], index: usize) -> Type {
+    let mut types = selects.iter().map(|select| &select.items[index].expr.ty);
+    let first = types.next().cloned().unwrap_or_default();
+    match first.data {
+        DataType::Null if types.any(|ty| ty.data == DataType::Unknown) => Type::default(),
+        DataType::Null | DataType::ByteInt | DataType::SmallInt => DataType::Integer.into(),
+        _ => first,
+    }
+}
+
+/// Whether Teradata's conversion gives something other than Redshift's choice of the wider type.
+fn changes_value(from: DataType, to: DataType) -> bool {
+    use DataType::*;
+    match (from, to) {
+        _ if from == to => false,
+        (Null, Integer) => true,
+        (Null, _) | (_, Unknown) => false,
+        (Unknown, _) => to.is_text(),
+        (Char(_), VarChar(_)) => true,
+        _ if from.is_text() && to.is_text() => from.text_length() > to.text_length(),
+        (_, Float | Number { scale: None, .. }) if from.is_numeric() => false,
+        _ => match (from.digits(), to.digits()) {
+            (Some((_, from_scale)), Some((_, to_scale))) => from_scale > to_scale,
+            _ => true,
+        },
+    }
+}
+
+/// Casts to `types` the values of each branch that `needs_cast` chooses.
+pub(super) fn fit(
+    body: &mut QueryBody,
+    types: &[Type],
+    shaper: &mut Shaper,
+    needs_cast: &impl Fn(&Expr, &Type) -> bool,
+) -> Shaped<bool> {
+    match body {
+        QueryBody::SetOperation { branches, .. } => branches
+            .iter_mut()
+            .try_fold(false, |changed, branch| Ok(fit(branch, types, shaper, needs_cast)? || changed)),
+        QueryBody::Nested(query) => match &mut query.body {
+            QueryBody::Select(select) => {
+                let block = Block { select, order_by: &mut query.order_by };
+                fit_block(block, types, shaper, needs_cast)
+            }
+            inner => fit(inner, types, shaper, needs_cast),
+        },
+        QueryBody::Select(select) => {
+            fit_block(Block { select, order_by: &mut Vec::new() }, types, shaper, needs_cast)
+        }
+    }
+}
+
+fn fit_block(
+    mut block: Block,
+    types: &[Type],
+    shaper: &mut Shaper,
+    needs_cast: &impl Fn(&Expr, &Type) -> bool,
+) -> Shaped<bool> {
+    let pairs = block.select.items.iter().zip(types);
+    let casts: Vec<bool> = pairs.map(|(item, ty)| needs_cast(&item.expr, ty)).collect();
+    if !casts.contains(&true) {
+        return Ok(false);
+    }
+    // The branch's own grouping, sorting and DISTINCT see the values before the cast.
+    let loses_detail = |(item, &cast): (&SelectItem, &bool)| cast && !item.expr.is_null_literal();
+    if block.select.items.iter().zip(&casts).any(loses_detail) {
+        if block.select.distinct {
+            enclose(&mut block, shaper.fresh_name("branch"))?;
+        }
+        aliases::spell_out(&mut block)?;
+        *block.order_by = block.sort_values();
+    }
+    for ((item, ty), _) in block.select.items.iter_mut().zip(types).zip(casts).filter(|pair| pair.1) {
+        item.expr = item.expr.take().assigned_to(ty);
+    }
+    Ok(true)
+}
+
+/// With each copy of a row numbered, the plain operator takes copies away, or pairs them, one by one.
+fn count_duplicates(body: &mut QueryBody, shaper: &mut Shaper) -> Shaped<bool> {
+    let QueryBody::SetOperation { op, all, branches } = body else { return Ok(false) };
+    let mut changed = false;
+    for branch in branches.iter_mut() {
+        changed |= count_duplicates(branch, shaper)?;
+    }
+    if *op == SetOperator::Union || !*all {
+        return Ok(changed);
+    }
+    let (op, mut branches) = (*op, std::mem::take(branches));
+    let selects = branches.iter().flat_map(QueryBody::selects).collect::<Vec<_>>();
+    selects.iter().try_for_each(|select| refuse_unknown_star(select))?;
+    let items = selects.first().map_or(&[][..], |first| &first.items);
+    let labels: Vec<Option<Name>> = items.iter().map(|item| item.name().cloned()).collect();
+    if op == SetOperator::Except && branches.len() > 2 {
+        let rest = branches.split_off(1);
+        branches.push(QueryBody::SetOperation { op: SetOperator::Union, all: true, branches: rest });
+    }
+    let numbered = branches.into_iter().map(|branch| {
+        let mut select = select_from(branch.into(), labels.len(), shaper.fresh_name("branch"));
+        let row = select.items.iter().map(|item| item.expr.clone()).collect();
+        select.items.push(SelectItem::new(row_number(partitioned(row)), None));
+        QueryBody::Select(Box::new(select))
+    });
+    let plain = QueryBody::SetOperation { op, all: false, branches: numbered.collect() };
+    let mut select = select_from(plain.into(), labels.len() + 1, shaper.fresh_name("copies"));
+    select.items.pop();
+    select.items.iter_mut().zip(labels).for_each(|(item, label)| item.alias = label);
+    *body = QueryBody::Select(Box::new(select));
+    Ok(true)
+}
+
+/// Selects all `width` columns of `query`, under names of their own.
+pub(super) fn select_from(query: Query, width: usize, alias: Name) -> Select {
+    let names: Vec<Name> = (1..=width).map(|n| Name::new(format_text!("{alias}_{n}"))).collect();
+    let items = names.iter().map(|name| SelectItem::new(Expr::column(None, name.clone()), None));
+    let items = items.collect();
+    let table = TableRef { column_aliases: names, ..TableRef::derived(query, alias) };
+    Select { items, from: vec![table], ..Select::default() }
+}
