@@ -1,6 +1,7 @@
 //! What the rules share while they convert one script.
 
-use terashift_ir::Finding;
+use terashift_bind::types::{FunctionType, FunctionTypes};
+use terashift_ir::{Finding, Statement};
 
 use crate::Options;
 
@@ -20,5 +21,19 @@ impl<'a> Context<'a> {
         if !self.findings.contains(&finding) {
             self.findings.push(finding);
         }
+    }
+
+    /// Gives a reshaped statement its bindings and types again.
+    pub fn rebind(&mut self, statement: &mut Statement) {
+        let options = terashift_bind::Options { mode: self.options.mode, functions: self.options };
+        for finding in terashift_bind::rebind(statement, &options) {
+            self.report(finding);
+        }
+    }
+}
+
+impl FunctionTypes for Options {
+    fn function_type(&self, _: &str) -> Option<FunctionType> {
+        None
     }
 }

@@ -171,7 +171,8 @@ impl Values {
         for position in 0..values.order.len() {
             values.measure(values.order[position]);
         }
-        let sorted_by = |expr: &Expr| block.order_by.iter().any(|key| std::ptr::eq(&key.expr, expr));
+        let sorted_by =
+            |expr: &Expr| block.order_by.iter().any(|key| std::ptr::eq(&key.expr, expr));
         inspect(block, |expr, nested| {
             if let Some(index) = values.target(expr, nested).filter(|_| !sorted_by(expr)) {
                 values.facts[index].is_used = true;

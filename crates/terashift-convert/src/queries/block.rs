@@ -86,7 +86,8 @@ impl Block<'_> {
 
     /// ORDER BY, with values in place of positions.
     pub fn sort_values(&self) -> Vec<OrderKey> {
-        let spell_out = |key: &OrderKey| OrderKey { expr: self.key_value(&key.expr).clone(), ..*key };
+        let spell_out =
+            |key: &OrderKey| OrderKey { expr: self.key_value(&key.expr).clone(), ..*key };
         self.order_by.iter().map(spell_out).collect()
     }
 }

@@ -138,7 +138,9 @@ impl Layer {
 
 fn stem_for(value: &Expr) -> Name {
     match value.as_call() {
-        Some(call) => format_text!("{}_value", call.name.name.as_str().to_lowercase()).as_str().into(),
+        Some(call) => {
+            format_text!("{}_value", call.name.name.as_str().to_lowercase()).as_str().into()
+        }
         None => "computed".into(),
     }
 }
@@ -173,7 +175,8 @@ pub(super) fn enclose(block: &mut Block, alias: Name) -> Shaped {
     layer.inner.distinct = std::mem::take(&mut block.select.distinct);
     layer.inner.qualify = block.select.qualify.take();
     for key in block.order_by.iter_mut().filter(|key| ordinal_index(&key.expr).is_none()) {
-        let is_key = |item: &SelectItem| item.expr == key.expr || same_column(&item.expr, &key.expr);
+        let is_key =
+            |item: &SelectItem| item.expr == key.expr || same_column(&item.expr, &key.expr);
         key.expr = match block.select.items.iter().position(is_key) {
             Some(index) => ordinal(index).typed(key.expr.ty.clone()),
             None => layer.export(key.expr.take(), None),
@@ -196,6 +199,7 @@ pub(super) fn refuse_unknown_star(select: &Select) -> Shaped {
 }
 
 pub(super) fn unknown_columns(span: terashift_ir::Span) -> Finding {
-    let why = "the Redshift form of this query has to list columns that the repository does not define";
+    let why =
+        "the Redshift form of this query has to list columns that the repository does not define";
     Finding::manual("columns-needed", span, why)
 }

@@ -1,8 +1,6 @@
 //! Sort and grouping keys: NULL sorts lowest, and Redshift refuses constants.
 
-use terashift_ir::{
-    Comparison, Expr, ObjectName, OrderKey, Query, QueryBody, Select, SelectItem,
-};
+use terashift_ir::{Comparison, Expr, ObjectName, OrderKey, Query, QueryBody, Select, SelectItem};
 
 use super::block::{Block, qualifier};
 use super::tree::{column_mut, count_rows, is_constant, require, same_column, source_of};

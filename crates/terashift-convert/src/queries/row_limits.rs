@@ -112,9 +112,11 @@ fn sample_by_rank(block: &mut Block, sample: Sample, shaper: &mut Shaper) -> Sha
         let why = "Redshift has no way to draw the same row twice in a sample";
         return Err(Finding::manual("sample", block.select.span, why));
     }
-    let conditions = sample.strata.iter().zip(1..).filter_map(|(stratum, position)| {
-        Some((stratum.condition.clone()?, number(position)))
-    });
+    let conditions = sample
+        .strata
+        .iter()
+        .zip(1..)
+        .filter_map(|(stratum, position)| Some((stratum.condition.clone()?, number(position))));
     let conditions: Vec<_> = conditions.collect();
     let rest = conditions.len() + 1;
     let stratum =
@@ -168,7 +170,9 @@ fn is_fraction(size: &Expr) -> bool {
 
 fn is_sample_id(expr: &Expr) -> bool {
     expr.as_call().is_some_and(|call| call.is("SAMPLEID"))
-        || expr.as_column().is_some_and(|column| column.table.is_none() && column.name.is("SAMPLEID"))
+        || expr
+            .as_column()
+            .is_some_and(|column| column.table.is_none() && column.name.is("SAMPLEID"))
 }
 
 fn random_order() -> Vec<OrderKey> {

@@ -31,7 +31,8 @@ fn fit_to_first_branch(body: &mut QueryBody, shaper: &mut Shaper) -> Shaped<bool
     if let Some(odd) = later.iter().find(|select| select.items.len() != first.items.len()) {
         return Err(invalid(odd.span, "this branch has not as many columns as the first"));
     }
-    let types: Vec<Type> = (0..first.items.len()).map(|index| column_type(&selects, index)).collect();
+    let types: Vec<Type> =
+        (0..first.items.len()).map(|index| column_type(&selects, index)).collect();
     let mut is_unknown = false;
     for (item, ty) in later.iter().flat_map(|select| select.items.iter().zip(&types)) {
         let (from, to) = (item.expr.ty.data, ty.data);
@@ -91,9 +92,11 @@ pub(super) fn fit(
     needs_cast: &impl Fn(&Expr, &Type) -> bool,
 ) -> Shaped<bool> {
     match body {
-        QueryBody::SetOperation { branches, .. } => branches
-            .iter_mut()
-            .try_fold(false, |changed, branch| Ok(fit(branch, types, shaper, needs_cast)? || changed)),
+        QueryBody::SetOperation { branches, .. } => {
+            branches.iter_mut().try_fold(false, |changed, branch| {
+                Ok(fit(branch, types, shaper, needs_cast)? || changed)
+            })
+        }
         QueryBody::Nested(query) => match &mut query.body {
             QueryBody::Select(select) => {
                 let block = Block { select, order_by: &mut query.order_by };
@@ -127,7 +130,8 @@ fn fit_block(
         aliases::spell_out(&mut block)?;
         *block.order_by = block.sort_values();
     }
-    for ((item, ty), _) in block.select.items.iter_mut().zip(types).zip(casts).filter(|pair| pair.1) {
+    for ((item, ty), _) in block.select.items.iter_mut().zip(types).zip(casts).filter(|pair| pair.1)
+    {
         item.expr = item.expr.take().assigned_to(ty);
     }
     Ok(true)
@@ -150,7 +154,11 @@ fn count_duplicates(body: &mut QueryBody, shaper: &mut Shaper) -> Shaped<bool> {
     let labels: Vec<Option<Name>> = items.iter().map(|item| item.name().cloned()).collect();
     if op == SetOperator::Except && branches.len() > 2 {
         let rest = branches.split_off(1);
-        branches.push(QueryBody::SetOperation { op: SetOperator::Union, all: true, branches: rest });
+        branches.push(QueryBody::SetOperation {
+            op: SetOperator::Union,
+            all: true,
+            branches: rest,
+        });
     }
     let numbered = branches.into_iter().map(|branch| {
         let mut select = select_from(branch.into(), labels.len(), shaper.fresh_name("branch"));

@@ -180,7 +180,9 @@ fn ordered_analytic(call: Call, groups: &[Expr], span: Span) -> Shaped<Expr> {
     };
     match (call.name.name.as_str().to_ascii_uppercase().as_str(), &call.args[..]) {
         ("RANK", []) => Ok(over("RANK", vec![], window)),
-        ("CSUM", [value]) => Ok(over("SUM", vec![value.clone()], framed(RUNNING.start, RUNNING.end))),
+        ("CSUM", [value]) => {
+            Ok(over("SUM", vec![value.clone()], framed(RUNNING.start, RUNNING.end)))
+        }
         ("MSUM", [value, width]) => moving("SUM", value, width),
         ("MAVG", [value, width]) => moving("AVG", value, width),
         ("MDIFF", [value, width]) => {
