@@ -6,12 +6,15 @@ pub mod functions;
 mod options;
 mod outcome;
 pub mod query;
+mod rsql;
 mod session;
 pub mod syntax;
+mod transfer;
 pub mod types;
 
 pub use error::{EngineError, ErrorKind};
 pub use options::{Cluster, Options};
 pub use outcome::{Outcome, QueryMetrics, ResultColumn, ResultSet, ScriptEvent, TableDescription};
+pub use rsql::Rsql;
 pub use session::{Engine, Session};
 pub use types::SqlType;

@@ -16,6 +16,8 @@ pub struct Options {
     pub readable: Vec<PathBuf>,
     /// The folders under which UNLOAD and scripts may write files.
     pub writable: Vec<PathBuf>,
+    /// The folder that stands for every S3 bucket: `s3://any/a/b` is its `a/b`. It is readable and writable.
+    pub bucket: Option<PathBuf>,
     pub database: String,
     pub user: String,
 }
@@ -29,6 +31,7 @@ impl Default for Options {
             measure: false,
             readable: Vec::new(),
             writable: Vec::new(),
+            bucket: None,
             database: "dev".to_owned(),
             user: "awsuser".to_owned(),
         }

@@ -1,7 +1,7 @@
 //! The database, and a connection to it.
 
 use crate::error::{EngineError, Result};
-use crate::{Options, Outcome, ScriptEvent, TableDescription};
+use crate::{Options, Outcome, TableDescription};
 
 /// One database. Its clones share it.
 #[derive(Clone)]
@@ -19,7 +19,7 @@ impl Engine {
     }
 
     pub fn session(&self) -> Session {
-        Session {}
+        Session { options: self.options.clone() }
     }
 
     /// An isolated copy of what is committed, made in constant time.
@@ -29,7 +29,9 @@ impl Engine {
 }
 
 /// A connection, with its own settings, temporary tables and transaction. Every call blocks.
-pub struct Session {}
+pub struct Session {
+    options: Options,
+}
 
 impl Session {
     /// Runs one statement.
@@ -42,10 +44,8 @@ impl Session {
         self.execute(sql)
     }
 
-    /// Runs SQL or RSQL, going on after errors, and returns the script's exit code.
-    pub fn run_script(&mut self, text: &str, mut on_event: impl FnMut(ScriptEvent<'_>)) -> i32 {
-        on_event(ScriptEvent::Statement { line: 1, sql: text, result: self.execute(text) });
-        0
+    pub fn options(&self) -> &Options {
+        &self.options
     }
 
     /// Appends rows that give every column as text, converted as INSERT converts it. `table` is written as in SQL.

@@ -1,5 +1,6 @@
 //! Redshift's lexical rules and expression syntax, as a sqlparser dialect.
 
+mod cursor;
 mod dialect;
 mod forms;
 mod names;
@@ -9,6 +10,7 @@ use datafusion::sql::sqlparser::ast::{Expr, Query};
 use datafusion::sql::sqlparser::parser::Parser;
 use datafusion::sql::sqlparser::tokenizer::{Token, TokenWithSpan};
 
+pub use cursor::{Tokens, is, significant};
 pub use dialect::Redshift;
 pub use forms::{APPROXIMATE, call};
 pub use names::{fold_name, is_reserved, name, name_parts};
