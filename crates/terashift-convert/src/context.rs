@@ -1,6 +1,5 @@
 //! What the rules share while they convert one script.
 
-use terashift_bind::types::{FunctionType, FunctionTypes};
 use terashift_ir::{Finding, Statement};
 
 use crate::Options;
@@ -25,15 +24,8 @@ impl<'a> Context<'a> {
 
     /// Gives a reshaped statement its bindings and types again.
     pub fn rebind(&mut self, statement: &mut Statement) {
-        let options = terashift_bind::Options { mode: self.options.mode, functions: self.options };
-        for finding in terashift_bind::rebind(statement, &options) {
+        for finding in terashift_bind::rebind(statement, &self.options.for_binder()) {
             self.report(finding);
         }
-    }
-}
-
-impl FunctionTypes for Options {
-    fn function_type(&self, _: &str) -> Option<FunctionType> {
-        None
     }
 }

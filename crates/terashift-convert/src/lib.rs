@@ -18,6 +18,7 @@ mod template;
 mod context;
 mod data;
 mod expressions;
+mod functions;
 mod names;
 mod options;
 mod queries;
@@ -31,6 +32,7 @@ mod types;
 use terashift_ir::{Converted, Statement, StatementKind, Status};
 
 use crate::context::Context;
+pub use crate::functions::{FunctionMapping, Functions, MappingError};
 pub use crate::options::*;
 pub use crate::rules::{Rule, rule, rules};
 pub use crate::support::{SUPPORT_SCHEMA, SupportRoutine, support_routines};

@@ -6,4 +6,5 @@ use terashift_ir::TransactionMode;
 #[derive(Clone, Debug, Default)]
 pub struct Options {
     pub mode: TransactionMode,
+    pub functions: crate::Functions,
 }

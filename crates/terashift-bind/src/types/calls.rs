@@ -1,6 +1,6 @@
 //! The result types of function calls.
 
-use terashift_ir::{Call, DataType, Expr, Name, PeriodElement, TransactionMode, Type};
+use terashift_ir::{Call, DataType, Expr, Name, ObjectName, PeriodElement, TransactionMode, Type};
 
 use super::arithmetic::{self, as_number};
 use super::{
@@ -10,8 +10,7 @@ use crate::Options;
 
 /// Knows Teradata's built-in functions and methods.
 pub trait FunctionTypes: Sync {
-    /// `name` may be in any case.
-    fn function_type(&self, name: &str) -> Option<FunctionType>;
+    fn function_type(&self, name: &ObjectName) -> Option<FunctionType>;
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -95,7 +94,7 @@ pub(super) fn call_type(call: &Call, options: &Options) -> Type {
         let result = routine.returns.as_ref();
         return result.map(|result| declared(&result.declared, options.mode)).unwrap_or_default();
     }
-    let Some(function) = options.functions.function_type(call.name.name.as_str()) else {
+    let Some(function) = options.functions.function_type(&call.name) else {
         return Type::default();
     };
     let first = match function.returns {
@@ -112,7 +111,7 @@ pub(super) fn call_type(call: &Call, options: &Options) -> Type {
 }
 
 pub(super) fn method_type(name: &Name, base: &Expr, args: &[Expr], options: &Options) -> Type {
-    let Some(method) = options.functions.function_type(name.as_str()) else {
+    let Some(method) = options.functions.function_type(&ObjectName::bare(name.clone())) else {
         return Type::default();
     };
     Type { not_null: false, ..result(method.returns, Some(base), args, options.mode) }
