@@ -2,9 +2,10 @@
 //! types must still read every released `format_version`.
 
 use std::collections::BTreeMap;
+use std::path::{Component, Path};
 
 use serde::{Deserialize, Serialize};
-use terashift_ir::{CaseRule, Charset, DataType, Encoding, ObjectKind, Severity, Status, Text};
+use terashift_ir::{CaseRule, Charset, DataType, Encoding, ObjectKind, Severity, Status, Text, TransactionMode};
 
 pub const FORMAT_VERSION: u32 = 1;
 
@@ -21,6 +22,10 @@ pub struct Manifest {
     pub objects: Vec<ObjectRecord>,
     /// Indexes into `objects`, each after those that it needs.
     pub deploy_order: Vec<u32>,
+    /// The schemas that `deploy.sql` creates, as written in Redshift SQL.
+    pub schemas: Vec<String>,
+    /// The rules that have findings, by id.
+    pub rules: BTreeMap<Text, RuleRecord>,
     /// The hash of each file written, by its path under the output folder.
     pub written: BTreeMap<String, String>,
 }
@@ -33,6 +38,19 @@ pub struct Inputs {
     pub optimized: bool,
     pub nodes: usize,
     pub slices_per_node: usize,
+    pub mode: TransactionMode,
+    /// The opening and closing delimiter of each configured placeholder style.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub placeholder_patterns: Vec<(String, String)>,
+    /// Samples for validation, by the placeholder as it is written.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub placeholder_values: BTreeMap<String, String>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct RuleRecord {
+    pub title: String,
+    pub remedy: String,
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -50,9 +68,9 @@ pub struct StatementRecord {
     pub status: Status,
     pub source_lines: (u32, u32),
     pub output_lines: (u32, u32),
-    /// The object that it creates, be that permanent or not.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub creates: Option<Created>,
+    /// The objects that its output creates, be they permanent or not.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub creates: Vec<Created>,
     /// The objects of other files that it needs.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub uses: Vec<u32>,
@@ -84,7 +102,9 @@ pub struct FindingRecord {
     /// Byte offsets into the source, with its line ends as LF and its passwords removed.
     pub span: (u32, u32),
     pub consequence: String,
-    pub remedy: String,
+    /// Advice particular to this place; see [`Manifest::remedy`].
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub remedy: Option<String>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -188,6 +208,32 @@ fn is_default<T: Default + PartialEq>(value: &T) -> bool {
 }
 
 impl Manifest {
+    pub fn to_json(&self) -> String {
+        serde_json::to_string(self).expect("a manifest has only text keys") + "\n"
+    }
+
+    /// Whether every index is in range and every path stays under the output folder, as readers of
+    /// the manifest take for granted.
+    pub fn is_consistent(&self) -> bool {
+        let is_object = |id: &u32| (*id as usize) < self.objects.len();
+        let is_inside = |path: &String| {
+            !path.is_empty() && Path::new(path).components().all(|part| matches!(part, Component::Normal(_)))
+        };
+        let is_sound = |object: &ObjectRecord| {
+            self.files.get(object.file as usize).is_some_and(|file| (object.statement as usize) < file.statements.len())
+                && object.dependencies.iter().all(is_object)
+                && !matches!(&object.obstacle, Some(Obstacle::LeftOut(cause)) if !is_object(cause))
+        };
+        self.written.keys().chain(self.files.iter().map(|file| &file.path)).all(is_inside)
+            && self.statements().flat_map(|(_, statement)| &statement.uses).chain(&self.deploy_order).all(is_object)
+            && self.objects.iter().all(is_sound)
+    }
+
+    /// The finding's own remedy, or else its rule's.
+    pub fn remedy<'a>(&'a self, finding: &'a FindingRecord) -> &'a str {
+        finding.remedy.as_ref().or_else(|| Some(&self.rules.get(&finding.rule)?.remedy)).map_or("", String::as_str)
+    }
+
     pub fn statements(&self) -> impl Iterator<Item = (&FileRecord, &StatementRecord)> {
         self.files
             .iter()

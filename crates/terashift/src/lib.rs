@@ -1,1 +1,41 @@
-//! A Teradata-to-Redshift migration compiler.
+//! Converts a Teradata repository to Redshift: the same results, or a finding that says why not.
+//!
+//! ```
+//! use terashift::{Project, Request};
+//!
+//! let folder = tempfile::tempdir()?;
+//! let ddl = "CREATE MULTISET TABLE dw.sales (store_id INTEGER) PRIMARY INDEX (store_id);";
+//! std::fs::write(folder.path().join("sales.sql"), ddl)?;
+//!
+//! let request = Request { sources: vec![folder.path().into()], ..Request::default() };
+//! let mut conversion = Project::open(request)?.convert(&())?;
+//! assert!(conversion.summary().is_clean());
+//! assert!(conversion.files[0].text.contains("DISTKEY(store_id)"));
+//!
+//! conversion.write(&folder.path().join("out"), &())?;
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+mod config;
+mod conversion;
+mod error;
+mod output;
+mod pipeline;
+mod progress;
+mod project;
+mod sources;
+mod text;
+mod threads;
+
+pub use terashift_review::{Manifest, Summary};
+
+pub use crate::config::Config;
+pub use crate::conversion::Conversion;
+pub use crate::error::{Error, Result};
+pub use crate::output::{OutputFile, check_apart, read_manifest};
+pub use crate::pipeline::ConvertedScript;
+pub use crate::progress::Progress;
+pub use crate::project::{Project, Request};
+pub use crate::sources::Source;
+pub use crate::text::{read_text, unicode_text};
+pub use crate::threads::STACK_BYTES;

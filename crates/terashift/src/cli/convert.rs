@@ -1,0 +1,137 @@
+//! `terashift convert`.
+
+use std::io;
+use std::path::{Path, PathBuf};
+
+use serde_json::json;
+use terashift::{Error, Project, Request, Result, Summary};
+use terashift_review::StatusCounts;
+
+use super::progress::Meter;
+use super::{Exit, Format, counted, diagnostics, print, print_json, say};
+
+/// Convert Teradata files or folders to Redshift
+#[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  terashift convert warehouse/ -o out --validate
+  terashift convert ddl/ --inventory inventory.json -o out --format json
+  terashift convert - < query.sql")]
+pub(super) struct Args {
+    /// Files or folders, or `-` to convert standard input to standard output
+    #[arg(required = true, value_name = "SRC")]
+    sources: Vec<PathBuf>,
+    /// The output folder
+    #[arg(short, long = "output", visible_alias = "out", value_name = "OUT")]
+    out: Option<PathBuf>,
+    #[command(flatten)]
+    settings: Settings,
+    /// Show every finding, notes included
+    #[arg(short, long)]
+    verbose: bool,
+    /// Report how long each stage took
+    #[arg(long)]
+    timings: bool,
+    #[arg(long, value_enum, default_value_t)]
+    format: Format,
+}
+
+/// The options of every command that converts sources.
+#[derive(clap::Args)]
+pub(super) struct Settings {
+    /// The configuration [default: terashift.toml at the top of SRC]
+    #[arg(long, value_name = "FILE")]
+    config: Option<PathBuf>,
+    /// Sizes, statistics and workload [default: inventory.json at the top of SRC]
+    #[arg(long, value_name = "FILE")]
+    inventory: Option<PathBuf>,
+    /// Keep the mechanical pass's distribution and sort keys
+    #[arg(long)]
+    no_optimize: bool,
+}
+
+impl Settings {
+    pub fn request(&self, sources: &[PathBuf]) -> Request {
+        Request {
+            sources: sources.to_vec(),
+            config: self.config.clone(),
+            inventory: self.inventory.clone(),
+            no_optimize: self.no_optimize,
+        }
+    }
+}
+
+impl Args {
+    pub fn run(self) -> Result<Exit> {
+        let reads_input = self.sources.iter().any(|source| source == Path::new("-"));
+        match &self.out {
+            Some(out) if !reads_input => self.convert_files(out),
+            None if reads_input && self.sources.len() == 1 => self.convert_input(),
+            None if !reads_input => Err(Error::Refused("name an output folder with `-o OUT`".into())),
+            _ => Err(Error::Refused("`-` converts one script to standard output, and takes no other source and no `-o`".into())),
+        }
+    }
+
+    fn convert_input(&self) -> Result<Exit> {
+        let script = Project::open(self.settings.request(&[]))?.convert_script("stdin", io::stdin().lock())?;
+        diagnostics::show(&script.conversion, self.verbose);
+        let summary = script.conversion.summary();
+        match self.format {
+            Format::Text => print(&script.sql)?,
+            Format::Json => {
+                let mut json = json!(summary);
+                json["findings"] = script.conversion.manifest.findings().map(|(_, finding)| json!(finding)).collect();
+                json["sql"] = script.sql.into();
+                print_json(&json)?;
+            }
+        }
+        Ok(Exit::clean_if(summary.is_clean()))
+    }
+
+    fn convert_files(&self, out: &Path) -> Result<Exit> {
+        terashift::check_apart(out, &self.sources)?;
+        let project = Project::open(self.settings.request(&self.sources))?;
+        let meter = Meter::new();
+        let mut conversion = project.convert(&meter)?;
+        conversion.write(out, &meter)?;
+        let timings = meter.finish();
+
+        diagnostics::show(&conversion, self.verbose);
+        let summary = conversion.summary();
+        let mut json = json!(summary);
+        if self.timings {
+            json["seconds"] = timings.iter().map(|(stage, time)| (*stage, time.as_secs_f64())).collect();
+            timings.iter().for_each(|(stage, time)| say(&format!("{stage:>10} {time:>10.1?}\n")));
+        }
+        match self.format {
+            Format::Text => print(&summary_text(&summary, out))?,
+            Format::Json => print_json(&json)?,
+        }
+        // The process is about to end, and freeing every record first would only delay that.
+        std::mem::forget(conversion);
+        Ok(Exit::clean_if(summary.is_clean()))
+    }
+}
+
+fn summary_text(summary: &Summary, out: &Path) -> String {
+    let mut text = format!("Converted {}", counted(summary.files, "file"));
+    if summary.skipped_files > 0 {
+        text += &format!(", and skipped {} with no Teradata", summary.skipped_files);
+    }
+    text += ".\n\n               total    ready   review   manual unparsed\n";
+    for (label, counts) in [("statements", summary.statements), ("objects", summary.objects)] {
+        let StatusCounts { total, ready, review, manual, unparsed } = counts;
+        text += &format!("{label:<11}{total:>9}{ready:>9}{review:>9}{manual:>9}{unparsed:>9}\n");
+    }
+    let left_out = match summary.objects_left_out {
+        0 => String::new(),
+        count => format!(" ({} left out)", counted(count, "object")),
+    };
+    let path = |name: &str| out.join(name).display().to_string();
+    text + &format!(
+        "\nFiles:   {}\nDeploy:  {}{left_out}\nReport:  {}\n",
+        path("sql"),
+        path("deploy.sql"),
+        path("report/migration_report.md")
+    )
+}

@@ -1,0 +1,65 @@
+//! `terashift explain`.
+
+use itertools::Itertools;
+use terashift::{Error, Result};
+use terashift_convert::{Rule, rule, rules};
+
+use super::{Exit, print};
+
+/// Explain a conversion rule, or list them all
+#[derive(clap::Args)]
+#[command(after_help = "Examples:\n  terashift explain\n  terashift explain missing-object")]
+pub(super) struct Args {
+    /// A rule's id, as a finding gives it
+    rule: Option<String>,
+    /// Print the whole rule reference as Markdown
+    #[arg(long, conflicts_with = "rule")]
+    markdown: bool,
+}
+
+impl Args {
+    pub fn run(self) -> Result<Exit> {
+        print(&match self.rule {
+            Some(id) => described(rule(&id).ok_or_else(|| unknown(&id))?, "#"),
+            None if self.markdown => reference(),
+            None => list(),
+        })?;
+        Ok(Exit::CLEAN)
+    }
+}
+
+fn unknown(id: &str) -> Error {
+    let likeness = |rule: &&Rule| (strsim::jaro_winkler(id, &rule.id) * 1000.0) as u32;
+    let guess = rules().iter().max_by_key(likeness).map_or("", |rule| &rule.id);
+    Error::Refused(format!("there is no rule `{id}`; the nearest is `{guess}`, and `terashift explain` lists all"))
+}
+
+fn list() -> String {
+    let width = rules().iter().map(|rule| rule.id.len()).max().unwrap_or_default();
+    by_topic(|topic| format!("{topic}\n"), |rule| format!("  {:width$}  {}\n", rule.id, rule.title))
+}
+
+fn reference() -> String {
+    let head = "# Rule reference\n\n`terashift explain --markdown` writes this page from `conversion-rules/rules/`. Each example runs as a test.\n\n";
+    let rules = by_topic(|topic| format!("## {topic}\n"), |rule| format!("\n{}", described(rule, "###")));
+    head.to_owned() + &rules
+}
+
+fn by_topic(heading: impl Fn(&str) -> String, entry: impl Fn(&Rule) -> String) -> String {
+    let topics = rules().chunk_by(|a, b| a.topic == b.topic);
+    topics.map(|rules| heading(rules[0].topic) + &rules.iter().map(&entry).join("")).join("\n")
+}
+
+/// As Markdown, which reads well on a terminal too.
+fn described(rule: &Rule, heading: &str) -> String {
+    let example = |dialect: &str, sql: &str| format!("{dialect}:\n\n```sql\n{}\n```", sql.trim());
+    let paragraphs = [
+        Some(format!("{heading} {}", rule.id)),
+        Some(format!("**{}.** {}", rule.title.trim_end_matches('.'), rule.explanation.trim())),
+        rule.remedy.as_ref().map(|remedy| format!("Remedy: {}", remedy.trim())),
+        Some(&rule.before).filter(|before| !before.is_empty()).map(|before| example("Teradata", before)),
+        rule.after.as_ref().map(|after| example("Redshift", after)),
+        Some(format!("Reference: {}", rule.reference.trim())),
+    ];
+    paragraphs.into_iter().flatten().join("\n\n") + "\n"
+}

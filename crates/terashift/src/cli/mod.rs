@@ -1,0 +1,115 @@
+//! The command line. Each command has a file, with its arguments and a `run`.
+
+mod convert;
+mod diagnostics;
+mod explain;
+mod init;
+mod progress;
+#[cfg(feature = "engine")]
+mod run;
+
+use std::io::{self, Write};
+use std::path::Path;
+use std::process::ExitCode;
+
+use clap::{CommandFactory, Parser, Subcommand, ValueEnum};
+use terashift::{Error, Result};
+
+/// Converts Teradata to Redshift: the same results, or a finding that says why not.
+#[derive(Parser)]
+#[command(name = "terashift", version, after_help = EXAMPLES)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+const EXAMPLES: &str = "\
+Examples:
+  terashift convert warehouse/ -o out --validate
+  echo 'SEL TOP 5 * FROM sales;' | terashift convert -
+  terashift explain missing-object
+
+Exit status: 0 done, with nothing above a note; 1 done, with findings, refusals or differences;
+2 could not do the job.";
+
+#[derive(Subcommand)]
+enum Command {
+    Convert(convert::Args),
+    #[cfg(feature = "engine")]
+    Run(run::Args),
+    Explain(explain::Args),
+    Init(init::Args),
+    /// Print a shell completion script
+    #[command(after_help = "Example:\n  source <(terashift completions bash)")]
+    Completions { shell: clap_complete::Shell },
+}
+
+/// How a command that did its job ended.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Exit(u8);
+
+impl Exit {
+    const CLEAN: Exit = Exit(0);
+
+    fn clean_if(is_clean: bool) -> Exit {
+        Exit(u8::from(!is_clean))
+    }
+}
+
+#[derive(Clone, Copy, Default, PartialEq, ValueEnum)]
+enum Format {
+    #[default]
+    Text,
+    Json,
+}
+
+pub fn main() -> ExitCode {
+    let command = Cli::parse().command;
+    let worker = std::thread::Builder::new().stack_size(terashift::STACK_BYTES).spawn(|| command.run());
+    match worker.map_err(Error::io("start", Path::new("a thread"))).map(|worker| worker.join()) {
+        Ok(Ok(Ok(Exit(code)))) => return code.into(),
+        Ok(Ok(Err(error))) | Err(error) => say(&format!("error: {error}\n")),
+        Ok(Err(_panic)) => say("error: this is a fault in terashift; please report it with the input\n"),
+    }
+    2.into()
+}
+
+impl Command {
+    fn run(self) -> Result<Exit> {
+        match self {
+            Command::Convert(args) => args.run(),
+            #[cfg(feature = "engine")]
+            Command::Run(args) => args.run(),
+            Command::Explain(args) => args.run(),
+            Command::Init(args) => args.run(),
+            Command::Completions { shell } => {
+                let mut script = Vec::new();
+                clap_complete::generate(shell, &mut Cli::command(), "terashift", &mut script);
+                print(&String::from_utf8_lossy(&script)).map(|()| Exit::CLEAN)
+            }
+        }
+    }
+}
+
+/// Writes to standard output. A reader that has gone, as `head` does, is no error.
+fn print(text: &str) -> Result<()> {
+    let mut stdout = io::stdout().lock();
+    match stdout.write_all(text.as_bytes()).and_then(|()| stdout.flush()) {
+        Err(cause) if cause.kind() == io::ErrorKind::BrokenPipe => Ok(()),
+        written => written.map_err(Error::io("write", Path::new("standard output"))),
+    }
+}
+
+fn print_json(value: &impl serde::Serialize) -> Result<()> {
+    print(&format!("{}\n", serde_json::json!(value)))
+}
+
+/// Writes to standard error, in colour where that suits it.
+fn say(text: &str) {
+    let _ = anstream::stderr().write_all(text.as_bytes());
+}
+
+/// `1 file`, `2 files`.
+fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}

@@ -1,0 +1,113 @@
+//! Each permanent object's final definition in Redshift SQL, as `deploy.sql` holds it.
+
+use std::sync::Arc;
+
+use terashift_ir::{
+    Converted, CreateView, ObjectId, ObjectKind, Relation, RelationKind, RelationRef, Span, Statement, StatementKind,
+    TableContents, ViewKind,
+};
+use terashift_redshift::print_statement;
+use terashift_review::TableModel;
+
+use super::{Shared, model};
+
+pub(super) struct Definition {
+    /// Empty if the object was not converted.
+    pub sql: String,
+    pub table: Option<TableModel>,
+    /// Redshift resolves what it names only when it is used, so it deploys even if they are missing.
+    pub binds_late: bool,
+    pub source_hash: String,
+}
+
+impl Definition {
+    /// `created` is the statement that creates the object, unless a RENAME brought it into being.
+    pub fn of(id: ObjectId, created: Option<Converted>, source_hash: String, shared: &Shared) -> Definition {
+        let is_final = |created: &Converted| {
+            let is_unchanged = shared.catalog.object(id).changes.is_empty();
+            !created.status().is_converted() || is_unchanged && !created.output.iter().any(copies_a_table)
+        };
+        let converted = created.filter(is_final).or_else(|| as_it_stands(id, shared));
+        let mut output = converted.filter(|converted| converted.status().is_converted()).map_or(Vec::new(), |converted| converted.output);
+        output.retain(is_definition);
+        let printed: Result<Vec<_>, _> = output.iter().map(print_statement).collect();
+        let table = output.iter().find_map(|statement| match &statement.kind {
+            StatementKind::RedshiftTable(table) => {
+                let mut model = model::of(table, shared.catalog.relation(id)?.table()?)?;
+                shared.designs.describe(id, &mut model);
+                Some(model)
+            }
+            _ => None,
+        });
+        let binds_late = output.iter().all(|statement| match &statement.kind {
+            StatementKind::CreateView(view) => view.kind == ViewKind::LateBinding,
+            StatementKind::CreateRoutine(routine) => routine.signature.kind != ObjectKind::Function,
+            _ => !copies_a_table(statement),
+        });
+        Definition { sql: printed.unwrap_or_default().join("\n\n"), table, binds_late, source_hash }
+    }
+}
+
+pub(super) fn apply_design(id: ObjectId, converted: &mut Converted, shared: &Shared) {
+    for statement in &mut converted.output {
+        if let StatementKind::RedshiftTable(table) = &mut statement.kind
+            && !table.temporary
+        {
+            shared.designs.apply(id, table);
+        }
+    }
+}
+
+fn is_definition(statement: &Statement) -> bool {
+    match &statement.kind {
+        StatementKind::RedshiftTable(table) => !table.temporary,
+        StatementKind::CreateView(_) | StatementKind::CreateRoutine(_) => true,
+        _ => false,
+    }
+}
+
+fn copies_a_table(statement: &Statement) -> bool {
+    matches!(&statement.kind, StatementKind::RedshiftTable(table) if !table.temporary && !matches!(table.contents, TableContents::Columns(_)))
+}
+
+/// Converts the catalog's version, which has every ALTER and RENAME applied.
+fn as_it_stands(id: ObjectId, shared: &Shared) -> Option<Converted> {
+    let relation = shared.catalog.relation(id)?;
+    let mut converted = match &relation.kind {
+        RelationKind::Table(_) => terashift_convert::definition(relation, shared.options),
+        _ => terashift_convert::convert_script(vec![view_statement(relation)?], shared.options).pop()?,
+    };
+    apply_design(id, &mut converted, shared);
+    Some(converted)
+}
+
+fn view_statement(relation: &Arc<Relation>) -> Option<Statement> {
+    let RelationKind::View { query, checked } = &relation.kind else { return None };
+    let columns = relation.columns.as_deref().unwrap_or_default();
+    let create = CreateView {
+        name: RelationRef { name: relation.name.clone(), span: Span::NONE, relation: Some(relation.clone()) },
+        replace: true,
+        column_names: columns.iter().map(|column| column.name.clone()).collect(),
+        query: query.clone(),
+        kind: ViewKind::Teradata { checked: *checked },
+    };
+    Some(StatementKind::CreateView(Box::new(create)).into())
+}
+
+/// A COMMENT that is part of an object's definition.
+pub(super) struct ObjectComment {
+    pub object: ObjectId,
+    pub sql: String,
+}
+
+impl ObjectComment {
+    pub fn of(object: ObjectId, output: &[Statement], shared: &Shared) -> Option<ObjectComment> {
+        let columns = shared.catalog.relation(object).and_then(|relation| relation.columns.as_deref());
+        // A later ALTER may have dropped or renamed the column.
+        let still_applies = |statement: &&Statement| match &statement.kind {
+            StatementKind::CommentOn(comment) => comment.column.as_ref().is_none_or(|name| columns.unwrap_or_default().iter().any(|column| column.name == *name)),
+            _ => false,
+        };
+        Some(ObjectComment { object, sql: print_statement(output.iter().find(still_applies)?).ok()? })
+    }
+}

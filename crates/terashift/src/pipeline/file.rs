@@ -1,0 +1,156 @@
+//! Converts and prints one bound file, and records what became of each statement.
+
+use terashift_bind::{Script, Site, Uses};
+use terashift_ir::{
+    Children, Converted, Expr, ExprKind, Finding, Name, ObjectId, ObjectKind, Statement, StatementKind, Status, Text,
+    ViewKind, Visitor, Walk,
+};
+use terashift_redshift::{print_object_name, print_script};
+use terashift_review::{Created, FileRecord, FindingRecord, StatementRecord};
+
+use super::definitions::{self, Definition, ObjectComment};
+use super::{Shared, output_path};
+use crate::Source;
+use crate::output::OutputFile;
+use crate::text::{self, Lines};
+
+pub(super) struct ConvertedFile {
+    pub output: OutputFile,
+    pub record: FileRecord,
+    /// For each of the script's statements, its place among those that the record counts.
+    pub record_index: Vec<u32>,
+    pub definitions: Vec<(ObjectId, Definition)>,
+    pub comments: Vec<ObjectComment>,
+    pub support: Vec<&'static str>,
+    /// Those that it creates objects in or makes the default, each with whether it creates it too.
+    pub schemas: Vec<(Name, bool)>,
+}
+
+/// What conversion would lose of a statement.
+struct Origin {
+    kind: &'static str,
+    /// Comments and shell text are not statements.
+    is_counted: bool,
+    /// The permanent object that it creates, though another statement may define it in the end.
+    creates: Option<ObjectId>,
+    comments_on: Option<ObjectId>,
+    value_placeholders: Vec<Text>,
+}
+
+pub(super) fn convert(index: u32, source: &Source, script: Script, uses: Vec<Uses>, shared: &Shared) -> ConvertedFile {
+    let origins: Vec<_> = script.statements.iter().map(|statement| Origin::of(statement, shared)).collect();
+    let mut converted = terashift_convert::convert_script(script.statements, shared.options);
+    for (origin, statement) in origins.iter().zip(&mut converted) {
+        if let Some(id) = origin.creates {
+            definitions::apply_design(id, statement, shared);
+        }
+    }
+    let printed = print_script(&source.text, &mut converted);
+
+    let (source_lines, output_lines) = (Lines::of(&source.text), Lines::of(&printed.text));
+    let mut record = FileRecord { path: source.path.clone(), statements: Vec::with_capacity(converted.len()) };
+    let (mut record_index, mut definitions, mut comments) = (Vec::new(), Vec::new(), Vec::new());
+    let (mut support, mut schemas) = (Vec::new(), Vec::new());
+    for (position, (origin, statement, uses, range)) in itertools::izip!(origins, converted, uses, printed.statements).enumerate() {
+        record_index.push(record.statements.len() as u32);
+        let status = statement.status();
+        let output = if status.is_converted() { &statement.output[..] } else { &[] };
+        support.extend(statement.support.iter().filter(|_| status.is_converted()));
+        schemas.extend(output.iter().filter_map(schema_needed));
+        comments.extend(origin.comments_on.and_then(|id| ObjectComment::of(id, output, shared)));
+        if !origin.is_counted && status == Status::Ready {
+            continue;
+        }
+        record.statements.push(StatementRecord {
+            kind: Text::const_new(origin.kind),
+            status,
+            source_lines: source_lines.span(statement.span.range()),
+            output_lines: output_lines.span(range),
+            creates: output.iter().filter_map(created).collect(),
+            uses: uses.objects.iter().map(|id| id.0).collect(),
+            missing: uses.missing.iter().map(|(name, _)| name.to_string()).collect(),
+            value_placeholders: origin.value_placeholders,
+            findings: finding_records(&statement, &source_lines),
+        });
+        let site = Site { script: index, statement: position as u32 };
+        if let Some(id) = origin.creates.filter(|&id| shared.catalog.object(id).site == site) {
+            let source_hash = text::hash(source.text.get(statement.span.range()).unwrap_or_default().as_bytes());
+            definitions.push((id, Definition::of(id, Some(statement), source_hash, shared)));
+        }
+    }
+    schemas.dedup();
+    let output = OutputFile { is_executable: source.is_executable, ..OutputFile::new(output_path(&source.path), printed.text) };
+    ConvertedFile { output, record, record_index, definitions, comments, support, schemas }
+}
+
+impl Origin {
+    fn of(statement: &Statement, shared: &Shared) -> Origin {
+        let mut placeholders = ValuePlaceholders(Vec::new());
+        statement.walk(&mut placeholders);
+        let is_volatile = matches!(&statement.kind, StatementKind::CreateTable(create) if create.table.lifetime == terashift_ir::Lifetime::Volatile);
+        let creates = statement.defined_object().filter(|_| !is_volatile).and_then(|(kind, name)| {
+            shared.catalog.find(&name).filter(|&id| shared.catalog.object(id).kind == kind)
+        });
+        Origin {
+            kind: (&statement.kind).into(),
+            is_counted: !matches!(statement.kind, StatementKind::Empty | StatementKind::Shell(_)),
+            creates,
+            comments_on: match &statement.kind {
+                StatementKind::CommentOn(comment) => shared.catalog.find(&comment.object.name),
+                _ => None,
+            },
+            value_placeholders: placeholders.0,
+        }
+    }
+}
+
+struct ValuePlaceholders(Vec<Text>);
+
+impl Visitor for ValuePlaceholders {
+    fn expr(&mut self, expr: &Expr) {
+        match &expr.kind {
+            ExprKind::Placeholder(text) if !self.0.contains(text) => self.0.push(text.clone()),
+            _ => expr.walk_children(self),
+        }
+    }
+}
+
+fn created_object(statement: &Statement) -> Option<(ObjectKind, &terashift_ir::ObjectName)> {
+    match &statement.kind {
+        StatementKind::RedshiftTable(table) => Some((ObjectKind::Table, &table.name.name)),
+        StatementKind::CreateView(view) if matches!(view.kind, ViewKind::Materialized { .. }) => {
+            Some((ObjectKind::MaterializedView, &view.name.name))
+        }
+        StatementKind::CreateView(view) => Some((ObjectKind::View, &view.name.name)),
+        StatementKind::CreateRoutine(routine) => Some((routine.signature.kind, &routine.signature.name)),
+        _ => None,
+    }
+}
+
+fn created(statement: &Statement) -> Option<Created> {
+    created_object(statement).map(|(kind, name)| Created { kind, target: print_object_name(name) })
+}
+
+fn schema_needed(statement: &Statement) -> Option<(Name, bool)> {
+    match &statement.kind {
+        StatementKind::CreatePrincipal(create) if create.kind == ObjectKind::Database => Some((create.name.clone(), true)),
+        StatementKind::UseDatabase(schema) => Some((schema.clone(), false)),
+        _ => Some((created_object(statement)?.1.database.clone()?, false)),
+    }
+}
+
+fn finding_records(statement: &Converted, lines: &Lines) -> Vec<FindingRecord> {
+    let record = |finding: &Finding| {
+        let span = if finding.span.is_empty() && finding.span.start == 0 { statement.span } else { finding.span };
+        FindingRecord {
+            rule: Text::const_new(finding.rule),
+            severity: finding.severity,
+            line: lines.line(span.start as usize),
+            column: lines.column(span.start as usize),
+            span: (span.start, span.end),
+            consequence: finding.consequence.clone(),
+            remedy: finding.remedy.clone(),
+        }
+    };
+    statement.findings.iter().map(record).collect()
+}

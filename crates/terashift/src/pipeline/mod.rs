@@ -1,0 +1,152 @@
+//! The way through: parse, bind, optimize, convert and print, each stage over all files at once.
+
+mod definitions;
+mod deploy;
+mod design;
+mod file;
+mod missing;
+mod model;
+mod objects;
+
+use std::collections::BTreeMap;
+use std::io::Read;
+use std::path::Path;
+
+use rayon::prelude::*;
+use terashift_bind::{Catalog, Script};
+use terashift_ir::{Span, Statement, StatementKind};
+use terashift_review::{FORMAT_VERSION, Inputs, Manifest, RuleRecord};
+use terashift_teradata::{ParseOptions, parse_script};
+
+use self::design::Designs;
+use self::file::ConvertedFile;
+use crate::output::{DEPLOY, OutputFile, SQL, SUPPORT};
+use crate::{Config, Conversion, Error, Progress, Project, Result, Source, sources, threads};
+
+/// What every file's conversion shares.
+struct Shared<'a> {
+    catalog: &'a Catalog,
+    options: &'a terashift_convert::Options,
+    designs: &'a Designs,
+}
+
+/// One script, converted on its own.
+#[derive(Debug)]
+pub struct ConvertedScript {
+    /// With the schemas and support routines that it needs.
+    pub sql: String,
+    pub conversion: Conversion,
+}
+
+impl Project {
+    /// Converts the project's sources, and writes nothing.
+    pub fn convert(&self, progress: &dyn Progress) -> Result<Conversion> {
+        threads::run(|| {
+            progress.stage("find", 0);
+            let candidates = sources::find(self)?;
+            let found = candidates.len();
+            progress.stage("parse", found);
+            let options = self.config.parse_options();
+            let read = |candidate: sources::Candidate| {
+                progress.step();
+                candidate.read(&self.config).map(|source| parsed(source, &self.config, &options))
+            };
+            let (sources, scripts) = candidates.into_par_iter().filter_map(read).unzip();
+            let (mut conversion, _) = self.compile(sources, scripts, progress)?;
+            conversion.manifest.skipped_files = found - conversion.sources.len();
+            Ok(conversion)
+        })
+    }
+
+    /// Converts one script, decoded like a file, as if it were the whole repository.
+    pub fn convert_script(&self, name: &str, script: impl Read) -> Result<ConvertedScript> {
+        let source = Source::read(name.to_owned(), script, &self.config).map_err(Error::io("read", Path::new(name)))?;
+        threads::run(|| {
+            let (source, script) = parsed(source, &self.config, &self.config.parse_options());
+            let is_shell = script.statements.iter().any(|statement| matches!(statement.kind, StatementKind::Shell(_)));
+            let (conversion, needs) = self.compile(vec![source], vec![script], &())?;
+            Ok(ConvertedScript { sql: deploy::standalone(&conversion.files[0].text, &needs, is_shell), conversion })
+        })
+    }
+
+    fn compile(&self, sources: Vec<Source>, mut scripts: Vec<Script>, progress: &dyn Progress) -> Result<(Conversion, deploy::Needs)> {
+        let options = self.config.convert_options();
+        progress.stage("bind", scripts.len());
+        let catalog = Catalog::build(&scripts, &options.binding());
+        let bind = |(index, script): (usize, &mut Script)| {
+            progress.step();
+            catalog.bind_script(script, Some(index as u32), &options.binding())
+        };
+        let uses: Vec<_> = scripts.par_iter_mut().enumerate().map(bind).collect();
+        missing::report_once(&mut scripts, &uses);
+
+        progress.stage("optimize", 0);
+        let designs = design::choose(self, &catalog, &scripts)?;
+
+        progress.stage("convert", scripts.len());
+        let shared = Shared { catalog: &catalog, options: &options, designs: &designs };
+        let convert = |(index, (source, script, uses))| {
+            progress.step();
+            file::convert(index as u32, source, script, uses, &shared)
+        };
+        let mut files: Vec<ConvertedFile> = (&sources, scripts, uses).into_par_iter().enumerate().map(convert).collect();
+
+        progress.stage("deploy", 0);
+        let mut needs = deploy::Needs::of(&files);
+        let mut manifest = Manifest {
+            format_version: FORMAT_VERSION,
+            terashift_version: env!("CARGO_PKG_VERSION").to_owned(),
+            inputs: self.inputs(),
+            objects: objects::records(&mut files, &shared),
+            deploy_order: catalog.deploy_order().iter().map(|id| id.0).collect(),
+            files: files.iter_mut().map(|file| std::mem::take(&mut file.record)).collect(),
+            schemas: needs.schemas.keys().map(terashift_redshift::print_name).collect(),
+            ..Manifest::default()
+        };
+        manifest.rules = rules_in(&manifest);
+        needs.support.sort_unstable();
+        let support = OutputFile::new(SUPPORT, deploy::support_script(&needs));
+        let deploy = OutputFile::new(DEPLOY, deploy::script(&manifest, &needs, &files));
+        let files = files.into_iter().map(|file| file.output).chain([deploy, support]).collect();
+        Ok((Conversion { manifest, sources, files }, needs))
+    }
+
+    fn inputs(&self) -> Inputs {
+        Inputs {
+            configuration_hash: self.config_hash.clone(),
+            inventory_hash: self.inventory_hash.clone(),
+            optimized: !self.request.no_optimize,
+            mode: self.config.mode,
+            nodes: self.config.cluster.nodes(),
+            slices_per_node: self.config.cluster.slices_per_node(),
+            placeholder_patterns: self.config.parse_options().placeholders,
+            placeholder_values: self.config.placeholders.values.clone(),
+        }
+    }
+}
+
+fn parsed(mut source: Source, config: &Config, options: &ParseOptions) -> (Source, Script) {
+    let statements = match source.refusal.take() {
+        None => parse_script(&source.text, options),
+        Some(refusal) => vec![Statement { findings: vec![refusal], ..Statement::new(StatementKind::Unparsed, Span::NONE) }],
+    };
+    let default_database = config.default_database(&source.path);
+    (source, Script { statements, default_database })
+}
+
+fn rules_in(manifest: &Manifest) -> BTreeMap<terashift_ir::Text, RuleRecord> {
+    let mut rules = BTreeMap::new();
+    for (_, finding) in manifest.findings() {
+        if !rules.contains_key(&finding.rule)
+            && let Some(rule) = terashift_convert::rule(&finding.rule)
+        {
+            let record = RuleRecord { title: rule.title.clone(), remedy: rule.remedy.clone().unwrap_or_default() };
+            rules.insert(finding.rule.clone(), record);
+        }
+    }
+    rules
+}
+
+pub(crate) fn output_path(source_path: &str) -> String {
+    format!("{SQL}/{source_path}")
+}

@@ -1,0 +1,159 @@
+//! Finds and reads a project's Teradata files.
+
+use std::fs::File;
+use std::io::{self, Read};
+use std::path::{Component, Path, PathBuf};
+
+use ignore::WalkBuilder;
+use itertools::Itertools;
+use terashift_ir::{Finding, Span};
+use terashift_teradata::{is_teradata, redact_secrets};
+
+use crate::{Config, Error, Project, Result, output, text};
+
+const MAX_FILE_BYTES: u64 = 128 << 20;
+/// No more than this is read of a file that is not Teradata.
+const HEAD_BYTES: u64 = 1 << 20;
+
+/// One Teradata file.
+#[derive(Debug)]
+pub struct Source {
+    /// With forward slashes, relative to its source folder.
+    pub path: String,
+    /// With LF line ends, and without passwords. Empty if the file was refused.
+    pub text: String,
+    pub(crate) is_executable: bool,
+    /// Why the file could not be read.
+    pub(crate) refusal: Option<Finding>,
+}
+
+/// A file that may or may not be Teradata.
+pub(crate) struct Candidate {
+    path: String,
+    location: PathBuf,
+    /// The user named this very file, and so knows what it holds.
+    is_named: bool,
+}
+
+/// In path order.
+pub(crate) fn find(project: &Project) -> Result<Vec<Candidate>> {
+    let tops = &project.request.sources;
+    let has_several_folders = tops.iter().filter(|top| top.is_dir()).count() > 1;
+    let mut found = Vec::new();
+    for top in tops {
+        let location = top.canonicalize().map_err(Error::io("read", top))?;
+        let own_name = slashed(top.file_name().or(location.file_name()).unwrap_or_default().as_ref());
+        if location.is_dir() {
+            let prefix = if has_several_folders { own_name + "/" } else { String::new() };
+            walk(&location, &prefix, &project.config, &mut found);
+        } else {
+            found.push(Candidate { path: own_name, location, is_named: true });
+        }
+    }
+    found.sort_unstable_by(|a, b| a.path.cmp(&b.path));
+    found.dedup_by(|a, b| a.path == b.path && a.location == b.location);
+    match found.iter().tuple_windows().find(|(a, b)| a.path == b.path) {
+        None => Ok(found),
+        Some((a, b)) => Err(Error::Refused(format!(
+            "{} and {} would both be written to sql/{}; name a folder that holds both instead",
+            a.location.display(),
+            b.location.display(),
+            a.path
+        ))),
+    }
+}
+
+fn walk(top: &Path, prefix: &str, config: &Config, found: &mut Vec<Candidate>) {
+    // Only the ignore files inside the tree count, so that every machine converts the same files.
+    let mut builder = WalkBuilder::new(top);
+    builder.standard_filters(false).hidden(true).git_ignore(true).require_git(false);
+    builder.filter_entry(|entry| {
+        !entry.file_type().is_some_and(|kind| kind.is_dir()) || !output::is_output(entry.path())
+    });
+    for entry in builder.build() {
+        let location = match entry {
+            Ok(entry) if is_file(&entry) => entry.into_path(),
+            Ok(_) => continue,
+            // Reading it fails in turn, and becomes a finding.
+            Err(ignore::Error::WithPath { path, .. }) => path,
+            Err(_) => continue,
+        };
+        let path = slashed(location.strip_prefix(top).unwrap_or(&location));
+        if config.selects(&path) {
+            found.push(Candidate { path: format!("{prefix}{path}"), location, is_named: false });
+        }
+    }
+}
+
+/// A link to a file counts; one to a folder is not followed, since it may lead in a circle.
+fn is_file(entry: &ignore::DirEntry) -> bool {
+    entry.file_type().is_some_and(|kind| kind.is_file() || kind.is_symlink() && entry.path().is_file())
+}
+
+pub(crate) fn slashed(path: &Path) -> String {
+    path.components().map(Component::as_os_str).map(|part| part.to_string_lossy()).join("/")
+}
+
+impl Candidate {
+    /// `None` if it is not Teradata.
+    pub fn read(self, config: &Config) -> Option<Source> {
+        self.try_read(config).unwrap_or_else(|cause| {
+            let refusal = Finding::error("unreadable-file", Span::NONE, format!("it cannot be read: {cause}"));
+            let may_be_teradata = self.is_named || self.location.is_dir() || is_teradata(&self.path, "");
+            may_be_teradata.then(|| Source::refused(self.path, refusal))
+        })
+    }
+
+    fn try_read(&self, config: &Config) -> io::Result<Option<Source>> {
+        let file = File::open(&self.location)?;
+        let metadata = file.metadata()?;
+        let mut bytes = Vec::with_capacity(metadata.len().min(HEAD_BYTES) as usize + 1);
+        (&file).take(HEAD_BYTES).read_to_end(&mut bytes)?;
+        let head = text::decode(&bytes, config.encoding);
+        if !self.is_named && !is_teradata(&self.path, &head.0) {
+            return Ok(None);
+        }
+        let source = if metadata.len() > MAX_FILE_BYTES {
+            Source::too_large(self.path.clone())
+        } else if bytes.len() as u64 == HEAD_BYTES {
+            Source::read(self.path.clone(), bytes.as_slice().chain(file), config)?
+        } else {
+            Source::decoded(self.path.clone(), head, config)
+        };
+        Ok(Some(Source { is_executable: output::is_executable(&metadata), ..source }))
+    }
+}
+
+impl Source {
+    pub(crate) fn read(path: String, from: impl Read, config: &Config) -> io::Result<Source> {
+        let mut bytes = Vec::new();
+        if from.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes)? as u64 > MAX_FILE_BYTES {
+            return Ok(Source::too_large(path));
+        }
+        Ok(Source::decoded(path, text::decode(&bytes, config.encoding), config))
+    }
+
+    fn decoded(path: String, (text, is_malformed): (impl AsRef<str>, bool), config: &Config) -> Source {
+        if is_malformed {
+            let consequence = format!(
+                "line {} of {path} is not {} text, so nothing in the file was converted; set `encoding` in {}",
+                text::first_malformed_line(text.as_ref()),
+                config.encoding.name(),
+                Config::FILE_NAME
+            );
+            return Source::refused(path, Finding::error("file-encoding", Span::NONE, consequence));
+        }
+        // DOS editors end a file with Ctrl-Z.
+        let text = redact_secrets(text.as_ref().trim_end_matches('\u{1a}')).into_owned();
+        Source { path, text, is_executable: false, refusal: None }
+    }
+
+    fn too_large(path: String) -> Source {
+        let consequence = format!("it is larger than the limit of {} MiB", MAX_FILE_BYTES >> 20);
+        Source::refused(path, Finding::error("file-size", Span::NONE, consequence))
+    }
+
+    fn refused(path: String, refusal: Finding) -> Source {
+        Source { path, text: String::new(), is_executable: false, refusal: Some(refusal) }
+    }
+}
