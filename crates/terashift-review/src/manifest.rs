@@ -5,7 +5,9 @@ use std::collections::BTreeMap;
 use std::path::{Component, Path};
 
 use serde::{Deserialize, Serialize};
-use terashift_ir::{CaseRule, Charset, DataType, Encoding, ObjectKind, Severity, Status, Text, TransactionMode};
+use terashift_ir::{
+    CaseRule, Charset, DataType, Encoding, ObjectKind, Severity, Status, Text, TransactionMode,
+};
 
 pub const FORMAT_VERSION: u32 = 1;
 
@@ -217,21 +219,32 @@ impl Manifest {
     pub fn is_consistent(&self) -> bool {
         let is_object = |id: &u32| (*id as usize) < self.objects.len();
         let is_inside = |path: &String| {
-            !path.is_empty() && Path::new(path).components().all(|part| matches!(part, Component::Normal(_)))
+            !path.is_empty()
+                && Path::new(path).components().all(|part| matches!(part, Component::Normal(_)))
         };
         let is_sound = |object: &ObjectRecord| {
-            self.files.get(object.file as usize).is_some_and(|file| (object.statement as usize) < file.statements.len())
+            self.files
+                .get(object.file as usize)
+                .is_some_and(|file| (object.statement as usize) < file.statements.len())
                 && object.dependencies.iter().all(is_object)
                 && !matches!(&object.obstacle, Some(Obstacle::LeftOut(cause)) if !is_object(cause))
         };
         self.written.keys().chain(self.files.iter().map(|file| &file.path)).all(is_inside)
-            && self.statements().flat_map(|(_, statement)| &statement.uses).chain(&self.deploy_order).all(is_object)
+            && self
+                .statements()
+                .flat_map(|(_, statement)| &statement.uses)
+                .chain(&self.deploy_order)
+                .all(is_object)
             && self.objects.iter().all(is_sound)
     }
 
     /// The finding's own remedy, or else its rule's.
     pub fn remedy<'a>(&'a self, finding: &'a FindingRecord) -> &'a str {
-        finding.remedy.as_ref().or_else(|| Some(&self.rules.get(&finding.rule)?.remedy)).map_or("", String::as_str)
+        finding
+            .remedy
+            .as_ref()
+            .or_else(|| Some(&self.rules.get(&finding.rule)?.remedy))
+            .map_or("", String::as_str)
     }
 
     pub fn statements(&self) -> impl Iterator<Item = (&FileRecord, &StatementRecord)> {

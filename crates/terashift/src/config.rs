@@ -28,6 +28,7 @@ pub struct Config {
     default_database: BTreeMap<String, String>,
     pub(crate) placeholders: Placeholders,
     pub(crate) cluster: Cluster,
+    functions: terashift_convert::Functions,
 }
 
 #[derive(Clone, Debug, Default, Deserialize)]
@@ -91,7 +92,11 @@ impl Config {
     }
 
     pub(crate) fn convert_options(&self) -> terashift_convert::Options {
-        terashift_convert::Options { mode: self.mode, ..Default::default() }
+        terashift_convert::Options {
+            mode: self.mode,
+            functions: self.functions.clone(),
+            ..Default::default()
+        }
     }
 }
 
@@ -105,6 +110,7 @@ impl Default for Config {
             default_database: BTreeMap::new(),
             placeholders: Placeholders::default(),
             cluster: Cluster::default(),
+            functions: Default::default(),
         }
     }
 }
@@ -164,7 +170,9 @@ fn globs<'de, D: Deserializer<'de>>(from: D) -> Result<GlobSet, D::Error> {
 fn delimiters<'de, D: Deserializer<'de>>(from: D) -> Result<Vec<(String, String)>, D::Error> {
     let split = |pattern: String| match pattern.split_once("NAME") {
         Some((open, close)) if !open.is_empty() => Ok((open.to_owned(), close.to_owned())),
-        _ => Err(D::Error::custom(format!("`{pattern}` is not a pattern such as %NAME% or @@NAME"))),
+        _ => {
+            Err(D::Error::custom(format!("`{pattern}` is not a pattern such as %NAME% or @@NAME")))
+        }
     };
     Vec::deserialize(from)?.into_iter().map(split).collect()
 }

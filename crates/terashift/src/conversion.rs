@@ -26,9 +26,13 @@ impl Conversion {
     pub fn write(&mut self, out: &Path, progress: &dyn Progress) -> Result<()> {
         threads::run(|| {
             progress.stage("report", 0);
-            let reports = [OutputFile::new("report/migration_report.md", terashift_review::migration_report(&self.manifest))];
+            let reports = [OutputFile::new(
+                "report/migration_report.md",
+                terashift_review::migration_report(&self.manifest),
+            )];
             let files = self.files.iter().chain(&reports);
-            self.manifest.written = files.clone().map(|file| (file.path.clone(), file.hash.clone())).collect();
+            self.manifest.written =
+                files.clone().map(|file| (file.path.clone(), file.hash.clone())).collect();
             let manifest = OutputFile::new(MANIFEST, self.manifest.to_json());
             progress.stage("write", 0);
             output::write(out, &files.chain([&manifest]).collect::<Vec<_>>())

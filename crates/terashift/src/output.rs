@@ -36,7 +36,12 @@ pub struct OutputFile {
 
 impl OutputFile {
     pub(crate) fn new(path: impl Into<String>, text: String) -> OutputFile {
-        OutputFile { path: path.into(), hash: text::hash(text.as_bytes()), text, is_executable: false }
+        OutputFile {
+            path: path.into(),
+            hash: text::hash(text.as_bytes()),
+            text,
+            is_executable: false,
+        }
     }
 }
 
@@ -51,7 +56,11 @@ pub fn check_apart(out: &Path, sources: &[PathBuf]) -> Result<()> {
     for source in sources {
         let location = resolved(source)?;
         let Ok(inside) = location.strip_prefix(&resolved_out) else { continue };
-        if inside.iter().next().is_none_or(|top| [SQL, "report", DEPLOY, SUPPORT].iter().any(|own| top == *own)) {
+        if inside
+            .iter()
+            .next()
+            .is_none_or(|top| [SQL, "report", DEPLOY, SUPPORT].iter().any(|own| top == *own))
+        {
             let (source, out) = (source.display(), out.display());
             return Err(Error::Refused(format!(
                 "output in {out} would mix with the source {source}; choose another output folder"
@@ -70,7 +79,9 @@ pub fn read_manifest(out: &Path) -> Result<Manifest> {
     let path = out.join(MANIFEST);
     if !path.exists() {
         let out = out.display();
-        return Err(Error::Refused(format!("{out} holds no {MANIFEST}; run `terashift convert SRC -o {out}` first")));
+        return Err(Error::Refused(format!(
+            "{out} holds no {MANIFEST}; run `terashift convert SRC -o {out}` first"
+        )));
     }
     let json = text::read_text(&path)?;
     let manifest = serde_json::from_str::<Manifest>(&json);
@@ -79,7 +90,9 @@ pub fn read_manifest(out: &Path) -> Result<Manifest> {
         Err(_) => serde_json::from_str(&json).map_or(0, |head: Version| head.format_version),
     };
     let (line, message) = match manifest {
-        _ if version > FORMAT_VERSION => (1, format!("format version {version} needs a newer terashift")),
+        _ if version > FORMAT_VERSION => {
+            (1, format!("format version {version} needs a newer terashift"))
+        }
         Ok(manifest) if manifest.is_consistent() => return Ok(manifest),
         Ok(_) => (1, "this manifest refers to records or paths that it cannot hold".to_owned()),
         Err(error) => (error.line(), format!("this is not a terashift manifest: {error}")),
@@ -121,7 +134,8 @@ fn finish_swap(out: &Path, staging: &Path) -> Result<()> {
     }
     if staging.join(COMMITTED).exists() {
         let new = staging.join("new");
-        let names = fs::read_dir(&new).and_then(|entries| entries.map_ok(|entry| entry.file_name()).try_collect());
+        let names = fs::read_dir(&new)
+            .and_then(|entries| entries.map_ok(|entry| entry.file_name()).try_collect());
         let mut names: Vec<_> = names.map_err(Error::io("read", &new))?;
         names.sort_by_key(|name| name == MANIFEST);
         for name in names {
@@ -160,22 +174,30 @@ impl<'a> Plan<'a> {
                 return Fate::Stays;
             }
             match current_hash(&out.join(relative)).ok() {
-                now if now.is_some() && now.as_ref() == wanted.map(|file| &file.hash) => Fate::Stays,
+                now if now.is_some() && now.as_ref() == wanted.map(|file| &file.hash) => {
+                    Fate::Stays
+                }
                 now if path == MANIFEST || now.is_some() && now.as_ref() == was => Fate::Goes,
                 _ if was.is_none() => Fate::Foreign,
                 _ => Fate::Edited,
             }
         };
-        let fates: BTreeMap<&str, Fate> = present.par_iter().map(|file| (file.0.as_str(), judge(file))).collect();
+        let fates: BTreeMap<&str, Fate> =
+            present.par_iter().map(|file| (file.0.as_str(), judge(file))).collect();
         refuse_to_lose(out, &fates)?;
 
         let stays = |path: &str| fates.get(path) == Some(&Fate::Stays);
         let changed: Vec<_> = files.iter().copied().filter(|file| !stays(&file.path)).collect();
         let changing = changed.iter().map(|file| file.path.as_str());
-        let changing: BTreeSet<_> = changing.chain(fates.keys().copied().filter(|path| !stays(path))).map(top_of).collect();
-        let kept = present.iter().filter(|(path, _)| stays(path) && changing.contains(top_of(path)));
+        let changing: BTreeSet<_> =
+            changing.chain(fates.keys().copied().filter(|path| !stays(path))).map(top_of).collect();
+        let kept =
+            present.iter().filter(|(path, _)| stays(path) && changing.contains(top_of(path)));
         let kept: Vec<_> = kept.map(|(_, relative)| relative.clone()).collect();
-        let paths = changed.iter().map(|file| Path::new(&file.path)).chain(kept.iter().map(PathBuf::as_path));
+        let paths = changed
+            .iter()
+            .map(|file| Path::new(&file.path))
+            .chain(kept.iter().map(PathBuf::as_path));
         let emptied = changing.iter().map(Path::new).filter(|top| out.join(top).is_dir());
         let folders = paths.filter_map(Path::parent).dedup().chain(emptied).chain([Path::new("")]);
         Ok(Plan { folders: folders.map(Path::to_owned).collect(), changed, kept })
@@ -188,10 +210,13 @@ impl<'a> Plan<'a> {
         self.kept.par_iter().try_for_each(|path| {
             let (from, to) = (out.join(path), new.join(path));
             // Some file systems have no links.
-            fs::hard_link(&from, &to).or_else(|_| fs::copy(&from, &to).map(drop)).map_err(Error::io("keep", &from))
+            fs::hard_link(&from, &to)
+                .or_else(|_| fs::copy(&from, &to).map(drop))
+                .map_err(Error::io("keep", &from))
         })?;
         self.changed.par_iter().try_for_each(|file| {
-            create(&new.join(&file.path), file).map_err(|cause| Error::io("write", &out.join(&file.path))(cause))
+            create(&new.join(&file.path), file)
+                .map_err(|cause| Error::io("write", &out.join(&file.path))(cause))
         })
     }
 }
@@ -214,11 +239,17 @@ fn present_files(out: &Path, tops: &BTreeSet<&str>) -> Result<BTreeMap<String, P
     let mut present = BTreeMap::new();
     for top in tops.iter().map(|top| out.join(top)).filter(|top| top.exists()) {
         if top.is_symlink() {
-            return Err(Error::Refused(format!("{} is a link that terashift did not write; remove it", top.display())));
+            return Err(Error::Refused(format!(
+                "{} is a link that terashift did not write; remove it",
+                top.display()
+            )));
         }
         for entry in WalkBuilder::new(&top).standard_filters(false).build() {
             let entry = entry.map_err(io::Error::other).map_err(Error::io("read", &top))?;
-            if let (false, Ok(relative)) = (entry.file_type().is_some_and(|kind| kind.is_dir()), entry.path().strip_prefix(out)) {
+            if let (false, Ok(relative)) = (
+                entry.file_type().is_some_and(|kind| kind.is_dir()),
+                entry.path().strip_prefix(out),
+            ) {
                 present.insert(sources::slashed(relative), relative.to_owned());
             }
         }
@@ -233,7 +264,8 @@ fn refuse_to_lose(out: &Path, fates: &BTreeMap<&str, Fate>) -> Result<()> {
         Fate::Foreign => Some((path, "was not written by terashift")),
         Fate::Stays | Fate::Goes => None,
     });
-    let mut lines: Vec<_> = reasons.map(|(path, reason)| format!("  {} {reason}", out.join(path).display())).collect();
+    let mut lines: Vec<_> =
+        reasons.map(|(path, reason)| format!("  {} {reason}", out.join(path).display())).collect();
     if lines.is_empty() {
         return Ok(());
     }
@@ -250,7 +282,10 @@ fn refuse_to_lose(out: &Path, fates: &BTreeMap<&str, Fate>) -> Result<()> {
 fn create(path: &Path, file: &OutputFile) -> io::Result<()> {
     let mut options = OpenOptions::new();
     #[cfg(unix)]
-    std::os::unix::fs::OpenOptionsExt::mode(&mut options, if file.is_executable { 0o777 } else { 0o666 });
+    std::os::unix::fs::OpenOptionsExt::mode(
+        &mut options,
+        if file.is_executable { 0o777 } else { 0o666 },
+    );
     options.write(true).create_new(true).open(path)?.write_all(file.text.as_bytes())
 }
 

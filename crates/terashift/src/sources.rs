@@ -42,7 +42,8 @@ pub(crate) fn find(project: &Project) -> Result<Vec<Candidate>> {
     let mut found = Vec::new();
     for top in tops {
         let location = top.canonicalize().map_err(Error::io("read", top))?;
-        let own_name = slashed(top.file_name().or(location.file_name()).unwrap_or_default().as_ref());
+        let own_name =
+            slashed(top.file_name().or(location.file_name()).unwrap_or_default().as_ref());
         if location.is_dir() {
             let prefix = if has_several_folders { own_name + "/" } else { String::new() };
             walk(&location, &prefix, &project.config, &mut found);
@@ -87,7 +88,9 @@ fn walk(top: &Path, prefix: &str, config: &Config, found: &mut Vec<Candidate>) {
 
 /// A link to a file counts; one to a folder is not followed, since it may lead in a circle.
 fn is_file(entry: &ignore::DirEntry) -> bool {
-    entry.file_type().is_some_and(|kind| kind.is_file() || kind.is_symlink() && entry.path().is_file())
+    entry
+        .file_type()
+        .is_some_and(|kind| kind.is_file() || kind.is_symlink() && entry.path().is_file())
 }
 
 pub(crate) fn slashed(path: &Path) -> String {
@@ -98,8 +101,13 @@ impl Candidate {
     /// `None` if it is not Teradata.
     pub fn read(self, config: &Config) -> Option<Source> {
         self.try_read(config).unwrap_or_else(|cause| {
-            let refusal = Finding::error("unreadable-file", Span::NONE, format!("it cannot be read: {cause}"));
-            let may_be_teradata = self.is_named || self.location.is_dir() || is_teradata(&self.path, "");
+            let refusal = Finding::error(
+                "unreadable-file",
+                Span::NONE,
+                format!("it cannot be read: {cause}"),
+            );
+            let may_be_teradata =
+                self.is_named || self.location.is_dir() || is_teradata(&self.path, "");
             may_be_teradata.then(|| Source::refused(self.path, refusal))
         })
     }
@@ -133,7 +141,11 @@ impl Source {
         Ok(Source::decoded(path, text::decode(&bytes, config.encoding), config))
     }
 
-    fn decoded(path: String, (text, is_malformed): (impl AsRef<str>, bool), config: &Config) -> Source {
+    fn decoded(
+        path: String,
+        (text, is_malformed): (impl AsRef<str>, bool),
+        config: &Config,
+    ) -> Source {
         if is_malformed {
             let consequence = format!(
                 "line {} of {path} is not {} text, so nothing in the file was converted; set `encoding` in {}",

@@ -91,7 +91,9 @@ impl Run<'_> {
             }
             ("heading" | "rtitle", _) | ("width" | "maxerror" | "errorlevel", []) => {}
             _ => {
-                return Err(EngineError::syntax(format!("\\rset: invalid option or value: {name}")));
+                return Err(EngineError::syntax(format!(
+                    "\\rset: invalid option or value: {name}"
+                )));
             }
         }
         Ok(())

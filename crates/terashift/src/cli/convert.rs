@@ -67,20 +67,31 @@ impl Args {
         match &self.out {
             Some(out) if !reads_input => self.convert_files(out),
             None if reads_input && self.sources.len() == 1 => self.convert_input(),
-            None if !reads_input => Err(Error::Refused("name an output folder with `-o OUT`".into())),
-            _ => Err(Error::Refused("`-` converts one script to standard output, and takes no other source and no `-o`".into())),
+            None if !reads_input => {
+                Err(Error::Refused("name an output folder with `-o OUT`".into()))
+            }
+            _ => Err(Error::Refused(
+                "`-` converts one script to standard output, and takes no other source and no `-o`"
+                    .into(),
+            )),
         }
     }
 
     fn convert_input(&self) -> Result<Exit> {
-        let script = Project::open(self.settings.request(&[]))?.convert_script("stdin", io::stdin().lock())?;
+        let script = Project::open(self.settings.request(&[]))?
+            .convert_script("stdin", io::stdin().lock())?;
         diagnostics::show(&script.conversion, self.verbose);
         let summary = script.conversion.summary();
         match self.format {
             Format::Text => print(&script.sql)?,
             Format::Json => {
                 let mut json = json!(summary);
-                json["findings"] = script.conversion.manifest.findings().map(|(_, finding)| json!(finding)).collect();
+                json["findings"] = script
+                    .conversion
+                    .manifest
+                    .findings()
+                    .map(|(_, finding)| json!(finding))
+                    .collect();
                 json["sql"] = script.sql.into();
                 print_json(&json)?;
             }
@@ -100,7 +111,8 @@ impl Args {
         let summary = conversion.summary();
         let mut json = json!(summary);
         if self.timings {
-            json["seconds"] = timings.iter().map(|(stage, time)| (*stage, time.as_secs_f64())).collect();
+            json["seconds"] =
+                timings.iter().map(|(stage, time)| (*stage, time.as_secs_f64())).collect();
             timings.iter().for_each(|(stage, time)| say(&format!("{stage:>10} {time:>10.1?}\n")));
         }
         match self.format {

@@ -3,7 +3,9 @@
 use std::io::IsTerminal;
 
 use itertools::Itertools;
-use miette::{GraphicalReportHandler, GraphicalTheme, LabeledSpan, MietteDiagnostic, NamedSource, Report};
+use miette::{
+    GraphicalReportHandler, GraphicalTheme, LabeledSpan, MietteDiagnostic, NamedSource, Report,
+};
 use terashift::{Conversion, Source};
 use terashift_ir::Severity;
 use terashift_review::FindingRecord;
@@ -19,20 +21,32 @@ const MAX_LINE_BYTES: usize = 400;
 pub(super) fn show(conversion: &Conversion, all: bool) {
     let files = conversion.manifest.files.iter().zip(&conversion.sources);
     let findings = files.flat_map(|(file, source)| {
-        file.statements.iter().flat_map(|statement| &statement.findings).map(move |finding| (source, finding))
+        file.statements
+            .iter()
+            .flat_map(|statement| &statement.findings)
+            .map(move |finding| (source, finding))
     });
-    let mut findings = findings.filter(|(_, finding)| all || finding.severity > Severity::Note).collect_vec();
+    let mut findings =
+        findings.filter(|(_, finding)| all || finding.severity > Severity::Note).collect_vec();
     let total = findings.len();
     if !all && total > SHOWN {
         let mut seen = rustc_hash::FxHashSet::default();
-        let ranked = findings.into_iter().map(|pair| ((!seen.insert(&pair.1.rule), std::cmp::Reverse(pair.1.severity)), pair));
-        findings = ranked.sorted_by_key(|(rank, _)| *rank).take(SHOWN).map(|(_, pair)| pair).collect();
+        let ranked = findings
+            .into_iter()
+            .map(|pair| ((!seen.insert(&pair.1.rule), std::cmp::Reverse(pair.1.severity)), pair));
+        findings =
+            ranked.sorted_by_key(|(rank, _)| *rank).take(SHOWN).map(|(_, pair)| pair).collect();
     }
     if findings.is_empty() {
         return;
     }
-    let theme = if std::io::stderr().is_terminal() { GraphicalTheme::unicode() } else { GraphicalTheme::unicode_nocolor() };
-    let handler = GraphicalReportHandler::new_themed(theme).with_context_lines(0).with_wrap_lines(false);
+    let theme = if std::io::stderr().is_terminal() {
+        GraphicalTheme::unicode()
+    } else {
+        GraphicalTheme::unicode_nocolor()
+    };
+    let handler =
+        GraphicalReportHandler::new_themed(theme).with_context_lines(0).with_wrap_lines(false);
     let mut out = String::new();
     for &(source, finding) in &findings {
         let report = diagnostic(source, finding, conversion.manifest.remedy(finding));
@@ -40,7 +54,10 @@ pub(super) fn show(conversion: &Conversion, all: bool) {
         out.push('\n');
     }
     if total > findings.len() {
-        out += &format!("{} not shown; --verbose shows all.\n\n", counted(total - findings.len(), "more finding"));
+        out += &format!(
+            "{} not shown; --verbose shows all.\n\n",
+            counted(total - findings.len(), "more finding")
+        );
     }
     say(&out);
 }
@@ -56,11 +73,13 @@ fn diagnostic(source: &Source, finding: &FindingRecord, remedy: &str) -> Report 
     diagnostic.help = (!remedy.is_empty()).then(|| remedy.to_owned());
 
     let (start, end) = (finding.span.0 as usize, finding.span.1 as usize);
-    let rest_of_line = source.text.get(start..).and_then(|rest| rest.lines().next()).unwrap_or_default();
+    let rest_of_line =
+        source.text.get(start..).and_then(|rest| rest.lines().next()).unwrap_or_default();
     if rest_of_line.is_empty() || *column as usize + rest_of_line.len() > MAX_LINE_BYTES {
         return Report::new(diagnostic);
     }
     let label = LabeledSpan::underline(start..end.clamp(start, start + rest_of_line.len()));
     let shown = source.text[..start + rest_of_line.len()].to_owned();
-    Report::new(diagnostic.with_label(label)).with_source_code(NamedSource::new(&source.path, shown))
+    Report::new(diagnostic.with_label(label))
+        .with_source_code(NamedSource::new(&source.path, shown))
 }

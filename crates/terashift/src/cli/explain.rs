@@ -31,7 +31,9 @@ impl Args {
 fn unknown(id: &str) -> Error {
     let likeness = |rule: &&Rule| (strsim::jaro_winkler(id, &rule.id) * 1000.0) as u32;
     let guess = rules().iter().max_by_key(likeness).map_or("", |rule| &rule.id);
-    Error::Refused(format!("there is no rule `{id}`; the nearest is `{guess}`, and `terashift explain` lists all"))
+    Error::Refused(format!(
+        "there is no rule `{id}`; the nearest is `{guess}`, and `terashift explain` lists all"
+    ))
 }
 
 fn list() -> String {
@@ -41,7 +43,8 @@ fn list() -> String {
 
 fn reference() -> String {
     let head = "# Rule reference\n\n`terashift explain --markdown` writes this page from `conversion-rules/rules/`. Each example runs as a test.\n\n";
-    let rules = by_topic(|topic| format!("## {topic}\n"), |rule| format!("\n{}", described(rule, "###")));
+    let rules =
+        by_topic(|topic| format!("## {topic}\n"), |rule| format!("\n{}", described(rule, "###")));
     head.to_owned() + &rules
 }
 
@@ -57,7 +60,9 @@ fn described(rule: &Rule, heading: &str) -> String {
         Some(format!("{heading} {}", rule.id)),
         Some(format!("**{}.** {}", rule.title.trim_end_matches('.'), rule.explanation.trim())),
         rule.remedy.as_ref().map(|remedy| format!("Remedy: {}", remedy.trim())),
-        Some(&rule.before).filter(|before| !before.is_empty()).map(|before| example("Teradata", before)),
+        Some(&rule.before)
+            .filter(|before| !before.is_empty())
+            .map(|before| example("Teradata", before)),
         rule.after.as_ref().map(|after| example("Redshift", after)),
         Some(format!("Reference: {}", rule.reference.trim())),
     ];

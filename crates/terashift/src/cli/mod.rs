@@ -41,7 +41,9 @@ enum Command {
     Init(init::Args),
     /// Print a shell completion script
     #[command(after_help = "Example:\n  source <(terashift completions bash)")]
-    Completions { shell: clap_complete::Shell },
+    Completions {
+        shell: clap_complete::Shell,
+    },
 }
 
 /// How a command that did its job ended.
@@ -65,11 +67,14 @@ enum Format {
 
 pub fn main() -> ExitCode {
     let command = Cli::parse().command;
-    let worker = std::thread::Builder::new().stack_size(terashift::STACK_BYTES).spawn(|| command.run());
+    let worker =
+        std::thread::Builder::new().stack_size(terashift::STACK_BYTES).spawn(|| command.run());
     match worker.map_err(Error::io("start", Path::new("a thread"))).map(|worker| worker.join()) {
         Ok(Ok(Ok(Exit(code)))) => return code.into(),
         Ok(Ok(Err(error))) | Err(error) => say(&format!("error: {error}\n")),
-        Ok(Err(_panic)) => say("error: this is a fault in terashift; please report it with the input\n"),
+        Ok(Err(_panic)) => {
+            say("error: this is a fault in terashift; please report it with the input\n")
+        }
     }
     2.into()
 }

@@ -18,7 +18,12 @@ pub(super) struct Meter {
 
 impl Meter {
     pub fn new() -> Meter {
-        Meter { bar: ProgressBar::hidden(), started: Instant::now(), stages: Mutex::default(), shown: std::sync::Once::new() }
+        Meter {
+            bar: ProgressBar::hidden(),
+            started: Instant::now(),
+            stages: Mutex::default(),
+            shown: std::sync::Once::new(),
+        }
     }
 
     /// Clears the bar, and returns how long each stage took.
@@ -44,7 +49,8 @@ impl Progress for Meter {
         self.bar.inc(1);
         if !self.shown.is_completed() && self.started.elapsed() > PATIENCE {
             self.shown.call_once(|| {
-                if let Ok(style) = ProgressStyle::with_template("{msg:>10} {wide_bar} {pos}/{len}") {
+                if let Ok(style) = ProgressStyle::with_template("{msg:>10} {wide_bar} {pos}/{len}")
+                {
                     self.bar.set_style(style);
                 }
                 self.bar.set_draw_target(ProgressDrawTarget::stderr());

@@ -3,8 +3,8 @@
 use std::sync::Arc;
 
 use terashift_ir::{
-    Converted, CreateView, ObjectId, ObjectKind, Relation, RelationKind, RelationRef, Span, Statement, StatementKind,
-    TableContents, ViewKind,
+    Converted, CreateView, ObjectId, ObjectKind, Relation, RelationKind, RelationRef, Span,
+    Statement, StatementKind, TableContents, ViewKind,
 };
 use terashift_redshift::print_statement;
 use terashift_review::TableModel;
@@ -22,13 +22,21 @@ pub(super) struct Definition {
 
 impl Definition {
     /// `created` is the statement that creates the object, unless a RENAME brought it into being.
-    pub fn of(id: ObjectId, created: Option<Converted>, source_hash: String, shared: &Shared) -> Definition {
+    pub fn of(
+        id: ObjectId,
+        created: Option<Converted>,
+        source_hash: String,
+        shared: &Shared,
+    ) -> Definition {
         let is_final = |created: &Converted| {
             let is_unchanged = shared.catalog.object(id).changes.is_empty();
-            !created.status().is_converted() || is_unchanged && !created.output.iter().any(copies_a_table)
+            !created.status().is_converted()
+                || is_unchanged && !created.output.iter().any(copies_a_table)
         };
         let converted = created.filter(is_final).or_else(|| as_it_stands(id, shared));
-        let mut output = converted.filter(|converted| converted.status().is_converted()).map_or(Vec::new(), |converted| converted.output);
+        let mut output = converted
+            .filter(|converted| converted.status().is_converted())
+            .map_or(Vec::new(), |converted| converted.output);
         output.retain(is_definition);
         let printed: Result<Vec<_>, _> = output.iter().map(print_statement).collect();
         let table = output.iter().find_map(|statement| match &statement.kind {
@@ -74,8 +82,9 @@ fn copies_a_table(statement: &Statement) -> bool {
 fn as_it_stands(id: ObjectId, shared: &Shared) -> Option<Converted> {
     let relation = shared.catalog.relation(id)?;
     let mut converted = match &relation.kind {
-        RelationKind::Table(_) => terashift_convert::definition(relation, shared.options),
-        _ => terashift_convert::convert_script(vec![view_statement(relation)?], shared.options).pop()?,
+        RelationKind::Table(_) => return None,
+        _ => terashift_convert::convert_script(vec![view_statement(relation)?], shared.options)
+            .pop()?,
     };
     apply_design(id, &mut converted, shared);
     Some(converted)
@@ -85,7 +94,11 @@ fn view_statement(relation: &Arc<Relation>) -> Option<Statement> {
     let RelationKind::View { query, checked } = &relation.kind else { return None };
     let columns = relation.columns.as_deref().unwrap_or_default();
     let create = CreateView {
-        name: RelationRef { name: relation.name.clone(), span: Span::NONE, relation: Some(relation.clone()) },
+        name: RelationRef {
+            name: relation.name.clone(),
+            span: Span::NONE,
+            relation: Some(relation.clone()),
+        },
         replace: true,
         column_names: columns.iter().map(|column| column.name.clone()).collect(),
         query: query.clone(),
@@ -102,12 +115,18 @@ pub(super) struct ObjectComment {
 
 impl ObjectComment {
     pub fn of(object: ObjectId, output: &[Statement], shared: &Shared) -> Option<ObjectComment> {
-        let columns = shared.catalog.relation(object).and_then(|relation| relation.columns.as_deref());
+        let columns =
+            shared.catalog.relation(object).and_then(|relation| relation.columns.as_deref());
         // A later ALTER may have dropped or renamed the column.
         let still_applies = |statement: &&Statement| match &statement.kind {
-            StatementKind::CommentOn(comment) => comment.column.as_ref().is_none_or(|name| columns.unwrap_or_default().iter().any(|column| column.name == *name)),
+            StatementKind::CommentOn(comment) => comment.column.as_ref().is_none_or(|name| {
+                columns.unwrap_or_default().iter().any(|column| column.name == *name)
+            }),
             _ => false,
         };
-        Some(ObjectComment { object, sql: print_statement(output.iter().find(still_applies)?).ok()? })
+        Some(ObjectComment {
+            object,
+            sql: print_statement(output.iter().find(still_applies)?).ok()?,
+        })
     }
 }

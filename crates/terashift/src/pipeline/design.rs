@@ -8,7 +8,11 @@ use crate::{Project, Result};
 
 pub(super) struct Designs;
 
-pub(super) fn choose(_project: &Project, _catalog: &Catalog, _scripts: &[Script]) -> Result<Designs> {
+pub(super) fn choose(
+    _project: &Project,
+    _catalog: &Catalog,
+    _scripts: &[Script],
+) -> Result<Designs> {
     Ok(Designs)
 }
 

@@ -2,8 +2,8 @@
 
 use terashift_bind::{Script, Site, Uses};
 use terashift_ir::{
-    Children, Converted, Expr, ExprKind, Finding, Name, ObjectId, ObjectKind, Statement, StatementKind, Status, Text,
-    ViewKind, Visitor, Walk,
+    Children, Converted, Expr, ExprKind, Finding, Name, ObjectId, ObjectKind, Statement,
+    StatementKind, Status, Text, ViewKind, Visitor, Walk,
 };
 use terashift_redshift::{print_object_name, print_script};
 use terashift_review::{Created, FileRecord, FindingRecord, StatementRecord};
@@ -37,8 +37,15 @@ struct Origin {
     value_placeholders: Vec<Text>,
 }
 
-pub(super) fn convert(index: u32, source: &Source, script: Script, uses: Vec<Uses>, shared: &Shared) -> ConvertedFile {
-    let origins: Vec<_> = script.statements.iter().map(|statement| Origin::of(statement, shared)).collect();
+pub(super) fn convert(
+    index: u32,
+    source: &Source,
+    script: Script,
+    uses: Vec<Uses>,
+    shared: &Shared,
+) -> ConvertedFile {
+    let origins: Vec<_> =
+        script.statements.iter().map(|statement| Origin::of(statement, shared)).collect();
     let mut converted = terashift_convert::convert_script(script.statements, shared.options);
     for (origin, statement) in origins.iter().zip(&mut converted) {
         if let Some(id) = origin.creates {
@@ -48,10 +55,13 @@ pub(super) fn convert(index: u32, source: &Source, script: Script, uses: Vec<Use
     let printed = print_script(&source.text, &mut converted);
 
     let (source_lines, output_lines) = (Lines::of(&source.text), Lines::of(&printed.text));
-    let mut record = FileRecord { path: source.path.clone(), statements: Vec::with_capacity(converted.len()) };
+    let mut record =
+        FileRecord { path: source.path.clone(), statements: Vec::with_capacity(converted.len()) };
     let (mut record_index, mut definitions, mut comments) = (Vec::new(), Vec::new(), Vec::new());
     let (mut support, mut schemas) = (Vec::new(), Vec::new());
-    for (position, (origin, statement, uses, range)) in itertools::izip!(origins, converted, uses, printed.statements).enumerate() {
+    for (position, (origin, statement, uses, range)) in
+        itertools::izip!(origins, converted, uses, printed.statements).enumerate()
+    {
         record_index.push(record.statements.len() as u32);
         let status = statement.status();
         let output = if status.is_converted() { &statement.output[..] } else { &[] };
@@ -74,12 +84,16 @@ pub(super) fn convert(index: u32, source: &Source, script: Script, uses: Vec<Use
         });
         let site = Site { script: index, statement: position as u32 };
         if let Some(id) = origin.creates.filter(|&id| shared.catalog.object(id).site == site) {
-            let source_hash = text::hash(source.text.get(statement.span.range()).unwrap_or_default().as_bytes());
+            let source_hash =
+                text::hash(source.text.get(statement.span.range()).unwrap_or_default().as_bytes());
             definitions.push((id, Definition::of(id, Some(statement), source_hash, shared)));
         }
     }
     schemas.dedup();
-    let output = OutputFile { is_executable: source.is_executable, ..OutputFile::new(output_path(&source.path), printed.text) };
+    let output = OutputFile {
+        is_executable: source.is_executable,
+        ..OutputFile::new(output_path(&source.path), printed.text)
+    };
     ConvertedFile { output, record, record_index, definitions, comments, support, schemas }
 }
 
@@ -88,9 +102,10 @@ impl Origin {
         let mut placeholders = ValuePlaceholders(Vec::new());
         statement.walk(&mut placeholders);
         let is_volatile = matches!(&statement.kind, StatementKind::CreateTable(create) if create.table.lifetime == terashift_ir::Lifetime::Volatile);
-        let creates = statement.defined_object().filter(|_| !is_volatile).and_then(|(kind, name)| {
-            shared.catalog.find(&name).filter(|&id| shared.catalog.object(id).kind == kind)
-        });
+        let creates =
+            statement.defined_object().filter(|_| !is_volatile).and_then(|(kind, name)| {
+                shared.catalog.find(&name).filter(|&id| shared.catalog.object(id).kind == kind)
+            });
         Origin {
             kind: (&statement.kind).into(),
             is_counted: !matches!(statement.kind, StatementKind::Empty | StatementKind::Shell(_)),
@@ -122,7 +137,9 @@ fn created_object(statement: &Statement) -> Option<(ObjectKind, &terashift_ir::O
             Some((ObjectKind::MaterializedView, &view.name.name))
         }
         StatementKind::CreateView(view) => Some((ObjectKind::View, &view.name.name)),
-        StatementKind::CreateRoutine(routine) => Some((routine.signature.kind, &routine.signature.name)),
+        StatementKind::CreateRoutine(routine) => {
+            Some((routine.signature.kind, &routine.signature.name))
+        }
         _ => None,
     }
 }
@@ -133,7 +150,9 @@ fn created(statement: &Statement) -> Option<Created> {
 
 fn schema_needed(statement: &Statement) -> Option<(Name, bool)> {
     match &statement.kind {
-        StatementKind::CreatePrincipal(create) if create.kind == ObjectKind::Database => Some((create.name.clone(), true)),
+        StatementKind::CreatePrincipal(create) if create.kind == ObjectKind::Database => {
+            Some((create.name.clone(), true))
+        }
         StatementKind::UseDatabase(schema) => Some((schema.clone(), false)),
         _ => Some((created_object(statement)?.1.database.clone()?, false)),
     }
@@ -141,7 +160,11 @@ fn schema_needed(statement: &Statement) -> Option<(Name, bool)> {
 
 fn finding_records(statement: &Converted, lines: &Lines) -> Vec<FindingRecord> {
     let record = |finding: &Finding| {
-        let span = if finding.span.is_empty() && finding.span.start == 0 { statement.span } else { finding.span };
+        let span = if finding.span.is_empty() && finding.span.start == 0 {
+            statement.span
+        } else {
+            finding.span
+        };
         FindingRecord {
             rule: Text::const_new(finding.rule),
             severity: finding.severity,

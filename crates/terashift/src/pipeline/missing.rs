@@ -15,8 +15,17 @@ pub(super) fn report_once(scripts: &mut [Script], uses: &[Vec<Uses>]) {
         }
     }
     for (name, (script, statement, span, count)) in first_uses {
-        let users = if count == 1 { "this statement is".to_owned() } else { format!("{count} statements are") };
-        let consequence = format!("{name} is not in the repository, so {users} converted without its definition");
-        scripts[script].statements[statement].findings.push(Finding::note("missing-object", span, consequence));
+        let users = if count == 1 {
+            "this statement is".to_owned()
+        } else {
+            format!("{count} statements are")
+        };
+        let consequence =
+            format!("{name} is not in the repository, so {users} converted without its definition");
+        scripts[script].statements[statement].findings.push(Finding::note(
+            "missing-object",
+            span,
+            consequence,
+        ));
     }
 }

@@ -60,22 +60,34 @@ impl Project {
 
     /// Converts one script, decoded like a file, as if it were the whole repository.
     pub fn convert_script(&self, name: &str, script: impl Read) -> Result<ConvertedScript> {
-        let source = Source::read(name.to_owned(), script, &self.config).map_err(Error::io("read", Path::new(name)))?;
+        let source = Source::read(name.to_owned(), script, &self.config)
+            .map_err(Error::io("read", Path::new(name)))?;
         threads::run(|| {
             let (source, script) = parsed(source, &self.config, &self.config.parse_options());
-            let is_shell = script.statements.iter().any(|statement| matches!(statement.kind, StatementKind::Shell(_)));
+            let is_shell = script
+                .statements
+                .iter()
+                .any(|statement| matches!(statement.kind, StatementKind::Shell(_)));
             let (conversion, needs) = self.compile(vec![source], vec![script], &())?;
-            Ok(ConvertedScript { sql: deploy::standalone(&conversion.files[0].text, &needs, is_shell), conversion })
+            Ok(ConvertedScript {
+                sql: deploy::standalone(&conversion.files[0].text, &needs, is_shell),
+                conversion,
+            })
         })
     }
 
-    fn compile(&self, sources: Vec<Source>, mut scripts: Vec<Script>, progress: &dyn Progress) -> Result<(Conversion, deploy::Needs)> {
+    fn compile(
+        &self,
+        sources: Vec<Source>,
+        mut scripts: Vec<Script>,
+        progress: &dyn Progress,
+    ) -> Result<(Conversion, deploy::Needs)> {
         let options = self.config.convert_options();
         progress.stage("bind", scripts.len());
-        let catalog = Catalog::build(&scripts, &options.binding());
+        let catalog = Catalog::build(&scripts, &options.for_binder());
         let bind = |(index, script): (usize, &mut Script)| {
             progress.step();
-            catalog.bind_script(script, Some(index as u32), &options.binding())
+            catalog.bind_script(script, Some(index as u32), &options.for_binder())
         };
         let uses: Vec<_> = scripts.par_iter_mut().enumerate().map(bind).collect();
         missing::report_once(&mut scripts, &uses);
@@ -89,7 +101,8 @@ impl Project {
             progress.step();
             file::convert(index as u32, source, script, uses, &shared)
         };
-        let mut files: Vec<ConvertedFile> = (&sources, scripts, uses).into_par_iter().enumerate().map(convert).collect();
+        let mut files: Vec<ConvertedFile> =
+            (&sources, scripts, uses).into_par_iter().enumerate().map(convert).collect();
 
         progress.stage("deploy", 0);
         let mut needs = deploy::Needs::of(&files);
@@ -128,7 +141,10 @@ impl Project {
 fn parsed(mut source: Source, config: &Config, options: &ParseOptions) -> (Source, Script) {
     let statements = match source.refusal.take() {
         None => parse_script(&source.text, options),
-        Some(refusal) => vec![Statement { findings: vec![refusal], ..Statement::new(StatementKind::Unparsed, Span::NONE) }],
+        Some(refusal) => vec![Statement {
+            findings: vec![refusal],
+            ..Statement::new(StatementKind::Unparsed, Span::NONE)
+        }],
     };
     let default_database = config.default_database(&source.path);
     (source, Script { statements, default_database })
@@ -140,7 +156,10 @@ fn rules_in(manifest: &Manifest) -> BTreeMap<terashift_ir::Text, RuleRecord> {
         if !rules.contains_key(&finding.rule)
             && let Some(rule) = terashift_convert::rule(&finding.rule)
         {
-            let record = RuleRecord { title: rule.title.clone(), remedy: rule.remedy.clone().unwrap_or_default() };
+            let record = RuleRecord {
+                title: rule.title.clone(),
+                remedy: rule.remedy.clone().unwrap_or_default(),
+            };
             rules.insert(finding.rule.clone(), record);
         }
     }

@@ -1,6 +1,9 @@
 //! The manifest's model of a converted table.
 
-use terashift_ir::{DataType, Distribution, Name, RedshiftColumn, RedshiftTable, Table, TableContents, TableDesign, Text, Type, format_text};
+use terashift_ir::{
+    DataType, Distribution, Name, RedshiftColumn, RedshiftTable, Table, TableContents, TableDesign,
+    Text, Type, format_text,
+};
 use terashift_review::{ColumnModel, DesignModel, IdentityModel, TableModel};
 
 /// `None` unless the table spells out its columns.
@@ -12,7 +15,11 @@ pub(super) fn of(table: &RedshiftTable, source: &Table) -> Option<TableModel> {
         data => std::iter::repeat_n((data, &column.ty), 1),
     });
     Some(TableModel {
-        columns: columns.iter().zip(stored_types).map(|(column, (data, ty))| column_model(column, data, ty)).collect(),
+        columns: columns
+            .iter()
+            .zip(stored_types)
+            .map(|(column, (data, ty))| column_model(column, data, ty))
+            .collect(),
         is_set: source.is_set == Some(true),
         unique_keys: source.unique_keys().map(texts).collect(),
         design: design_model(&table.design),
@@ -46,8 +53,15 @@ fn column_model(column: &RedshiftColumn, source_type: DataType, source: &Type) -
         collation: column.collation,
         not_null: column.not_null,
         encoding: column.encoding,
-        default: column.default.as_ref().and_then(|value| terashift_redshift::print_expr(value).ok()),
-        identity: column.identity.map(|identity| IdentityModel { by_default: identity.by_default, seed: identity.seed, step: identity.step }),
+        default: column
+            .default
+            .as_ref()
+            .and_then(|value| terashift_redshift::print_expr(value).ok()),
+        identity: column.identity.map(|identity| IdentityModel {
+            by_default: identity.by_default,
+            seed: identity.seed,
+            step: identity.step,
+        }),
     }
 }
 

@@ -7,7 +7,7 @@ use std::io::{self, IsTerminal, Read};
 use std::path::{Path, PathBuf};
 
 use terashift::{Error, Result};
-use terashift_engine::{Cluster, Engine, Options, ScriptEvent, Session};
+use terashift_engine::{Cluster, Engine, Options, Rsql, ScriptEvent, Session};
 
 use self::render::ResultFormat;
 use super::{Exit, print, say};
@@ -35,7 +35,7 @@ pub(super) struct Args {
 /// The options of every command that starts an engine for the user's own SQL.
 #[derive(clap::Args)]
 pub(super) struct EngineSettings {
-    /// The folder that stands for S3, and the only one that UNLOAD writes to
+    /// The folder that stands for S3: s3://any/a/b is DIR/a/b
     #[arg(long, value_name = "DIR")]
     bucket: Option<PathBuf>,
     #[arg(long, default_value_t = 4)]
@@ -56,12 +56,12 @@ impl EngineSettings {
             Some(slices) => Cluster::new(self.nodes, slices),
             None => Cluster::ra3(&self.node_type, self.nodes),
         };
-        let no_cluster = || Error::Refused(format!("a cluster has 1 to {} slices in all", Cluster::MAX_SLICES));
+        let no_cluster =
+            || Error::Refused(format!("a cluster has 1 to {} slices in all", Cluster::MAX_SLICES));
         Ok(Options {
             cluster: cluster.ok_or_else(no_cluster)?,
             memory_limit: self.memory_limit.saturating_mul(1 << 20),
-            readable: self.bucket.iter().cloned().collect(),
-            writable: self.bucket.iter().cloned().collect(),
+            bucket: self.bucket.clone(),
             ..Options::default()
         })
     }
@@ -70,27 +70,41 @@ impl EngineSettings {
 impl Args {
     pub fn run(self) -> Result<Exit> {
         let is_interactive = self.files.is_empty() && io::stdin().is_terminal();
-        let files = if self.files.is_empty() && !is_interactive { &[PathBuf::from("-")][..] } else { &self.files };
+        let files = if self.files.is_empty() && !is_interactive {
+            &[PathBuf::from("-")][..]
+        } else {
+            &self.files
+        };
         let scripts: Vec<_> = files.iter().map(|path| read(path)).collect::<Result<_>>()?;
 
         let mut options = Options { measure: self.metrics, ..self.engine.options()? };
         // The user's own script names each file that it reads.
         options.readable.extend([".".into(), std::path::MAIN_SEPARATOR_STR.into()]);
+        options.writable.push(".".into());
         let mut session = Engine::new(options).session();
         if is_interactive {
-            return prompt::run(|text| self.run_script(&mut session, Path::new("input"), text));
+            let mut client = Rsql::default();
+            return prompt::run(|text| {
+                self.run_script(&mut client, &mut session, Path::new("input"), text)
+            });
         }
         let mut exit = Exit::CLEAN;
         for (path, script) in files.iter().zip(&scripts) {
-            exit = exit.max(self.run_script(&mut session, path, script)?);
+            exit =
+                exit.max(self.run_script(&mut Rsql::default(), &mut session, path, script)?.exit());
         }
         Ok(exit)
     }
 
-    /// A script's own exit code comes first; without one, any error makes it 1.
-    fn run_script(&self, session: &mut Session, path: &Path, script: &str) -> Result<Exit> {
+    fn run_script(
+        &self,
+        client: &mut Rsql,
+        session: &mut Session,
+        path: &Path,
+        script: &str,
+    ) -> Result<Ending> {
         let (mut has_failed, mut printed) = (false, Ok(()));
-        let code = session.run_script(script, |event| {
+        let code = client.run(session, script, |event| {
             has_failed |= matches!(event, ScriptEvent::Statement { result: Err(_), .. });
             let rendered = self.format.render(&event, path);
             say(&rendered.messages);
@@ -98,7 +112,20 @@ impl Args {
                 printed = print(&rendered.results);
             }
         });
-        printed.map(|()| if code == 0 { Exit::clean_if(!has_failed) } else { Exit(code as u8) })
+        printed.map(|()| Ending { code, has_failed })
+    }
+}
+
+struct Ending {
+    /// Set if the script ended the client, by `\exit` or ON_ERROR_STOP.
+    code: Option<i32>,
+    has_failed: bool,
+}
+
+impl Ending {
+    /// Schedulers depend on a script's own exit code. Without one, any error makes it 1.
+    fn exit(&self) -> Exit {
+        self.code.map_or(Exit::clean_if(!self.has_failed), |code| Exit(code as u8))
     }
 }
 

@@ -28,15 +28,22 @@ impl ResultFormat {
     pub fn render(self, event: &ScriptEvent, path: &Path) -> Rendered {
         let mut out = Rendered::default();
         match event {
-            ScriptEvent::Output(text) if self == ResultFormat::Table => out.results = format!("{text}\n"),
+            ScriptEvent::Output(text) if self == ResultFormat::Table => {
+                out.results = format!("{text}\n")
+            }
             ScriptEvent::Output(text) => out.messages = format!("{text}\n"),
             ScriptEvent::Statement { result: Ok(outcome), .. } => self.outcome(outcome, &mut out),
-            ScriptEvent::Statement { result: Err(EngineError { kind, sqlstate, message }), line, .. } => {
+            ScriptEvent::Statement {
+                result: Err(EngineError { kind, sqlstate, message }),
+                line,
+                ..
+            } => {
                 if self == ResultFormat::Json {
                     let error = json!({"kind": kind.to_string(), "sqlstate": sqlstate, "message": message, "line": line});
                     out.results = format!("{}\n", json!({"error": error}));
                 } else {
-                    out.messages = format!("{}:{line}: {kind} ({sqlstate}): {message}\n", path.display());
+                    out.messages =
+                        format!("{}:{line}: {kind} ({sqlstate}): {message}\n", path.display());
                 }
             }
         }
@@ -50,7 +57,10 @@ impl ResultFormat {
             (Some(result), ResultFormat::Table) => table(result),
             (Some(result), ResultFormat::Csv) => csv(result).unwrap_or_default(),
             (Some(result), ResultFormat::Json) => {
-                format!("{}\n", json!({"columns": names(result).collect::<Vec<_>>(), "rows": result.rows}))
+                format!(
+                    "{}\n",
+                    json!({"columns": names(result).collect::<Vec<_>>(), "rows": result.rows})
+                )
             }
             (None, ResultFormat::Table) => match outcome.row_count {
                 Some(count) => format!("{} {count}\n", outcome.tag),
