@@ -1,0 +1,201 @@
+//! Statements that read or write rows, and those that bound transactions.
+
+use terashift_ir::{
+    Abort, Argument, Assignment, CallRoutine, Comparison, Delete, Expr, ExprKind, Insert,
+    InsertSource, Merge, MergeAction, MergeInsert, Select, SelectItem, StatementKind, TableKind,
+    TableRef, TemporalQualifier, Transaction, Update,
+};
+
+use super::from::{aliased, factor, from, tables};
+use super::literal::literal;
+use super::name::{last_name, listed_names, named_relation, object_name};
+use super::operator::{expr, inner_expr};
+use super::query::{excludes_writers, modifiers, qualify_time, query};
+use super::{Node, Result, Rule, no_counterpart};
+
+pub(super) fn data_statement(mut node: Node) -> Result<StatementKind> {
+    if node.children().all(|child| child.rule() == Rule::locking) {
+        return lone_locks(node);
+    }
+    let temporal = modifiers(&mut node)?;
+    let body = node.child()?;
+    Ok(match body.rule() {
+        Rule::insert => StatementKind::Insert(insert(body, temporal)?.into()),
+        Rule::update => StatementKind::Update(update(body, temporal)?.into()),
+        Rule::delete => StatementKind::Delete(delete(body, temporal)?.into()),
+        Rule::merge => {
+            let mut merge = merge(body)?;
+            merge.target.temporal.extend(temporal);
+            StatementKind::Merge(merge.into())
+        }
+        Rule::abort => abort(body)?,
+        Rule::call_routine => StatementKind::Call(call_routine(body)?.into()),
+        _ => {
+            let mut query = query(body)?;
+            qualify_time(&mut query, temporal);
+            StatementKind::Query(query.into())
+        }
+    })
+}
+
+/// Only a lock that keeps writers out of a table has an effect on Redshift.
+fn lone_locks(node: Node) -> Result<StatementKind> {
+    let mut held = node.children().filter(|&lock| excludes_writers(lock) && !lock.has("row"));
+    Ok(match (held.next(), held.next()) {
+        (None, _) => StatementKind::Remark("Redshift needs no lock to read.".into()),
+        (Some(lock), other) => {
+            if other.is_some() || lock.has("database") {
+                no_counterpart(
+                    node,
+                    "This locks more than one table.",
+                    "Lock each table with a statement of its own, inside a transaction.",
+                );
+            }
+            StatementKind::Lock(named_relation(lock)?.into())
+        }
+    })
+}
+
+pub(super) fn transaction(mut node: Node) -> Transaction {
+    match node.word() {
+        "BT" | "BEGIN" => Transaction::Begin,
+        "ET" | "END" => Transaction::End,
+        _ => Transaction::Commit,
+    }
+}
+
+fn insert(node: Node, temporal: Vec<TemporalQualifier>) -> Result<Insert> {
+    let source = match (node.find(Rule::query), node.find(Rule::slots)) {
+        (Some(rows), _) => InsertSource::Query(query(rows)?.into()),
+        (None, Some(row)) => InsertSource::Values(values(row)?),
+        (None, None) => InsertSource::DefaultValues,
+    };
+    let logs_errors = node.find(Rule::error_logging).is_some();
+    Ok(Insert {
+        table: named_relation(node)?,
+        columns: listed_names(node)?,
+        source,
+        logs_errors,
+        temporal,
+    })
+}
+
+fn slots(mut node: Node) -> Result<Vec<Option<Expr>>> {
+    let mut slots = Vec::new();
+    while matches!(node.word(), "(" | ",") {
+        slots.push(node.take(Rule::expr).map(expr).transpose()?);
+    }
+    if matches!(slots[..], [None]) {
+        slots.clear();
+    }
+    Ok(slots)
+}
+
+fn values(node: Node) -> Result<Vec<Expr>> {
+    Ok(slots(node)?.into_iter().map(|slot| slot.unwrap_or_default()).collect())
+}
+
+fn update(mut node: Node, temporal: Vec<TemporalQualifier>) -> Result<Update> {
+    Ok(Update {
+        target: factor(node.child()?)?,
+        from: from(node)?,
+        assignments: assignments(node.get(Rule::assignments)?)?,
+        filter: row_filter(node)?,
+        else_insert: node.optional(Rule::insert, |row| insert(row, Vec::new()))?.map(Box::new),
+        temporal,
+    })
+}
+
+fn assignments(mut node: Node) -> Result<Vec<Assignment>> {
+    let mut assignments = Vec::new();
+    while let Some(column) = node.next_child() {
+        assignments.push(Assignment { column: last_name(column)?, value: expr(node.child()?)? });
+    }
+    Ok(assignments)
+}
+
+fn row_filter(parent: Node) -> Result<Option<Expr>> {
+    if let Some(current) = parent.find(Rule::current_row) {
+        no_counterpart(
+            current,
+            "Redshift's cursors cannot change the row that they are on.",
+            "Select the table's key in the cursor, and name the row by that key.",
+        );
+    }
+    parent.optional(Rule::filter, inner_expr)
+}
+
+fn delete(node: Node, temporal: Vec<TemporalQualifier>) -> Result<Delete> {
+    let mut using = from(node)?;
+    using.extend(tables(node)?);
+    let target = match node.find(Rule::factor) {
+        Some(target) => factor(target)?,
+        None => using.remove(0),
+    };
+    if !matches!(target.kind, TableKind::Named(_)) {
+        return Err(node.error("DELETE takes rows from a table or view, and joins only in WHERE."));
+    }
+    Ok(Delete { target, using, filter: row_filter(node)?, temporal })
+}
+
+fn merge(mut node: Node) -> Result<Merge> {
+    let (target, mut source) = (factor(node.child()?)?, node.child()?);
+    let source = if source.rule() == Rule::factor {
+        factor(source)?
+    } else {
+        let items = values(source.child()?)?
+            .into_iter()
+            .map(|value| SelectItem::new(value, None))
+            .collect();
+        let row = Select { items, span: source.span(), ..Select::default() };
+        let table = TableRef::new(TableKind::Derived(Box::new(row.into())), None, source.span());
+        aliased(table, source.child()?)?
+    };
+    if [Rule::matched, Rule::not_matched].iter().any(|&rule| node.all(rule).nth(1).is_some()) {
+        return Err(node.error("A MERGE has at most one branch of each kind."));
+    }
+    let matched = node.optional(Rule::matched, |branch| {
+        Ok(branch
+            .optional(Rule::assignments, assignments)?
+            .map_or(MergeAction::Delete, MergeAction::Update))
+    })?;
+    let not_matched = node.optional(Rule::not_matched, |branch| {
+        Ok(MergeInsert {
+            columns: listed_names(branch)?,
+            values: values(branch.get(Rule::slots)?)?,
+        })
+    })?;
+    let logs_errors = node.find(Rule::error_logging).is_some();
+    Ok(Merge { target, source, on: inner_expr(node)?, matched, not_matched, logs_errors })
+}
+
+fn abort(node: Node) -> Result<StatementKind> {
+    if node.has("ROLLBACK") && node.children().next().is_none() {
+        return Ok(StatementKind::Transaction(Transaction::Rollback));
+    }
+    let message = node.optional(Rule::text, |mut text| literal(&mut text))?;
+    Ok(StatementKind::Abort(Abort { message, from: from(node)?, filter: row_filter(node)? }.into()))
+}
+
+fn call_routine(node: Node) -> Result<CallRoutine> {
+    let slots = node.optional(Rule::slots, slots)?.unwrap_or_default();
+    let args = slots.into_iter().map(argument).collect();
+    Ok(CallRoutine {
+        name: object_name(node.get(Rule::path)?)?,
+        args,
+        span: node.span(),
+        routine: None,
+    })
+}
+
+/// `name = value` has the shape of a comparison, which no argument can be.
+fn argument(slot: Option<Expr>) -> Argument {
+    match slot {
+        Some(Expr { kind: ExprKind::Compare { op: Comparison::Equal, left, right }, .. })
+            if left.as_column().is_some() =>
+        {
+            Argument { name: left.column_name().cloned(), value: Some(*right) }
+        }
+        value => Argument { name: None, value },
+    }
+}

@@ -1,0 +1,82 @@
+//! Names, and dotted paths of them.
+
+use terashift_ir::{Name, ObjectName, RelationRef};
+
+use super::{Node, Result, Rule, no_counterpart};
+use crate::scanner::TokenKind;
+
+/// The name at the cursor.
+pub(super) fn next_name(node: &mut Node) -> Result<Name> {
+    let (token, text) = node.token()?;
+    Ok(match token.kind {
+        TokenKind::QuotedName { templated } => {
+            let inside = text.split_once('"').and_then(|(_, rest)| rest.strip_suffix('"'));
+            let text = inside.unwrap_or(text).replace("\"\"", "\"").into();
+            Name { text, quoted: true, templated }
+        }
+        kind => Name { templated: kind == TokenKind::Templated, ..Name::new(text) },
+    })
+}
+
+pub(super) fn name(mut node: Node) -> Result<Name> {
+    next_name(&mut node)
+}
+
+/// The names of a path, up to a star or a foreign server. The cursor stops there.
+pub(super) fn path_names(path: &mut Node) -> Result<Vec<Name>> {
+    let mut names = vec![next_name(path)?];
+    while path.eat(".") && path.peek() != "*" {
+        names.push(next_name(path)?);
+    }
+    Ok(names)
+}
+
+pub(super) fn object_name(mut path: Node) -> Result<ObjectName> {
+    let first = next_name(&mut path)?;
+    let name = if path.eat(".") && path.peek() != "*" {
+        ObjectName::qualified(first, next_name(&mut path)?)
+    } else {
+        ObjectName::bare(first)
+    };
+    if path.eat("@") {
+        no_counterpart(
+            path,
+            "This object is on a foreign server, which Redshift reaches in another way.",
+            "Create an external schema for the server, and name the object in that schema.",
+        );
+    } else if !path.is_finished() {
+        return Err(path.error("An object's name has at most two parts: its database and itself."));
+    }
+    Ok(name)
+}
+
+pub(super) fn relation(path: Node) -> Result<RelationRef> {
+    Ok(RelationRef::new(object_name(path)?, path.span()))
+}
+
+/// The relation that the first path among the children names.
+pub(super) fn named_relation(parent: Node) -> Result<RelationRef> {
+    relation(parent.get(Rule::path)?)
+}
+
+/// A column's name, without the table that may qualify it.
+pub(super) fn last_name(mut path: Node) -> Result<Name> {
+    let mut name = next_name(&mut path)?;
+    while path.eat(".") && path.peek() != "*" {
+        name = next_name(&mut path)?;
+    }
+    if path.is_finished() { Ok(name) } else { Err(path.error("Expected a column's name.")) }
+}
+
+/// A list of columns in parentheses, or one column without them.
+pub(super) fn names(node: Node) -> Result<Vec<Name>> {
+    match node.rule() {
+        Rule::names => node.each(Rule::path, last_name),
+        _ => Ok(vec![last_name(node)?]),
+    }
+}
+
+/// The first list of columns among the children; empty if there is none.
+pub(super) fn listed_names(parent: Node) -> Result<Vec<Name>> {
+    Ok(parent.optional(Rule::names, names)?.unwrap_or_default())
+}
