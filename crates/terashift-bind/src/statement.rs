@@ -65,6 +65,7 @@ impl Binder<'_> {
                     self.qualify(&mut object.name);
                 }
             }
+            StatementKind::Guard(guard) => self.query(&mut guard.offenders),
             StatementKind::RedshiftTable(table) => {
                 if let TableContents::Query { query, .. } = &mut table.contents {
                     self.query(query);

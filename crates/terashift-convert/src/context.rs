@@ -3,16 +3,18 @@
 use terashift_ir::{Finding, Statement};
 
 use crate::Options;
+use crate::statements::Session;
 
 pub(crate) struct Context<'a> {
     pub options: &'a Options,
     /// Those of the statement in hand.
     pub findings: Vec<Finding>,
+    pub session: Session,
 }
 
 impl<'a> Context<'a> {
     pub fn new(options: &'a Options) -> Context<'a> {
-        Context { options, findings: Vec::new() }
+        Context { options, findings: Vec::new(), session: Session::default() }
     }
 
     /// A rewrite may copy an expression, and saying the same thing twice helps nobody.

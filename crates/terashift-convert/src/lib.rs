@@ -21,6 +21,7 @@ mod expressions;
 mod functions;
 mod names;
 mod options;
+mod pattern;
 mod queries;
 mod routines;
 mod rules;
@@ -33,14 +34,17 @@ use terashift_ir::{Converted, Statement, StatementKind, Status};
 
 use crate::context::Context;
 pub use crate::functions::{FunctionMapping, Functions, MappingError};
+pub use crate::names::{redshift_column_name, redshift_name, redshift_schema};
 pub use crate::options::*;
+pub use crate::pattern::Patterns;
 pub use crate::rules::{Rule, rule, rules};
+pub use crate::statements::{allows_encoding, can_be_key, definition, set_design, table_design};
 pub use crate::support::{SUPPORT_SCHEMA, SupportRoutine, support_routines};
 pub use crate::types::redshift_type;
 
 /// Converts one file's bound statements. The result has one entry for each, in order.
 pub fn convert_script(statements: Vec<Statement>, options: &Options) -> Vec<Converted> {
-    let mut cx = Context::new(options);
+    let mut cx = Context { session: statements::Session::of(&statements), ..Context::new(options) };
     statements.into_iter().map(|statement| convert_own_statement(statement, &mut cx)).collect()
 }
 

@@ -1,10 +1,44 @@
 //! The project's settings, as far as they shape the mechanical pass.
 
-use terashift_ir::TransactionMode;
+use std::num::NonZeroU32;
+
+use serde::Deserialize;
+use terashift_ir::{RedshiftType, TransactionMode};
+
+use crate::Patterns;
 
 /// The defaults are the safe choices.
 #[derive(Clone, Debug, Default)]
 pub struct Options {
     pub mode: TransactionMode,
     pub functions: crate::Functions,
+    /// The schema for each database. One that is not listed keeps its name.
+    pub schemas: Patterns<String>,
+    /// Column types by Teradata's spelling, such as `BYTEINT` or `CHAR(*)`.
+    pub types: Patterns<RedshiftType>,
+    /// Column types by `database.table.column` or `table.column`. These win over `types`.
+    pub column_types: Patterns<RedshiftType>,
+    /// For data that is known to need fewer than the three that always suffice.
+    pub bytes_per_character: Option<NonZeroU32>,
+    pub declare_foreign_keys: bool,
+    /// What the project's writes are known to respect without a guard.
+    pub relax: Vec<Protection>,
+}
+
+/// Something that Teradata enforces and Redshift does not, and so converted writes do.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Protection {
+    SetTables,
+    UniqueKeys,
+    /// CHECK constraints, and a view's WITH CHECK OPTION.
+    Checks,
+    /// A joined UPDATE finds at most one source row for each target row.
+    SingleMatch,
+}
+
+impl Options {
+    pub(crate) fn protects(&self, protection: Protection) -> bool {
+        !self.relax.contains(&protection)
+    }
 }

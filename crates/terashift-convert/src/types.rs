@@ -3,7 +3,9 @@
 use std::sync::LazyLock;
 
 use serde::Deserialize;
-use terashift_ir::{DataType, RedshiftType, Type};
+use terashift_ir::{DataType, Name, ObjectName, RedshiftType, Type};
+
+use crate::Options;
 
 const MAX_PRECISION: u8 = 38;
 const MAX_SCALE: u8 = 37;
@@ -87,4 +89,65 @@ fn decimal((precision, scale): (u8, u8)) -> RedshiftType {
 
 fn text(characters: u32, bytes_each: u32) -> RedshiftType {
     RedshiftType::VarChar(characters.saturating_mul(bytes_each).clamp(1, MAPPING.max_text_bytes))
+}
+
+/// The type of a table's column, which the project's settings may override.
+pub(crate) fn column_type(
+    table: &ObjectName,
+    column: &Name,
+    ty: &Type,
+    options: &Options,
+) -> Option<RedshiftType> {
+    if let Some(chosen) = overridden(table, column, ty, options) {
+        return Some(chosen);
+    }
+    match (ty.data.text_length(), options.bytes_per_character) {
+        (Some(characters), Some(bytes_each)) => Some(text(characters, bytes_each.get())),
+        _ => redshift_type(ty),
+    }
+}
+
+/// The legal values of a column that its Redshift type cannot hold, if there are any.
+pub(crate) fn lost_values(
+    table: &ObjectName,
+    column: &Name,
+    ty: &Type,
+    options: &Options,
+) -> Option<String> {
+    let bytes_each = options.bytes_per_character.map_or(MAPPING.bytes_per_character, u32::from);
+    let Mapping { max_text_bytes, max_binary_bytes, plain, .. } = &*MAPPING;
+    let is_too_long = |characters: u32| characters.saturating_mul(bytes_each) > *max_text_bytes;
+    let lost = match ty.data {
+        data if data == DataType::Xml || data.text_length().is_some_and(is_too_long) => {
+            format!("a value longer than {max_text_bytes} bytes is refused")
+        }
+        DataType::Blob(bytes) if bytes > *max_binary_bytes => {
+            format!("a value longer than {max_binary_bytes} bytes is refused")
+        }
+        DataType::Number { scale: None, .. } => {
+            format!("a value with more digits than {} is rounded or refused", plain.number)
+        }
+        DataType::Geometry => "a shape larger than 1 MB is refused".to_owned(),
+        data if data.digits().is_some_and(|(_, scale)| scale > MAX_SCALE) => {
+            format!("a value is rounded to {MAX_SCALE} places")
+        }
+        _ => return None,
+    };
+    overridden(table, column, ty, options).is_none().then_some(lost)
+}
+
+/// An override for the column wins over one for its type.
+fn overridden(
+    table: &ObjectName,
+    column: &Name,
+    ty: &Type,
+    options: &Options,
+) -> Option<RedshiftType> {
+    if options.column_types.is_empty() && options.types.is_empty() {
+        return None;
+    }
+    (options.column_types.get(&format!("{table}.{column}")))
+        .or_else(|| options.column_types.get(&format!("{}.{column}", table.name)))
+        .or_else(|| options.types.get(&ty.data.to_string()))
+        .copied()
 }

@@ -83,6 +83,18 @@ pub struct Abort {
     pub filter: Option<Expr>,
 }
 
+impl Insert {
+    pub fn new(table: RelationRef, columns: Vec<Name>, source: InsertSource) -> Insert {
+        Insert { table, columns, source, logs_errors: false, temporal: Vec::new() }
+    }
+}
+
+impl From<Query> for InsertSource {
+    fn from(query: Query) -> InsertSource {
+        InsertSource::Query(Box::new(query))
+    }
+}
+
 walk!(Insert { temporal, table, source });
 walk!(
     enum InsertSource {

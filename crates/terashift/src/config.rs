@@ -1,14 +1,15 @@
 //! `terashift.toml`.
 
 use std::collections::BTreeMap;
-use std::num::NonZeroU16;
+use std::num::{NonZeroU16, NonZeroU32};
 use std::path::Path;
 
 use encoding_rs::{Encoding, UTF_8};
 use globset::{GlobBuilder, GlobSet};
 use serde::de::{DeserializeOwned, Error as _};
 use serde::{Deserialize, Deserializer};
-use terashift_ir::{Name, TransactionMode};
+use terashift_convert::{Patterns, Protection};
+use terashift_ir::{Name, RedshiftType, TransactionMode};
 use terashift_teradata::ParseOptions;
 
 use crate::{Error, Result, text};
@@ -29,6 +30,12 @@ pub struct Config {
     pub(crate) placeholders: Placeholders,
     pub(crate) cluster: Cluster,
     functions: terashift_convert::Functions,
+    schemas: Patterns<String>,
+    types: Patterns<RedshiftType>,
+    column_types: Patterns<RedshiftType>,
+    bytes_per_character: Option<NonZeroU32>,
+    declare_foreign_keys: bool,
+    relax: Vec<Protection>,
 }
 
 #[derive(Clone, Debug, Default, Deserialize)]
@@ -95,7 +102,12 @@ impl Config {
         terashift_convert::Options {
             mode: self.mode,
             functions: self.functions.clone(),
-            ..Default::default()
+            schemas: self.schemas.clone(),
+            types: self.types.clone(),
+            column_types: self.column_types.clone(),
+            bytes_per_character: self.bytes_per_character,
+            declare_foreign_keys: self.declare_foreign_keys,
+            relax: self.relax.clone(),
         }
     }
 }
@@ -111,6 +123,12 @@ impl Default for Config {
             placeholders: Placeholders::default(),
             cluster: Cluster::default(),
             functions: Default::default(),
+            schemas: Patterns::default(),
+            types: Patterns::default(),
+            column_types: Patterns::default(),
+            bytes_per_character: None,
+            declare_foreign_keys: false,
+            relax: Vec::new(),
         }
     }
 }

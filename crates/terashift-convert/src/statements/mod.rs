@@ -4,10 +4,96 @@
 //! several statements one transaction (a macro, a multi-statement request), convert a
 //! `Transaction::Begin` before them and a `Transaction::End` after them: these nest as BT and ET do.
 
-use terashift_ir::Statement;
+mod administration;
+mod grants;
+mod objects;
+mod session;
+mod settings;
+pub(crate) mod syntax;
+mod tables;
+mod views;
+mod writes;
 
+use terashift_ir::{Finding, Span, Statement, StatementKind};
+
+pub(crate) use self::session::{Session, in_routine};
+pub(crate) use self::tables::{BOUND_SUFFIXES, staging_table};
+pub use self::tables::{allows_encoding, can_be_key, definition, set_design, table_design};
 use crate::Context;
 
-pub(crate) fn convert(statement: Statement, _cx: &mut Context) -> Vec<Statement> {
-    vec![statement]
+/// The Redshift statements, or the finding that says why there are none.
+type Outcome = Result<Vec<Statement>, Finding>;
+
+pub(crate) fn convert(mut statement: Statement, cx: &mut Context) -> Vec<Statement> {
+    let instances = tables::use_instances(&mut statement, cx);
+    let mut output = by_kind(statement, cx);
+    output.splice(..0, instances);
+    output
+}
+
+fn by_kind(statement: Statement, cx: &mut Context) -> Vec<Statement> {
+    let span = statement.span;
+    let outcome = match statement.kind {
+        StatementKind::Insert(insert) => writes::insert(*insert, span, cx),
+        StatementKind::Update(update) => writes::update(*update, span, cx),
+        StatementKind::Delete(delete) => writes::delete(*delete, span, cx),
+        StatementKind::Merge(merge) => writes::merge(*merge, span, cx),
+        StatementKind::CreateTable(create) => tables::create(*create, span, cx),
+        StatementKind::AlterTable(alter) => tables::alter(*alter, span, cx),
+        StatementKind::CreateIndex(create) => tables::create_index(*create, span, cx),
+        StatementKind::DropIndex(drop) => tables::drop_index(*drop, span, cx),
+        StatementKind::CreateView(create) => views::create(*create, span, cx),
+        StatementKind::CreatePrincipal(create) => objects::create_principal(*create, span, cx),
+        StatementKind::Drop(drop) => objects::drop(*drop, span, cx),
+        StatementKind::Rename(rename) => objects::rename(*rename, span, cx),
+        StatementKind::CommentOn(comment) => objects::comment(*comment, span),
+        StatementKind::Statistics(statistics) => objects::statistics(*statistics, span),
+        StatementKind::Grant(grant) => grants::convert(*grant, span, cx),
+        StatementKind::Set(setting) => settings::convert(*setting, span, cx),
+        StatementKind::Transaction(boundary) => Ok(session::boundary(boundary, span, cx)),
+        StatementKind::Abort(abort) => Ok(session::abort(*abort, span, cx)),
+        StatementKind::Explain(explained) => explain(*explained, span, cx),
+        StatementKind::Administration(statement) => Err(administration::finding(&statement, span)),
+        _ => return vec![statement],
+    };
+    outcome.unwrap_or_else(|finding| {
+        cx.report(finding);
+        Vec::new()
+    })
+}
+
+/// Explains the query or write itself, and runs nothing that would support it.
+fn explain(explained: Statement, span: Span, cx: &mut Context) -> Outcome {
+    let session = cx.session.clone();
+    let mut output = convert(explained, cx);
+    cx.session = session;
+    output.retain(|statement| {
+        use StatementKind::{Delete, Insert, Query, Update};
+        !statement.supporting
+            && matches!(statement.kind, Query(_) | Insert(_) | Update(_) | Delete(_))
+    });
+    if output.is_empty() {
+        let consequence = "Redshift explains only SELECT, INSERT, UPDATE and DELETE";
+        return Err(Finding::manual("explain", span, consequence));
+    }
+    cx.report(Finding::note("explain", span, "the plan is Redshift's, in its own format"));
+    let explain = |statement| Statement::new(StatementKind::Explain(Box::new(statement)), span);
+    Ok(output.into_iter().map(explain).collect())
+}
+
+fn only(kind: StatementKind, span: Span) -> Outcome {
+    Ok(vec![Statement::new(kind, span)])
+}
+
+pub(crate) fn supporting(kind: StatementKind) -> Statement {
+    Statement { supporting: true, ..kind.into() }
+}
+
+/// For a statement that can change no result on Redshift, and so has no output.
+fn needless(rule: &'static str, span: Span, reason: impl Into<String>) -> Outcome {
+    Err(Finding::note(rule, span, reason))
+}
+
+fn refused_by_teradata(span: Span, reason: impl std::fmt::Display) -> Finding {
+    Finding::manual("invalid-statement", span, format!("Teradata would refuse this: {reason}"))
 }

@@ -82,7 +82,7 @@ fn copies_a_table(statement: &Statement) -> bool {
 fn as_it_stands(id: ObjectId, shared: &Shared) -> Option<Converted> {
     let relation = shared.catalog.relation(id)?;
     let mut converted = match &relation.kind {
-        RelationKind::Table(_) => return None,
+        RelationKind::Table(_) => terashift_convert::definition(relation, shared.options),
         _ => terashift_convert::convert_script(vec![view_statement(relation)?], shared.options)
             .pop()?,
     };

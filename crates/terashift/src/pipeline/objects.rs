@@ -37,7 +37,7 @@ fn record(
     object: &Object,
     definition: Definition,
     files: &[ConvertedFile],
-    _shared: &Shared,
+    shared: &Shared,
 ) -> ObjectRecord {
     let index_of = |site: Site| files[site.script as usize].record_index[site.statement as usize];
     let statement = |site: Site| -> &StatementRecord {
@@ -63,7 +63,7 @@ fn record(
     ObjectRecord {
         name: object.name.to_string(),
         kind: object.kind,
-        target: print_object_name(&object.name),
+        target: print_object_name(&terashift_convert::redshift_name(&object.name, shared.options)),
         status: object
             .changes
             .iter()

@@ -1,0 +1,138 @@
+//! Databases, users and roles; dropping, renaming, comments and statistics.
+
+use terashift_ir::{
+    CommentOn, CreatePrincipal, DropObject, Finding, Lifetime, Name, ObjectKind, RedshiftAlter,
+    RelationKind, RelationRef, Rename, Span, Statement, StatementKind, Statistics, TableChange,
+};
+
+use super::{Outcome, needless, only, refused_by_teradata, syntax, tables};
+use crate::Context;
+
+pub(super) fn create_principal(create: CreatePrincipal, span: Span, cx: &mut Context) -> Outcome {
+    let statement = |create| Statement::new(StatementKind::CreatePrincipal(Box::new(create)), span);
+    match create.kind {
+        ObjectKind::Profile => return Err(profile(span)),
+        ObjectKind::Database => cx.session.databases.push(create.name.clone()),
+        ObjectKind::User => {
+            let consequence =
+                "the user has no password, and cannot sign in with one until it is set";
+            cx.report(Finding::note("create-user", span, consequence));
+        }
+        _ => {}
+    }
+    let schema = (create.kind == ObjectKind::User && create.has_space).then(|| CreatePrincipal {
+        kind: ObjectKind::Database,
+        name: create.name.clone(),
+        has_space: true,
+        default_database: None,
+    });
+    Ok([create].into_iter().chain(schema).map(statement).collect())
+}
+
+fn profile(span: Span) -> Finding {
+    Finding::manual("profile", span, "Redshift has no profiles")
+}
+
+pub(super) fn drop(mut drop: DropObject, span: Span, cx: &mut Context) -> Outcome {
+    let mut output = Vec::new();
+    match drop.kind {
+        ObjectKind::Table => {
+            cx.session.forget(&drop.name.name);
+            if drop.name.table().is_some_and(|table| table.lifetime == Lifetime::GlobalTemporary) {
+                let instance = RelationRef::new(tables::instance_name(&drop.name), Span::NONE);
+                cx.session.forget(&instance.name);
+                let statement = syntax::drop(ObjectKind::Table, instance, true);
+                if drop.instance_only {
+                    return only(statement.kind, span);
+                }
+                output.push(statement);
+            } else if drop.instance_only {
+                let consequence = "the global temporary table is not in the repository";
+                return Err(Finding::manual("global-temporary-table", span, consequence));
+            }
+        }
+        ObjectKind::View => _ = cx.session.views.remove(&drop.name.name),
+        ObjectKind::JoinIndex => drop.kind = ObjectKind::MaterializedView,
+        ObjectKind::HashIndex => return needless("index", span, "Redshift has no hash indexes"),
+        ObjectKind::Profile => return Err(profile(span)),
+        ObjectKind::Trigger
+        | ObjectKind::Type
+        | ObjectKind::ForeignServer
+        | ObjectKind::Authorization => {
+            return needless(
+                "administration",
+                span,
+                format!("Redshift has no {} to drop", drop.kind),
+            );
+        }
+        _ => {}
+    }
+    output.push(Statement::new(StatementKind::Drop(Box::new(drop)), span));
+    Ok(output)
+}
+
+pub(super) fn rename(rename: Rename, span: Span, cx: &mut Context) -> Outcome {
+    let Rename { kind, from, to } = rename;
+    if !matches!(kind, ObjectKind::Table | ObjectKind::View) {
+        let consequence = format!("renaming a {kind} on Redshift needs its argument types");
+        return Err(Finding::manual("rename", span, consequence));
+    }
+    if let (Some(old), Some(new)) = (&from.name.database, &to.name.database)
+        && old != new
+    {
+        return Err(refused_by_teradata(span, "RENAME cannot move an object to another database"));
+    }
+    if let Some(columns) = cx.session.views.remove(&from.name) {
+        cx.session.views.insert(to.name.clone(), columns);
+    }
+    // ALTER TABLE renames views too.
+    let alter = RedshiftAlter { table: from, change: TableChange::RenameTo(to.name.name) };
+    only(StatementKind::RedshiftAlter(Box::new(alter)), span)
+}
+
+pub(super) fn comment(comment: CommentOn, span: Span) -> Outcome {
+    let Some(text) = &comment.text else {
+        return Err(Finding::manual("comment", span, "COMMENT with no text reads the dictionary"));
+    };
+    let is_view = is_view(&comment.object);
+    let can_be_stored = match (&comment.column, comment.kind) {
+        // A late-binding view has no columns in the catalog.
+        (Some(_), kind) => !is_view && matches!(kind, None | Some(ObjectKind::Table)),
+        (None, kind) => matches!(kind, Some(ObjectKind::Table | ObjectKind::View)),
+    };
+    if !can_be_stored {
+        let column = comment.column.iter().map(|name| format!(".{name}")).collect::<String>();
+        return only(
+            StatementKind::Remark(format!("{}{column}: {text}", comment.object.name)),
+            span,
+        );
+    }
+    let statement = |comment| Statement::new(StatementKind::CommentOn(Box::new(comment)), span);
+    let (Some(column), Some(table)) = (&comment.column, comment.object.table()) else {
+        return Ok(vec![statement(comment)]);
+    };
+    let columns = tables::stored_names(table, std::slice::from_ref(column)).into_iter();
+    Ok(columns.map(|name| statement(CommentOn { column: Some(name), ..comment.clone() })).collect())
+}
+
+pub(super) fn is_view(object: &RelationRef) -> bool {
+    object.relation.as_ref().is_some_and(|found| matches!(found.kind, RelationKind::View { .. }))
+}
+
+/// ANALYZE takes one list of real columns; without one, it reads the whole table.
+pub(super) fn statistics(mut statistics: Statistics, span: Span) -> Outcome {
+    if statistics.drop {
+        return needless("statistics", span, "Redshift's statistics cannot be dropped");
+    }
+    let mut columns: Vec<Name> = Vec::new();
+    if let Some(table) = statistics.table.table() {
+        for name in statistics.column_groups.iter().flatten() {
+            if table.column(name).is_some() && !columns.contains(name) {
+                columns.push(name.clone());
+            }
+        }
+        columns = tables::stored_names(table, &columns);
+    }
+    statistics.column_groups = if columns.is_empty() { Vec::new() } else { vec![columns] };
+    only(StatementKind::Statistics(Box::new(statistics)), span)
+}

@@ -1,0 +1,321 @@
+//! ALTER TABLE and indexes. What Redshift cannot change in place is done by rebuilding the table.
+
+use std::sync::Arc;
+
+use terashift_ir::{
+    AlterAction, AlterTable, ColumnDefinition, Constraint, ConstraintKind, CreateIndex,
+    Distribution, DropIndex, Encoding, Finding, Insert, Lifetime, Name, ObjectKind, Query,
+    RedshiftAlter, RedshiftColumn, RedshiftKey, RedshiftType, Relation, RelationKind, RelationRef,
+    Span, Statement, StatementKind, Table, TableChange, Violation,
+};
+
+use super::{columns, constraints, keys, stored_names, table_design};
+use crate::statements::{Outcome, needless, session, supporting, syntax, writes};
+use crate::{Context, Protection};
+
+const RULE: &str = "alter-table";
+
+/// One ALTER TABLE as it is converted. An unknown table has empty definitions.
+struct Alteration<'a> {
+    table: &'a RelationRef,
+    before: &'a Table,
+    altered: RelationRef,
+    span: Span,
+    steps: Vec<Statement>,
+    needs_rebuild: bool,
+    /// Redshift refuses some changes inside a transaction.
+    needs_autocommit: bool,
+}
+
+pub(in crate::statements) fn alter(alter: AlterTable, span: Span, cx: &mut Context) -> Outcome {
+    let unknown = Table::default();
+    let mut alteration = Alteration {
+        table: &alter.table,
+        before: alter.table.table().unwrap_or(&unknown),
+        altered: RelationRef { relation: alter.after.clone(), ..syntax::again(&alter.table) },
+        span,
+        steps: Vec::new(),
+        needs_rebuild: false,
+        needs_autocommit: false,
+    };
+    for action in &alter.actions {
+        alteration.apply(action, cx)?;
+    }
+    if alteration.needs_rebuild || alteration.needs_autocommit && cx.session.is_in_transaction() {
+        return alteration.rebuild(&alter.actions, cx);
+    }
+    match alteration {
+        Alteration { steps, .. } if steps.is_empty() => {
+            needless(RULE, span, "this changes nothing that Redshift stores")
+        }
+        Alteration { steps, needs_autocommit: true, .. } => Ok(steps),
+        Alteration { steps, .. } => Ok(session::atomically(steps, span, cx)),
+    }
+}
+
+/// A unique index is a UNIQUE constraint; any other has no object on Redshift.
+pub(in crate::statements) fn create_index(
+    create: CreateIndex,
+    span: Span,
+    cx: &mut Context,
+) -> Outcome {
+    let unique = create.indexes.into_iter().filter(|index| index.unique).map(|index| {
+        let kind = ConstraintKind::Unique(index.columns);
+        AlterAction::AddConstraint(Constraint { name: index.name, kind, span })
+    });
+    let actions: Vec<AlterAction> = unique.collect();
+    if actions.is_empty() {
+        return needless("index", span, "Redshift has no indexes; the columns may suit a sort key");
+    }
+    let after = create.table.relation.clone();
+    alter(AlterTable { table: create.table, actions, after }, span, cx)
+}
+
+pub(in crate::statements) fn drop_index(drop: DropIndex, span: Span, cx: &mut Context) -> Outcome {
+    let DropIndex { table, index } = drop;
+    let Some((relation, before)) = table.relation.as_ref().zip(table.table()) else {
+        let consequence =
+            "the table is not in the repository; if this index is unique, its key stays declared";
+        return Err(Finding::review("index", span, consequence));
+    };
+    let mut after = before.clone();
+    after.secondary_indexes.retain(|own| match &index.name {
+        Some(_) => own.name != index.name,
+        None => own.columns != index.columns,
+    });
+    let (name, columns) = (relation.name.clone(), relation.columns.clone());
+    let after = Some(Arc::new(Relation { name, columns, kind: RelationKind::Table(after) }));
+    let actions = vec![AlterAction::DropConstraint { name: index.name, kind: None }];
+    alter(AlterTable { table, actions, after }, span, cx)
+}
+
+impl Alteration<'_> {
+    fn after(&self) -> &Table {
+        self.altered.table().unwrap_or(self.before)
+    }
+
+    fn change(&mut self, change: TableChange) {
+        use TableChange::{Distribute, ResizeColumn, Sort};
+        self.needs_autocommit |= matches!(change, ResizeColumn { .. } | Distribute(_) | Sort(_));
+        let alter = RedshiftAlter { table: self.table.clone(), change };
+        self.steps.push(Statement::new(StatementKind::RedshiftAlter(Box::new(alter)), self.span));
+    }
+
+    fn remark(&mut self, text: String) {
+        self.steps.push(StatementKind::Remark(text).into());
+    }
+
+    fn apply(&mut self, action: &AlterAction, cx: &mut Context) -> Result<(), Finding> {
+        match action {
+            AlterAction::AddColumn(column) => match self.before.column(&column.name) {
+                Some(old) => self.modify_column(old, cx)?,
+                None => self.add_column(column, cx)?,
+            },
+            AlterAction::DropColumn(name) => self.drop_column(name),
+            AlterAction::DropIdentity(_) => self.needs_rebuild = true,
+            AlterAction::RenameColumn { from, to } => {
+                let old = stored_names(self.before, std::slice::from_ref(from));
+                let new = stored_names(self.after(), std::slice::from_ref(to));
+                for (from, to) in old.into_iter().zip(new) {
+                    self.change(TableChange::RenameColumn { from, to });
+                }
+            }
+            AlterAction::AddConstraint(constraint) => self.add_constraint(constraint, cx),
+            AlterAction::DropConstraint { .. } => self.follow_keys(cx),
+            AlterAction::ModifyPrimaryIndex(_) | AlterAction::Repartition(_) => {
+                self.follow_keys(cx);
+                self.follow_design();
+            }
+            AlterAction::ChangeRanges { removes_rows: false } => {}
+            AlterAction::ChangeRanges { removes_rows: true } => {
+                let consequence =
+                    "Teradata deletes or moves the rows that fall outside the new ranges";
+                return Err(Finding::manual("drop-range", self.span, consequence));
+            }
+        }
+        Ok(())
+    }
+
+    fn stored(
+        &self,
+        column: &ColumnDefinition,
+        cx: &mut Context,
+    ) -> Result<Vec<RedshiftColumn>, Finding> {
+        let mut stored = Vec::new();
+        columns::convert(&self.table.name, column, &mut stored, cx)?;
+        Ok(stored)
+    }
+
+    fn add_column(&mut self, column: &ColumnDefinition, cx: &mut Context) -> Result<(), Finding> {
+        if self.before.columns.is_empty() {
+            let name = &column.name;
+            if column.declared.data.is_none() {
+                self.needs_rebuild |= column.default.is_some() || column.not_null.is_some();
+                return Ok(());
+            }
+            let consequence =
+                format!("the table is not in the repository; if it has {name} already, this fails");
+            cx.report(Finding::review(RULE, column.span, consequence));
+        }
+        for added in self.stored(self.after().column(&column.name).unwrap_or(column), cx)? {
+            self.needs_rebuild |=
+                added.identity.is_some() || added.not_null && added.default.is_none();
+            self.change(TableChange::AddColumn(added));
+        }
+        Ok(())
+    }
+
+    /// FORMAT, TITLE and COMPRESS change no stored value, and only a VARCHAR can grow in place.
+    fn modify_column(&mut self, old: &ColumnDefinition, cx: &mut Context) -> Result<(), Finding> {
+        let new = self.stored(self.after().column(&old.name).unwrap_or(old), cx)?;
+        let is_in_key = keys(self.before).iter().any(|key| key.columns.contains(&old.name));
+        for (old, new) in self.stored(old, cx)?.into_iter().zip(new) {
+            let resized = RedshiftColumn { ty: new.ty, encoding: new.encoding, ..old.clone() };
+            let is_text = |ty| matches!(ty, RedshiftType::VarChar(_));
+            let can_resize =
+                is_text(old.ty) && is_text(new.ty) && old.default.is_none() && !is_in_key;
+            if resized != new
+                || old.ty != new.ty && (!can_resize || old.encoding == Some(Encoding::Bytedict))
+            {
+                self.needs_rebuild = true;
+            } else if old.ty != new.ty {
+                self.change(TableChange::ResizeColumn { column: new.name, ty: new.ty });
+            }
+        }
+        Ok(())
+    }
+
+    fn drop_column(&mut self, name: &Name) {
+        let design = table_design(self.before);
+        for name in stored_names(self.before, std::slice::from_ref(name)) {
+            let distributes =
+                matches!(&design.distribution, Distribution::Key(key) if *key == name);
+            self.needs_rebuild |= distributes || design.sort_key.contains(&name);
+            self.change(TableChange::DropColumn(name));
+        }
+    }
+
+    /// Teradata refuses a constraint that the rows already break.
+    fn add_constraint(&mut self, constraint: &Constraint, cx: &mut Context) {
+        match &constraint.kind {
+            ConstraintKind::PrimaryKey(columns) | ConstraintKind::Unique(columns) => {
+                self.add_key(columns, cx)
+            }
+            ConstraintKind::Check(condition) => {
+                self.remark(constraints::check_remark(condition, cx));
+                if cx.options.protects(Protection::Checks) {
+                    self.steps.push(writes::check_guard(
+                        &self.altered,
+                        constraint,
+                        condition,
+                        None,
+                        cx,
+                    ));
+                }
+            }
+            ConstraintKind::ForeignKey(key) => {
+                match constraints::foreign_key(key, constraint.span, cx) {
+                    Ok(key) => self.change(TableChange::AddKey(key)),
+                    Err(remark) => self.remark(remark),
+                }
+            }
+        }
+    }
+
+    fn add_key(&mut self, columns: &[Name], cx: &mut Context) {
+        if cx.options.protects(Protection::UniqueKeys) && !constraints::is_temporal(self.before) {
+            let key = super::Key { columns, violation: Violation::DuplicateSecondaryKey };
+            self.steps.push(writes::key_guard(&self.altered, key, None, cx));
+            self.change(TableChange::AddKey(RedshiftKey::Unique(stored_names(
+                self.after(),
+                columns,
+            ))));
+        }
+    }
+
+    /// A key that Teradata stops keeping must go, since Redshift's planner would still trust it.
+    fn follow_keys(&mut self, cx: &mut Context) {
+        let altered = self.altered.clone();
+        let Some(after) = altered.table() else {
+            let consequence =
+                "the table is not in the repository; a key that this removes stays declared";
+            return cx.report(Finding::review(RULE, self.span, consequence));
+        };
+        let (old, new) = (keys(self.before), keys(after));
+        let is_among =
+            |key: &super::Key, all: &[super::Key]| all.iter().any(|other| other.is_on(key.columns));
+        let loses_key = old.iter().any(|key| !is_among(key, &new));
+        self.needs_rebuild |= loses_key && cx.options.protects(Protection::UniqueKeys);
+        for key in new.iter().filter(|key| !is_among(key, &old)) {
+            self.add_key(key.columns, cx);
+        }
+    }
+
+    fn follow_design(&mut self) {
+        let (old, new) = (table_design(self.before), table_design(self.after()));
+        if old.distribution != new.distribution {
+            self.change(TableChange::Distribute(new.distribution));
+        }
+        if old.sort_key != new.sort_key {
+            self.change(TableChange::Sort(new.sort_key));
+        }
+    }
+
+    /// Copies the rows into a new table of the new shape, which then takes the old one's name.
+    fn rebuild(self, actions: &[AlterAction], cx: &mut Context) -> Outcome {
+        let span = self.span;
+        let after = self.altered.table().filter(|after| super::has_known_columns(after)).ok_or_else(|| {
+            let consequence = "Redshift makes this change by rebuilding the table, which is not in the repository";
+            Finding::manual("rebuild-table", span, consequence)
+        })?;
+        let mut copy = self.altered.clone();
+        copy.name.name = copy.name.name.with_suffix("_rebuilt");
+        let definition = super::spelled_out(&copy, after, span, cx)?;
+        if after.lifetime != Lifetime::Volatile {
+            let consequence = "the table is rebuilt, which loses its grants and comments";
+            cx.report(Finding::review("rebuild-table", span, consequence));
+        }
+        let mut steps =
+            vec![Statement::new(StatementKind::RedshiftTable(Box::new(definition)), span)];
+        if after.lifetime != Lifetime::GlobalTemporary {
+            steps.push(self.copy_rows(&copy, actions, cx)?);
+        }
+        steps.push(syntax::drop(ObjectKind::Table, syntax::again(self.table), false));
+        let rename = RedshiftAlter {
+            table: copy,
+            change: TableChange::RenameTo(self.table.name.name.clone()),
+        };
+        steps.push(supporting(StatementKind::RedshiftAlter(Box::new(rename))));
+        steps.extend(
+            self.steps.into_iter().filter(|step| matches!(step.kind, StatementKind::Guard(_))),
+        );
+        Ok(session::atomically(steps, span, cx))
+    }
+
+    fn copy_rows(
+        &self,
+        copy: &RelationRef,
+        actions: &[AlterAction],
+        cx: &mut Context,
+    ) -> Result<Statement, Finding> {
+        let (mut columns, mut values) = (Vec::new(), Vec::new());
+        for column in &self.after().columns {
+            let renamed = actions.iter().find_map(|action| match action {
+                AlterAction::RenameColumn { from, to } if *to == column.name => Some(from),
+                _ => None,
+            });
+            let Some(old) = self.before.column(renamed.unwrap_or(&column.name)) else { continue };
+            if column.identity.is_some() {
+                let consequence =
+                    format!("rebuilding the table would start {} counting again", column.name);
+                return Err(Finding::manual("rebuild-table", self.span, consequence));
+            }
+            columns.push(column.name.clone());
+            values.push(writes::stored(syntax::column(&old.name).typed(old.ty.clone()), column));
+        }
+        let rows = syntax::select(values, vec![syntax::again(self.table).into()], None);
+        let rows = syntax::rebound(Query::from(rows), cx);
+        let insert = Insert::new(copy.clone(), columns, rows.into());
+        Ok(supporting(StatementKind::Insert(Box::new(insert))))
+    }
+}

@@ -1,0 +1,113 @@
+//! Views, and join indexes as materialized views.
+
+use terashift_ir::{
+    Column, CreateView, Expr, ExprKind, Finding, Lifetime, Name, ObjectKind, QueryBody,
+    RelationRef, SelectItem, Span, Statement, StatementKind, Table, ViewKind, Visitor, Walk,
+};
+
+use super::{Outcome, syntax, tables};
+use crate::{Context, redshift_type};
+
+pub(super) fn create(mut view: CreateView, span: Span, cx: &mut Context) -> Outcome {
+    refuse_temporary_tables(&view)?;
+    match std::mem::replace(&mut view.kind, ViewKind::LateBinding) {
+        ViewKind::JoinIndex { primary_index, partitioning } => {
+            let layout = Table { primary_index, partitioning, ..Table::default() };
+            join_index(view, &layout, span, cx)
+        }
+        _ => Ok(late_binding(view, span, cx)),
+    }
+}
+
+/// OR REPLACE keeps a view's grants, but Redshift allows it only if the columns stay the same.
+fn late_binding(mut view: CreateView, span: Span, cx: &mut Context) -> Vec<Statement> {
+    let columns = view.name.relation.as_ref().and_then(|relation| relation.columns.clone());
+    let earlier = cx.session.views.insert(view.name.name.clone(), columns.clone());
+    let keeps_columns = earlier.is_none_or(|earlier| match (earlier, columns) {
+        (Some(earlier), Some(now)) => earlier.iter().map(shape).eq(now.iter().map(shape)),
+        _ => false,
+    });
+    if view.query.with.iter().any(|cte| cte.recursive) {
+        let consequence =
+            "a recursive view is bound to its tables, which cannot be dropped while it exists";
+        cx.report(Finding::note("recursive-view", span, consequence));
+        view.kind = ViewKind::Bound;
+    }
+    let mut output = Vec::new();
+    if view.replace && !keeps_columns {
+        let consequence = "the view's columns change, so it is dropped first, with its grants";
+        cx.report(Finding::note("replace-view", span, consequence));
+        output.push(syntax::drop(ObjectKind::View, syntax::again(&view.name), true));
+        view.replace = false;
+    }
+    output.push(Statement::new(StatementKind::CreateView(Box::new(view)), span));
+    output
+}
+
+fn shape(column: &Column) -> impl PartialEq {
+    (&column.name, redshift_type(&column.ty), column.ty.case)
+}
+
+fn refuse_temporary_tables(view: &CreateView) -> Result<(), Finding> {
+    struct Temporary(Option<RelationRef>);
+    impl Visitor for Temporary {
+        fn relation(&mut self, relation: &RelationRef) {
+            if relation.table().is_some_and(|table| table.lifetime != Lifetime::Permanent) {
+                self.0 = Some(relation.clone());
+            }
+        }
+    }
+    let mut found = Temporary(None);
+    view.query.walk(&mut found);
+    found.0.map_or(Ok(()), |table| {
+        let consequence = format!("a Redshift view cannot read the temporary table {}", table.name);
+        Err(Finding::manual("view-on-temporary-table", table.span, consequence))
+    })
+}
+
+fn join_index(mut view: CreateView, layout: &Table, span: Span, cx: &mut Context) -> Outcome {
+    let mut design = tables::table_design(layout);
+    let order = std::mem::take(&mut view.query.order_by);
+    if design.sort_key.is_empty() {
+        design.sort_key.extend(order.iter().filter_map(|key| key.expr.column_name()).cloned());
+    }
+    let QueryBody::Select(select) = &mut view.query.body else {
+        return Err(super::refused_by_teradata(span, "a join index is one SELECT"));
+    };
+    select.items = std::mem::take(&mut select.items).into_iter().flat_map(stored_items).collect();
+    let is_stored = |name: &Name| {
+        select.items.iter().any(|item| item.name() == Some(name) || is_star(&item.expr))
+    };
+    design.sort_key.retain(is_stored);
+    if matches!(&design.distribution, terashift_ir::Distribution::Key(key) if !is_stored(key)) {
+        design.distribution = terashift_ir::Distribution::Auto;
+    }
+    // Redshift does not refresh a view by itself when its rows depend on the clock.
+    let auto_refresh = !select.filter.as_ref().is_some_and(reads_clock);
+    view.kind = ViewKind::Materialized { auto_refresh, design };
+    let mut statement = Statement::new(StatementKind::CreateView(Box::new(view)), span);
+    cx.rebind(&mut statement);
+    Ok(vec![statement])
+}
+
+/// A join index may group its columns in parentheses, and may hold ROWID, which Redshift lacks.
+fn stored_items(item: SelectItem) -> Vec<SelectItem> {
+    match item.expr.kind {
+        ExprKind::Row(members) => members
+            .into_iter()
+            .flat_map(|member| stored_items(SelectItem::new(member, None)))
+            .collect(),
+        _ if item.expr.column_name().is_some_and(|name| name.is("ROWID")) => Vec::new(),
+        _ => vec![item],
+    }
+}
+
+fn is_star(expr: &Expr) -> bool {
+    matches!(expr.kind, ExprKind::Star(_))
+}
+
+fn reads_clock(filter: &Expr) -> bool {
+    filter.any(|part| {
+        part.as_call().is_some_and(|call| call.args.is_empty() || call.is("CURRENT_TIMESTAMP"))
+    })
+}

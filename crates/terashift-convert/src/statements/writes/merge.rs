@@ -1,0 +1,142 @@
+//! MERGE. Redshift's has exactly two branches and cannot read its target; other forms become an
+//! UPDATE, a DELETE or an INSERT.
+
+use terashift_ir::{
+    Comparison, Delete, Expr, ExprKind, Finding, Merge, MergeAction, MergeInsert, Query, Span,
+    StatementKind, TableKind, Update,
+};
+
+use super::insert::{self, Duplicates};
+use super::through_views::View;
+use super::{Plan, named, refuse_history, report_logging, scope, update, values};
+use crate::Context;
+use crate::statements::{Outcome, refused_by_teradata, syntax};
+
+pub(in crate::statements) fn merge(mut merge: Merge, span: Span, cx: &mut Context) -> Outcome {
+    report_logging(std::mem::take(&mut merge.logs_errors), span, cx);
+    let mut plan = Plan::new(named(&merge.target)?, span);
+    if let Some(view) = View::behind(&plan.table, span)? {
+        go_through(&view, &mut merge, span)?;
+        (plan.table, plan.required) = (view.table, view.required);
+        merge = syntax::rebound(merge, cx);
+    }
+    refuse_history(&plan.table, Vec::new(), span)?;
+    if is_native(&merge, &plan) {
+        native(merge, &mut plan, cx);
+    } else {
+        take_apart(merge, &mut plan, cx)?;
+    }
+    Ok(plan.finish(cx))
+}
+
+fn go_through(view: &View, merge: &mut Merge, span: Span) -> Result<(), Finding> {
+    let shown = view.retarget(&mut merge.target);
+    let source = std::slice::from_ref(&merge.source);
+    view.substitute(&mut merge.on, &merge.target, source);
+    view.substitute(&mut merge.matched, &merge.target, source);
+    view.substitute(&mut merge.not_matched, &merge.target, source);
+    merge.on = Expr::all_of([merge.on.take()].into_iter().chain(shown)).unwrap_or_default();
+    if let Some(MergeAction::Update(assignments)) = &mut merge.matched {
+        assignments.iter_mut().try_for_each(|set| view.rename(&mut set.column, span))?;
+    }
+    merge.not_matched.iter_mut().try_for_each(|insert| view.rename_all(&mut insert.columns, span))
+}
+
+fn is_native(merge: &Merge, plan: &Plan) -> bool {
+    let (Some(MergeAction::Update(_)), Some(added)) = (&merge.matched, &merge.not_matched) else {
+        return false;
+    };
+    let columns = insert::receivers(plan.table.table(), &added.columns).unwrap_or_default();
+    let reads = |expr: &Expr, source| {
+        expr.any(|part| {
+            part.as_column().is_some() && scope::source_of(part).is_none_or(|own| own == source)
+        })
+    };
+    let joins = |condition: &Expr| match &condition.kind {
+        ExprKind::Compare { op: Comparison::Equal, left, right } => [(left, right), (right, left)]
+            .into_iter()
+            .any(|(one, other)| reads(one, merge.target.id) && reads(other, merge.source.id)),
+        _ => false,
+    };
+    merge.on.conjuncts().iter().any(joins)
+        && plan.required.is_none()
+        && !matches!(&merge.source.kind, TableKind::Derived(query) if !query.with.is_empty())
+        && !scope::reads(&merge.source, &plan.table.name)
+        && !columns
+            .iter()
+            .zip(&added.values)
+            .any(|(column, value)| insert::may_be_generated(column, value))
+}
+
+/// Redshift too refuses two source rows for one target row.
+fn native(mut merge: Merge, plan: &mut Plan, cx: &mut Context) {
+    let target = plan.table.clone();
+    if let Some(MergeAction::Update(assignments)) = &mut merge.matched {
+        values::store_assignments(assignments, target.table());
+        plan.change.assigned = assignments.iter().map(|set| set.column.clone()).collect();
+    }
+    if let Some(added) = &mut merge.not_matched {
+        qualify_source(&mut added.values, &merge.source);
+        if let Some(table) = target.table() {
+            insert::store_row(table, &mut added.columns, &mut added.values, plan);
+        }
+    }
+    plan.change.adds_rows = true;
+    let id = merge.target.id;
+    scope::drop_target_alias(&mut merge, id, &target.name.name);
+    plan.write(StatementKind::Merge(Box::new(merge)), cx);
+}
+
+/// In Teradata a bare name among the inserted values is the source's, even if the target has it too.
+fn qualify_source(values: &mut [Expr], source: &terashift_ir::TableRef) {
+    let Some(name) = source.exposed_name() else { return };
+    scope::edit_columns(values, |expr| {
+        if scope::source_of(expr) == Some(source.id)
+            && expr.as_column().is_some_and(|column| column.table.is_none())
+        {
+            scope::qualify(expr, name);
+        }
+    });
+}
+
+fn take_apart(merge: Merge, plan: &mut Plan, cx: &mut Context) -> Result<(), Finding> {
+    let added = merge.not_matched.clone().map(|added| unmatched(&merge, added, plan));
+    let Merge { target, source, on, matched, .. } = merge;
+    let (from, filter, temporal) = (vec![source], Some(on), Vec::new());
+    match (matched, added) {
+        (Some(MergeAction::Update(assignments)), added) => {
+            let update = Update { target, from, assignments, filter, else_insert: None, temporal };
+            match added {
+                Some((listed, rows)) => update::update_then_insert(update, listed, rows, plan, cx),
+                None => update::change_rows(update, plan, cx),
+            }
+        }
+        (Some(MergeAction::Delete), None) => {
+            update::remove_rows(Delete { target, using: from, filter, temporal }, plan, cx);
+        }
+        (None, Some((listed, rows))) => {
+            insert::add_rows(listed, rows, Duplicates::Refuse, plan, cx);
+            plan.change.reads_table = true;
+        }
+        (Some(MergeAction::Delete), Some(_)) | (None, None) => {
+            return Err(refused_by_teradata(
+                plan.span,
+                "a MERGE either deletes, or updates and inserts",
+            ));
+        }
+    }
+    Ok(())
+}
+
+/// The columns and rows that the NOT MATCHED branch adds.
+fn unmatched(merge: &Merge, added: MergeInsert, plan: &Plan) -> (Vec<terashift_ir::Name>, Query) {
+    let is_new = update::no_row(&merge.target, &[], Some(merge.on.clone()));
+    let rows = insert::one_row(
+        &added.columns,
+        added.values,
+        vec![merge.source.clone()],
+        Some(is_new),
+        plan,
+    );
+    (added.columns, rows)
+}

@@ -1,0 +1,126 @@
+//! The statements that stand for one write, and their order.
+
+use terashift_ir::{
+    Expr, Finding, Insert, Lifetime, Name, ObjectKind, Query, RelationRef, Span, Statement,
+    StatementKind,
+};
+
+use super::guards;
+use crate::Context;
+use crate::statements::{session, supporting, syntax, tables};
+
+const STAGING_TABLE: &str = "terashift_staged_rows";
+
+pub(in crate::statements) struct Plan {
+    pub table: RelationRef,
+    pub span: Span,
+    pub change: Change,
+    /// What a view's WITH CHECK OPTION requires of the written rows, on bare column names.
+    pub required: Option<Expr>,
+    steps: Vec<Statement>,
+    /// No other session can see the table yet.
+    is_new: bool,
+    staged: Option<RelationRef>,
+}
+
+/// What the write does to its table, as far as that decides which guards it needs.
+#[derive(Default)]
+pub(in crate::statements) struct Change {
+    pub adds_rows: bool,
+    /// The added rows differ from one another and from those that were there.
+    pub is_free_of_duplicates: bool,
+    /// The columns that the write updates.
+    pub assigned: Vec<Name>,
+    /// The identity column that numbers every added row.
+    pub generated: Option<Name>,
+    /// For a write of one row: the values that a guard may work out again.
+    pub row: Vec<(Name, Expr)>,
+    /// Conditions on bare column names, true of every written row once it is written.
+    pub known: Vec<Expr>,
+    /// It decides from the table's rows, which must not change meanwhile.
+    pub reads_table: bool,
+}
+
+impl Plan {
+    pub fn new(table: &RelationRef, span: Span) -> Plan {
+        Plan {
+            table: syntax::again(table),
+            span,
+            change: Change::default(),
+            required: None,
+            steps: Vec::new(),
+            is_new: false,
+            staged: None,
+        }
+    }
+
+    pub fn for_new_table(table: &RelationRef, span: Span) -> Plan {
+        Plan { is_new: true, ..Plan::new(table, span) }
+    }
+
+    pub fn is_new(&self) -> bool {
+        self.is_new
+    }
+
+    pub fn support(&mut self, statement: Statement) {
+        self.steps.push(Statement { supporting: true, ..statement });
+    }
+
+    /// Adds a statement whose rows count as the source statement's.
+    pub fn write(&mut self, kind: StatementKind, cx: &mut Context) {
+        let mut statement = Statement::new(kind, self.span);
+        cx.rebind(&mut statement);
+        self.steps.push(statement);
+    }
+
+    /// Keeps the rows of `query` as they are now, in columns of these names, and reads them back.
+    pub fn stage(&mut self, query: Query, names: &[Name], cx: &mut Context) -> Query {
+        if self.staged.is_some() {
+            return query;
+        }
+        let query = syntax::rebound(query, cx);
+        let (table, definition, rows) =
+            tables::staging_table(STAGING_TABLE.into(), names, query, cx);
+        self.support(syntax::drop(ObjectKind::Table, table.clone(), true));
+        self.support(definition.into());
+        if let Some(rows) = rows {
+            self.support(
+                StatementKind::Insert(Box::new(Insert::new(
+                    table.clone(),
+                    Vec::new(),
+                    rows.into(),
+                )))
+                .into(),
+            );
+        }
+        let read =
+            syntax::select(names.iter().map(syntax::column), vec![table.clone().into()], None);
+        self.staged = Some(table);
+        syntax::rebound(read.into(), cx)
+    }
+
+    pub fn finish(mut self, cx: &mut Context) -> Vec<Statement> {
+        let (before, after) = guards::for_change(&self, cx);
+        let is_shared = !self.is_new
+            && self.table.table().is_none_or(|table| table.lifetime == Lifetime::Permanent);
+        let is_guarded = !before.is_empty() || !after.is_empty();
+        if self.table.relation.is_none()
+            && (self.change.adds_rows || !self.change.assigned.is_empty())
+        {
+            let consequence = format!(
+                "{} is not in the repository, so it is written as a MULTISET table with no keys",
+                self.table.name
+            );
+            cx.report(Finding::note("unknown-target", self.span, consequence));
+        }
+        if self.change.adds_rows {
+            cx.session.note_write(&self.table);
+        }
+        let lock = (is_shared && (is_guarded || self.change.reads_table))
+            .then(|| supporting(StatementKind::Lock(Box::new(self.table))));
+        self.steps.splice(..0, lock.into_iter().chain(before));
+        self.steps.extend(after);
+        self.steps.extend(self.staged.map(|table| syntax::drop(ObjectKind::Table, table, false)));
+        session::atomically(self.steps, self.span, cx)
+    }
+}
