@@ -260,6 +260,9 @@ pub struct Call {
     pub args: Vec<Expr>,
     /// Written without parentheses, like CURRENT_DATE.
     pub bare: bool,
+    /// *Redshift only.* Redshift's own function, whose arguments may still have Teradata's meaning.
+    /// The binder keeps the type that it was given.
+    pub native: bool,
     pub distinct: bool,
     pub ignore_nulls: bool,
     /// WITHIN GROUP, XMLAGG's ORDER BY, or the sort keys of CSUM, MSUM, MAVG, MDIFF, MLINREG,

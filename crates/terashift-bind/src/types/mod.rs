@@ -54,6 +54,7 @@ pub fn type_of(expr: &Expr, options: &Options) -> Type {
             let ty = common_of(results);
             Type { not_null: ty.not_null && case.otherwise.is_some(), ..ty }
         }
+        ExprKind::Call(call) if call.native => expr.ty.clone(),
         ExprKind::Call(call) => calls::call_type(call, options),
         ExprKind::Extract { field: DateField::Second, operand } => {
             strict(DataType::Decimal { precision: 8, scale: 6 }, [&**operand])
