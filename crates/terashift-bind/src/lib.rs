@@ -20,6 +20,7 @@ mod select;
 mod statement;
 mod system;
 mod table;
+mod transfer;
 pub mod types;
 
 use terashift_ir::{Finding, Name, Statement};

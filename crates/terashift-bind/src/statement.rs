@@ -55,9 +55,11 @@ impl Binder<'_> {
             StatementKind::Call(call) => self.call(call),
             StatementKind::UseDatabase(database) => self.default_database = Some(database.clone()),
             StatementKind::Set(setting) => self.parts(setting),
-            StatementKind::Command(_) | StatementKind::Explain(_) => {
-                statement.walk_children_mut(&mut Nested(self))
-            }
+            StatementKind::Command(command) => match &mut **command {
+                terashift_ir::Command::Load(load) => self.load(load),
+                _ => statement.walk_children_mut(&mut Nested(self)),
+            },
+            StatementKind::Explain(explained) => self.statement(explained),
             StatementKind::Administration(administration) => {
                 if let (Some(_), Some(object)) =
                     (administration.defines, &mut administration.object)

@@ -38,22 +38,31 @@ pub use crate::names::{redshift_column_name, redshift_name, redshift_schema};
 pub use crate::options::*;
 pub use crate::pattern::Patterns;
 pub use crate::rules::{Rule, rule, rules};
+pub use crate::scripts::{ScriptSettings, stop_if_incomplete};
 pub use crate::statements::{allows_encoding, can_be_key, definition, set_design, table_design};
 pub use crate::support::{SUPPORT_SCHEMA, SupportRoutine, support_routines};
 pub use crate::types::redshift_type;
 
 /// Converts one file's bound statements. The result has one entry for each, in order.
 pub fn convert_script(statements: Vec<Statement>, options: &Options) -> Vec<Converted> {
-    let mut cx = Context { session: statements::Session::of(&statements), ..Context::new(options) };
-    statements.into_iter().map(|statement| convert_own_statement(statement, &mut cx)).collect()
+    scripts::convert_file(statements, options)
 }
 
-fn convert_own_statement(mut statement: Statement, cx: &mut Context) -> Converted {
+fn convert_own_statement(statement: Statement, cx: &mut Context) -> Converted {
+    convert_with(statement, cx, convert_statement)
+}
+
+/// Converts one of a file's own statements with `convert`, and gathers what that finds and needs.
+fn convert_with(
+    mut statement: Statement,
+    cx: &mut Context,
+    convert: impl FnOnce(Statement, &mut Context) -> Vec<Statement>,
+) -> Converted {
     let (span, comments) = (statement.span, std::mem::take(&mut statement.comments));
     cx.findings = std::mem::take(&mut statement.findings);
     let mut output = Vec::new();
     if Status::of(&cx.findings).is_converted() {
-        output = convert_statement(statement, cx);
+        output = convert(statement, cx);
     }
     let support = names::map_names(&mut output, cx);
     Converted { span, comments, findings: std::mem::take(&mut cx.findings), output, support }
@@ -62,7 +71,6 @@ fn convert_own_statement(mut statement: Statement, cx: &mut Context) -> Converte
 /// Converts a statement at any level of a script or routine, all but its names.
 fn convert_statement(statement: Statement, cx: &mut Context) -> Vec<Statement> {
     match statement.kind {
-        StatementKind::Command(_) => scripts::convert(statement, cx),
         StatementKind::CreateRoutine(_) | StatementKind::Call(_) => {
             routines::convert(statement, cx)
         }

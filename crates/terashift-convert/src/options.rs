@@ -11,6 +11,7 @@ use crate::Patterns;
 #[derive(Clone, Debug, Default)]
 pub struct Options {
     pub mode: TransactionMode,
+    pub scripts: crate::ScriptSettings,
     pub functions: crate::Functions,
     /// The schema for each database. One that is not listed keeps its name.
     pub schemas: Patterns<String>,

@@ -22,6 +22,10 @@ pub struct Guard {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, strum::FromRepr)]
 #[repr(u16)]
 pub enum Violation {
+    /// FastLoad's target already has rows.
+    TableNotEmpty = 2636,
+    /// A record of an imported file does not fit its table.
+    BadRecord = 2679,
     DuplicatePrimaryKey = 2801,
     DuplicateRow = 2802,
     DuplicateSecondaryKey = 2803,

@@ -1,5 +1,8 @@
 //! What the shell does to the body of a heredoc whose tag is not quoted.
 
+/// The first line of each heredoc that the compiler writes.
+pub const MARK: &str = "-- RSQL, converted by terashift\n";
+
 /// No variable or command substitution is longer, which keeps the search for its end linear.
 const MAX_EXPANSION: usize = 2000;
 
@@ -61,4 +64,26 @@ pub fn unescape(text: &str) -> String {
         }
     }
     plain
+}
+
+/// Appends `text` so that the shell passes it on unchanged, but for the `expanded` parts, which
+/// are in order.
+pub fn escape(text: &str, expanded: &[crate::Text], out: &mut String) {
+    let mut rest = text;
+    while let Some(at) = rest.find(['\\', '$', '`']) {
+        out.push_str(&rest[..at]);
+        rest = &rest[at..];
+        let is_expanded =
+            |found: &&str| expanded.binary_search_by(|own| own.as_str().cmp(found)).is_ok();
+        let kept = expansion_at(rest).filter(is_expanded).unwrap_or_else(|| {
+            // RSQL's commands stay readable, since a backslash before a letter is not the shell's.
+            if !rest.starts_with('\\') || rest[1..].starts_with(is_escapable) {
+                out.push('\\');
+            }
+            &rest[..1]
+        });
+        out.push_str(kept);
+        rest = &rest[kept.len()..];
+    }
+    out.push_str(rest);
 }

@@ -1,6 +1,6 @@
 //! RSQL's commands. Everything here is *Redshift only*.
 
-use crate::{Condition, Name, Operand, Query, ReportSetting, Text, Transaction};
+use crate::{Condition, Name, Operand, ReportSetting, Text, Transaction};
 
 /// What steers a script. None of it belongs to an object's definition.
 #[derive(Clone, Debug, PartialEq)]
@@ -15,8 +15,8 @@ pub enum Rsql {
     Set(&'static str, Operand),
     /// Sets the variable to the sum of the operands.
     Sum(&'static str, Vec<Operand>),
-    /// Sets a variable from each column of the query's one row, which is not shown.
-    Capture(Box<Query>),
+    /// Sets the first variable to Teradata's code for the last error, whose SQLSTATE is in the second.
+    ErrorCode(&'static str, &'static str),
     /// A transaction statement that stands for a request's bounds, and for no source statement.
     Transaction(Transaction),
     Run {
@@ -31,26 +31,3 @@ pub enum Rsql {
     /// A placeholder that stands for whole statements.
     Supplied(Text),
 }
-
-walk!(
-    enum Rsql {
-        If,
-        ElseIf,
-        Else,
-        EndIf,
-        Goto,
-        Label,
-        Exit,
-        Set,
-        Sum,
-        Capture(query),
-        Transaction,
-        Run,
-        Os,
-        Remark,
-        Report,
-        ExportTo,
-        ExportReset,
-        Supplied,
-    }
-);

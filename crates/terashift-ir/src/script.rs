@@ -30,6 +30,8 @@ pub enum Command {
     /// ERRORLEVEL ON or OFF.
     GradeErrors(bool),
     MaxError(Option<u32>),
+    /// TPT's ErrorList: these errors are passed over, and any other ends the job.
+    Tolerate(Vec<u32>),
     Run {
         file: Text,
         skip: u32,

@@ -24,6 +24,8 @@ pub struct Statement {
     /// The source statement fails if any of its statements does, and its row count is the sum over
     /// those that are not supporting.
     pub supporting: bool,
+    /// It is `Unparsed`, and starts like a command or a statement that writes rows.
+    pub may_write: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, strum::IntoStaticStr)]
@@ -108,7 +110,7 @@ pub struct Converted {
     pub span: Span,
     pub comments: Vec<Comment>,
     pub findings: Vec<Finding>,
-    /// Not printed unless the status says that it is converted.
+    /// Unless the status says that it is converted, only RSQL's commands among them are printed.
     pub output: Vec<Statement>,
     /// The names of the support routines that the output calls.
     pub support: Vec<&'static str>,
@@ -117,6 +119,11 @@ pub struct Converted {
 impl Converted {
     pub fn status(&self) -> Status {
         Status::of(&self.findings)
+    }
+
+    /// Shell text, which counts as a statement only when it has a finding.
+    pub fn is_shell(&self) -> bool {
+        self.output.first().is_some_and(|first| matches!(first.kind, StatementKind::Shell(_)))
     }
 }
 
@@ -129,6 +136,7 @@ impl Statement {
             findings: Vec::new(),
             supporting: false,
             joins_request: false,
+            may_write: false,
         }
     }
 
@@ -201,7 +209,7 @@ walk!(
         Lock(table),
         Copy(copy),
         Unload(unload),
-        Rsql(command),
+        Rsql,
         Guard(guard),
         Remark,
     }

@@ -68,6 +68,8 @@ pub enum RecordFormat {
     Unformatted,
     /// One of Teradata's own formats, by name.
     Binary(Text),
+    /// Read or written in a way that COPY and UNLOAD lack, by its name.
+    Foreign(Text),
 }
 
 /// *Redshift only.* Objects in S3, and the right to reach them.
@@ -86,7 +88,6 @@ pub struct CopyFrom {
     pub layout: FileLayout,
     pub gzip: bool,
     pub ignore_header: u64,
-    pub max_errors: u64,
 }
 
 /// *Redshift only.* It writes one file, in the query's order.

@@ -2,10 +2,14 @@
 
 use std::ops::Range;
 
-use terashift_ir::{Comment, Converted, Severity};
+use terashift_ir::{Comment, Converted, Rsql, Severity, Statement, StatementKind};
 
-use crate::printer::Printer;
+use crate::printer::{INDENT, Printer};
+use crate::shell::OpenHeredoc;
 use crate::text;
+
+/// Deeper IFs are not indented further, which keeps the output linear.
+const MAX_INDENTS: usize = 8;
 
 #[derive(Debug, Default)]
 pub struct PrintedScript {
@@ -19,7 +23,16 @@ pub fn print_script(source: &str, statements: &mut [Converted]) -> PrintedScript
     let mut out = String::with_capacity(source.len() + source.len() / 4);
     let mut ranges: Vec<Range<usize>> = Vec::with_capacity(statements.len());
     let mut previous_end = 0;
-    for statement in statements {
+    let (mut heredoc, mut depth) = (None::<OpenHeredoc>, 0);
+    for index in 0..statements.len() {
+        let Some((statement, later)) = statements[index..].split_first_mut() else { break };
+        if statement.is_shell() {
+            let start = out.len();
+            heredoc = OpenHeredoc::after(statement, later, &mut out);
+            ranges.push(start..out.len());
+            previous_end = statement.span.end as usize;
+            continue;
+        }
         let first = statement
             .comments
             .first()
@@ -35,14 +48,19 @@ pub fn print_script(source: &str, statements: &mut [Converted]) -> PrintedScript
             out.push('\n');
         }
         let start = out.len();
-        print_converted(source, statement, &mut out);
+        print_nested(source, statement, &mut depth, &mut out);
+        if let Some(heredoc) = &heredoc {
+            heredoc.protect(start, &mut out);
+        }
         ranges.push(start..out.len());
         previous_end =
             statement.comments.last().map_or(0, |comment| comment.span.end).max(statement.span.end)
                 as usize;
     }
-    out.truncate(out.trim_end_matches('\n').len());
-    out.extend((!out.is_empty()).then_some('\n'));
+    if !statements.last().is_some_and(Converted::is_shell) {
+        out.truncate(out.trim_end_matches('\n').len());
+        out.extend((!out.is_empty()).then_some('\n'));
+    }
     ranges
         .iter_mut()
         .for_each(|range| *range = range.start.min(out.len())..range.end.min(out.len()));
@@ -51,6 +69,11 @@ pub fn print_script(source: &str, statements: &mut [Converted]) -> PrintedScript
 
 /// Appends one statement's comments, findings and output, in whole lines.
 pub fn print_converted(source: &str, statement: &mut Converted, out: &mut String) {
+    print_nested(source, statement, &mut 0, out);
+}
+
+/// `depth` counts the IFs that are open, before the statement and then after it.
+fn print_nested(source: &str, statement: &mut Converted, depth: &mut usize, out: &mut String) {
     let own =
         statement.comments.partition_point(|comment| comment.span.start < statement.span.start);
     let (leading, inner) = statement.comments.split_at(own);
@@ -59,9 +82,13 @@ pub fn print_converted(source: &str, statement: &mut Converted, out: &mut String
     if statement.status().is_converted() {
         write_findings(statement, out);
         let mut printer = Printer::new(std::mem::take(out), inner);
-        print_output(&mut printer, statement);
+        printer.depth = *depth;
+        print_output(&mut printer, &statement.output);
         *out = printer.out;
-        let Some(mut refusal) = printer.refusal else { return };
+        let Some(mut refusal) = printer.refusal else {
+            *depth = printer.depth;
+            return;
+        };
         if refusal.span.is_empty() {
             refusal.span = statement.span;
         }
@@ -73,29 +100,49 @@ pub fn print_converted(source: &str, statement: &mut Converted, out: &mut String
     out.push_str(&text::commented(
         source.get(statement.span.start as usize..end as usize).unwrap_or_default(),
     ));
+    // The commands around it keep the script's IFs in pairs, and its stop in place.
+    let commands = statement.output.iter().filter(|output| rsql(output).is_some());
+    let mut printer = Printer::new(std::mem::take(out), &[]);
+    printer.depth = *depth;
+    print_output(&mut printer, &commands.cloned().collect::<Vec<_>>());
+    (*out, *depth) = (printer.out, printer.depth);
 }
 
-fn print_output(printer: &mut Printer, statement: &Converted) {
-    let start = printer.out.len();
-    let comments = std::mem::take(&mut printer.comments);
+fn rsql(statement: &Statement) -> Option<&Rsql> {
+    match &statement.kind {
+        StatementKind::Rsql(command) => Some(command),
+        _ => None,
+    }
+}
+
+fn print_output(printer: &mut Printer, outputs: &[Statement]) {
+    let mut comments = std::mem::take(&mut printer.comments);
     // Guards repeat parts of the write, whose comments belong with the write itself.
-    let main = statement.output.iter().position(|output| !output.supporting).unwrap_or_default();
-    for (index, output) in statement.output.iter().enumerate() {
+    let main = outputs.iter().position(|output| !output.supporting);
+    for (index, output) in outputs.iter().enumerate() {
+        let command = rsql(output);
+        let closes = matches!(command, Some(Rsql::ElseIf(_) | Rsql::Else | Rsql::EndIf));
+        printer.depth = printer.depth.saturating_sub(closes.into());
+        (0..printer.depth.min(MAX_INDENTS)).for_each(|_| printer.text(INDENT));
+        // RSQL would take a comment after a command for one of its arguments.
+        if Some(index) == main && command.is_none() {
+            printer.comments = std::mem::take(&mut comments);
+        }
+        let depth = printer.depth;
+        printer.depth = depth.min(MAX_INDENTS);
+        let start = printer.out.len();
+        printer.statement(output);
+        printer.comments_before(u32::MAX);
+        printer.depth = 0;
         if printer.out.len() > start {
             printer.newline();
         }
-        if index == main {
-            printer.comments = comments;
-        }
-        printer.statement(output);
-        printer.comments_before(u32::MAX);
+        let opens = matches!(command, Some(Rsql::If(_) | Rsql::ElseIf(_) | Rsql::Else));
+        printer.depth = depth + usize::from(opens);
     }
-    if printer.out.len() > start {
-        printer.newline();
-    }
-    for comment in comments.iter().filter(|_| statement.output.is_empty()) {
+    for comment in comments {
         text::write_comment(&mut printer.out, comment);
-        printer.newline();
+        printer.text("\n");
     }
 }
 

@@ -10,6 +10,7 @@ mod file;
 mod printer;
 mod query;
 mod script;
+mod shell;
 mod statement;
 mod table;
 mod text;

@@ -7,7 +7,7 @@ use terashift_ir::{Comment, Finding, Name, ObjectName, Span};
 use crate::text;
 
 const WIDTH: usize = 100;
-const INDENT: &str = "    ";
+pub(crate) const INDENT: &str = "    ";
 
 pub(crate) struct Printer<'c> {
     pub out: String,

@@ -29,10 +29,9 @@ impl Printer<'_> {
                 self.separated(terms, " + ", Self::script_operand);
                 self.display(format_args!(" AS {variable} \\gset"));
             }
-            Rsql::Capture(query) => {
-                self.query(query);
-                self.text(" \\gset");
-            }
+            Rsql::ErrorCode(variable, sqlstate) => self.display(format_args!(
+                "SELECT terashift.error_code(:'{sqlstate}', :'LAST_ERROR_MESSAGE') AS {variable} \\gset"
+            )),
             Rsql::Transaction(step) => self.statement(&StatementKind::Transaction(*step).into()),
             Rsql::Run { file, skip } => {
                 self.with_argument("\\run file=", file);
@@ -141,7 +140,6 @@ impl Printer<'_> {
         }
         self.text_if(copy.gzip, " GZIP");
         self.text_if(copy.ignore_header > 0, &format!(" IGNOREHEADER {}", copy.ignore_header));
-        self.text_if(copy.max_errors > 0, &format!(" MAXERROR {}", copy.max_errors));
     }
 
     pub fn unload(&mut self, unload: &Unload) {

@@ -13,6 +13,7 @@ use terashift_ir::Statement;
 pub use crate::options::ParseOptions;
 pub use crate::recognise::is_teradata;
 pub use crate::secrets::redact_secrets;
+pub use crate::shell::converted_heredocs;
 pub use crate::sql::{parse_expression, parse_query, parse_statement};
 
 /// Parses a whole file: SQL, a utility's script, or a shell script that runs utilities. It never

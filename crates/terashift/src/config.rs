@@ -36,6 +36,7 @@ pub struct Config {
     bytes_per_character: Option<NonZeroU32>,
     declare_foreign_keys: bool,
     relax: Vec<Protection>,
+    scripts: terashift_convert::ScriptSettings,
 }
 
 #[derive(Clone, Debug, Default, Deserialize)]
@@ -108,6 +109,7 @@ impl Config {
             bytes_per_character: self.bytes_per_character,
             declare_foreign_keys: self.declare_foreign_keys,
             relax: self.relax.clone(),
+            scripts: self.scripts.clone(),
         }
     }
 }
@@ -129,6 +131,7 @@ impl Default for Config {
             bytes_per_character: None,
             declare_foreign_keys: false,
             relax: Vec::new(),
+            scripts: Default::default(),
         }
     }
 }

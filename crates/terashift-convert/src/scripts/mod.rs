@@ -1,9 +1,56 @@
-//! BTEQ and load scripts.
+//! BTEQ and load scripts, and the shell scripts around them.
+//!
+//! One Teradata request may be several Redshift statements, so RSQL's own status variables cannot
+//! stand for BTEQ's. A converted script keeps its own (see `rsql`), and sets each only where a later
+//! command reads it (see `needs`).
 
-use terashift_ir::Statement;
+mod commands;
+pub(crate) mod error_codes;
+mod export;
+mod load;
+mod needs;
+mod request;
+mod rsql;
+mod script;
+mod settings;
+mod severity;
+mod stop;
 
-use crate::Context;
+use terashift_ir::{Converted, ShellPiece, Statement, StatementKind};
 
-pub(crate) fn convert(statement: Statement, _cx: &mut Context) -> Vec<Statement> {
-    vec![statement]
+pub use self::settings::ScriptSettings;
+pub use self::stop::stop_if_incomplete;
+use crate::{Context, Options, convert_own_statement};
+
+/// Each heredoc of a shell script is a script of its own, in a session of its own.
+pub(crate) fn convert_file(statements: Vec<Statement>, options: &Options) -> Vec<Converted> {
+    let is_load = statements.iter().any(stop::changes_rows);
+    let mut converted = Vec::with_capacity(statements.len());
+    if statements.first().is_some_and(is_shell) {
+        let mut statements = statements.into_iter().peekable();
+        while let Some(shell) = statements.next() {
+            converted.push(convert_shell(shell, options));
+            let body = std::iter::from_fn(|| statements.next_if(|next| !is_shell(next)));
+            script::convert(body.collect(), true, options, &mut converted);
+        }
+    } else {
+        script::convert(statements, false, options, &mut converted);
+    }
+    if is_load {
+        stop::stop(&mut converted);
+    }
+    converted
+}
+
+fn is_shell(statement: &Statement) -> bool {
+    matches!(statement.kind, StatementKind::Shell(_))
+}
+
+fn convert_shell(mut statement: Statement, options: &Options) -> Converted {
+    if let StatementKind::Shell(shell) = &mut statement.kind {
+        for piece in shell.pieces.iter_mut().filter(|piece| **piece == ShellPiece::Utility) {
+            *piece = ShellPiece::Text(options.scripts.rsql_command.clone());
+        }
+    }
+    convert_own_statement(statement, &mut Context::new(options))
 }

@@ -312,7 +312,11 @@ fn record_format(arguments: &Arguments) -> Option<RecordFormat> {
     let special =
         [(Rule::module, "INMOD"), (Rule::indicators, "INDICATOR"), (Rule::trimming, "TRIM")];
     if let Some((_, name)) = special.into_iter().find(|(rule, _)| arguments.has(*rule)) {
-        return Some(RecordFormat::Binary(name.into()));
+        return Some(if name == "INDICATOR" {
+            RecordFormat::Binary
+        } else {
+            RecordFormat::Foreign
+        }(name.into()));
     }
     let string_in = |pair: &Pair| child(pair, Rule::string).map(|string| unquoted(string.as_str()));
     if let Some(vartext) = arguments.find(Rule::vartext) {

@@ -187,6 +187,8 @@ impl<'a> Splitter<'a> {
         for index in 0..statements.len() {
             let next_start = statements.get(index + 1).map_or(u32::MAX, |next| next.span.start);
             let statement = &mut statements[index];
+            statement.may_write = statement.kind == StatementKind::Unparsed
+                && words::may_write(&source[statement.span.range()]);
             let end = statement.span.range().end;
             while let Some(comment) = comments.next_if(|comment| {
                 let start = comment.span.range().start;

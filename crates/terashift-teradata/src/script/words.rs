@@ -52,6 +52,24 @@ const OTHER_STARTS: [&str; 38] = [
     "COPY",
 ];
 
+const WRITING_STARTS: [&str; 13] = [
+    "INSERT", "INS", "UPDATE", "UPD", "DELETE", "DEL", "MERGE", "CALL", "EXEC", "EXECUTE", "USING",
+    "DEFINE", "APPLY",
+];
+
+/// Whether text that did not parse looks like a command or a write, even a misspelt or locked one.
+pub(super) fn may_write(text: &str) -> bool {
+    let (verb, rest) = first_word(text);
+    let has = |words: &[&str]| text.split_ascii_whitespace().any(|word| is_among(word, words));
+    text.starts_with('.')
+        || is_among(verb, &WRITING_STARTS)
+        || is_among(first_word(rest).0, &["INTO"])
+        || is_among(verb, &["LOCKING", "LOCK", "WITH"]) && has(&WRITING_STARTS)
+        || is_among(verb, &["CREATE", "CT"])
+            && has(&["TABLE"])
+            && has(&["SELECT", "SEL", "(SELECT", "(SEL"])
+}
+
 pub(super) fn is_among(word: &str, words: &[&str]) -> bool {
     words.iter().any(|known| word.eq_ignore_ascii_case(known))
 }

@@ -5,7 +5,7 @@ mod lexer;
 
 use std::ops::Range;
 
-use terashift_ir::{Finding, Shell, ShellPiece, Span, Statement, StatementKind};
+use terashift_ir::{Finding, Shell, ShellPiece, Span, Statement, StatementKind, heredoc};
 
 use self::lexer::{HeredocBody, ShellCommand};
 use crate::{ParseOptions, script};
@@ -145,6 +145,25 @@ impl ShellScript {
         statements.push(close(pieces, start..text.len(), None));
         statements
     }
+}
+
+/// What RSQL receives from each converted heredoc of a shell script, with the number of its first
+/// line. The variables that the shell would expand stay as they are written.
+pub fn converted_heredocs(text: &str) -> Vec<(usize, String)> {
+    if !text.contains(heredoc::MARK) {
+        return Vec::new();
+    }
+    let mut bodies: Vec<_> =
+        lexer::commands(text).into_iter().filter_map(|command| command.heredoc).collect();
+    bodies.retain(|body| text[body.range.clone()].starts_with(heredoc::MARK));
+    bodies.sort_by_key(|body| body.range.start);
+    let (mut line, mut counted) = (1, 0);
+    let read = |HeredocBody { range, expands }| {
+        line += text[counted..range.start].matches('\n').count();
+        counted = range.start;
+        (line, if expands { heredoc::unescape(&text[range]) } else { text[range].to_owned() })
+    };
+    bodies.into_iter().map(read).collect()
 }
 
 /// Which of the command's words is its name, if that names a utility, by path or by variable.

@@ -52,7 +52,10 @@ pub(super) fn convert(
             definitions::apply_design(id, statement, shared);
         }
     }
-    let printed = print_script(&source.text, &mut converted);
+    let mut printed = print_script(&source.text, &mut converted);
+    if terashift_convert::stop_if_incomplete(&mut converted) {
+        printed = print_script(&source.text, &mut converted);
+    }
 
     let (source_lines, output_lines) = (Lines::of(&source.text), Lines::of(&printed.text));
     let mut record =

@@ -1,0 +1,284 @@
+//! Gives each of BTEQ's commands its RSQL form.
+
+use terashift_ir::{
+    Branch, Command, Comparison, Condition, Finding, Name, Operand, ReportSetting, Rsql,
+    SeverityRule, Span, Statement, StatementKind, Text, TransactionMode, format_text,
+};
+
+use super::rsql::{ACTIVITY_COUNT, ERROR_CODE, ERROR_LEVEL};
+use super::script::{MAX_REPEATS, Script};
+use super::severity::Severities;
+use super::{error_codes, export, load};
+use crate::Context;
+
+/// The RSQL command, if one is needed; or the finding that says why there is none.
+type Outcome = Result<Option<Rsql>, Finding>;
+
+impl Script {
+    pub fn command(&mut self, command: Command, span: Span, cx: &mut Context) -> Vec<Statement> {
+        let own = |command| Statement::new(StatementKind::Rsql(Box::new(command)), span);
+        let leads_to_request =
+            matches!(command, Command::Repeat(_) | Command::Declaration(_) | Command::Run { .. });
+        let output = match command {
+            Command::Load(load) => {
+                self.loads += 1;
+                load::convert(*load, self.loads, span, cx)
+            }
+            Command::Export(job) => export::convert(*job, span, cx),
+            Command::Supplied(placeholder) => {
+                let consequence =
+                    format!("the statements that {placeholder} brings are not converted");
+                cx.report(Finding::review("supplied-statements", span, consequence));
+                Ok(vec![own(Rsql::Supplied(placeholder))])
+            }
+            Command::If { condition, then } => {
+                let mut output = vec![own(Rsql::If(convert_condition(condition, span, cx)))];
+                match then {
+                    Branch::Block => self.open_blocks += 1,
+                    Branch::NextRequest => self.open_branches += 1,
+                    Branch::Command(governed) => {
+                        self.open_branches += 1;
+                        output.extend(self.command(*governed, span, cx));
+                        output.extend(self.close_branches());
+                    }
+                }
+                Ok(output)
+            }
+            Command::Again(times) => repeats(times, span).map(|times| {
+                let request = self.last_request.iter().flatten();
+                (0..times).flat_map(|_| request.clone().cloned()).collect()
+            }),
+            _ => self.simple_command(command, span, cx).map(|command| {
+                let mut output = Vec::from_iter(command.map(own));
+                if !leads_to_request {
+                    output.extend(self.close_branches());
+                }
+                output
+            }),
+        };
+        output.unwrap_or_else(|finding| {
+            cx.report(finding);
+            Vec::new()
+        })
+    }
+
+    fn simple_command(&mut self, command: Command, span: Span, cx: &mut Context) -> Outcome {
+        Ok(Some(match command {
+            Command::ElseIf(_) | Command::Else | Command::EndIf if self.open_blocks == 0 => {
+                return Err(Finding::manual("bteq-if", span, "no IF is open here"));
+            }
+            Command::ElseIf(condition) => Rsql::ElseIf(convert_condition(condition, span, cx)),
+            Command::Else => Rsql::Else,
+            Command::EndIf => {
+                self.open_blocks -= 1;
+                Rsql::EndIf
+            }
+            Command::Label(label) => Rsql::Label(folded(label)),
+            Command::Goto(label) => self.goto(label, span, cx),
+            Command::Quit(None) if self.is_utility => Rsql::Exit(Operand::Number(0)),
+            Command::Quit(code) => {
+                Rsql::Exit(convert_operand(code.unwrap_or(Operand::ErrorLevel), span, cx))
+            }
+            Command::Run { file, skip } => self.run(file, skip, span, cx),
+            Command::Os(command) => Rsql::Os(command),
+            Command::Remark(text) => Rsql::Remark(text),
+            Command::Wait(seconds) => Rsql::Os(format_text!("sleep {seconds}")),
+            Command::Report(setting) => report_setting(setting, span)?,
+            Command::ExportTo { file, binary } => self.export_to(file, binary, span, cx),
+            Command::ExportReset => Rsql::ExportReset,
+            _ => return self.setting(command, span, cx).map(|()| None),
+        }))
+    }
+
+    /// A command that has no output, and at most changes how later ones are converted.
+    fn setting(&mut self, command: Command, span: Span, cx: &mut Context) -> Result<(), Finding> {
+        let grades = matches!(
+            command,
+            Command::Severities(_) | Command::GradeErrors(_) | Command::MaxError(_)
+        );
+        if grades && self.open_blocks + self.open_branches > 0 {
+            let consequence = "this holds from here on, whether or not its branch is taken";
+            cx.report(Finding::review("error-severity", span, consequence));
+        }
+        match command {
+            Command::Logon => return Err(self.logon(span)),
+            Command::Repeat(times) => self.repeats = repeats(times, span)?,
+            Command::Severities(rules) => self.grade(rules, span, cx),
+            Command::GradeErrors(on) => self.severities.graded = on,
+            Command::Tolerate(codes) => {
+                let known = codes.into_iter().filter_map(|code| known_code(code.into(), span, cx));
+                self.severities = Severities::tolerating(known);
+            }
+            Command::MaxError(limit) => {
+                self.severities.limit = limit;
+                if limit == Some(self.severities.otherwise) {
+                    let consequence = "the script goes on after an error of exactly this \
+                                       severity; BTEQ's manual says both that and the opposite";
+                    return Err(Finding::review("error-severity", span, consequence));
+                }
+            }
+            Command::AnsiMode if cx.options.mode != TransactionMode::Ansi => {
+                let consequence = "this script runs in ANSI mode, but was converted with Teradata \
+                                   mode's case rules, table kinds and commits";
+                return Err(Finding::review("script-session-mode", span, consequence));
+            }
+            Command::Foreign(name) => {
+                let consequence = format!("RSQL has nothing like {name}");
+                return Err(Finding::manual("foreign-command", span, consequence));
+            }
+            _ => {}
+        }
+        Ok(())
+    }
+
+    fn logon(&mut self, span: Span) -> Finding {
+        if std::mem::replace(&mut self.has_begun, true) {
+            let consequence = "RSQL stays in one session, so the user does not change here and \
+                               temporary tables remain";
+            return Finding::review("logon", span, consequence);
+        }
+        Finding::note("logon", span, "RSQL connects as its command line says")
+    }
+
+    fn goto(&self, label: Name, span: Span, cx: &mut Context) -> Rsql {
+        if label.as_str().contains(['$', '{']) || self.labels.get(&label) > Some(&span.start) {
+            return Rsql::Goto(folded(label));
+        }
+        let consequence = format!("no label {label} follows, so the script ends here, as in BTEQ");
+        cx.report(Finding::note("bteq-goto", span, consequence));
+        Rsql::Exit(Operand::Variable(ERROR_LEVEL))
+    }
+
+    fn run(&mut self, file: Text, skip: u32, span: Span, cx: &mut Context) -> Rsql {
+        const RULE: &str = "bteq-run";
+        let is_logon = !self.has_begun && !self.has_logon;
+        cx.report(if self.written_files.contains(&file) {
+            let consequence = format!("this script writes Teradata's SQL to {file}, and runs it");
+            Finding::review(RULE, span, consequence)
+        } else if skip > 0 {
+            Finding::review(
+                RULE,
+                span,
+                format!("conversion moves the lines of {file} that are skipped"),
+            )
+        } else if !is_logon && (self.needs.level || self.severities.limit.is_some()) {
+            let consequence = format!("of the errors in {file}, only its last statement's counts");
+            Finding::review(RULE, span, consequence)
+        } else {
+            Finding::note(RULE, span, format!("{file} must be the converted file"))
+        });
+        Rsql::Run { file, skip }
+    }
+
+    fn export_to(&mut self, file: Text, binary: bool, span: Span, cx: &mut Context) -> Rsql {
+        let consequence = if binary {
+            format!("{file} gets a text report, not BTEQ's binary records")
+        } else {
+            format!("{file} gets RSQL's column widths, headings and spelling of values")
+        };
+        cx.report(Finding::review("bteq-export", span, consequence));
+        self.written_files.insert(file.clone());
+        Rsql::ExportTo(file)
+    }
+
+    fn grade(&mut self, rules: Vec<SeverityRule>, span: Span, cx: &mut Context) {
+        let severities = &mut self.severities;
+        for SeverityRule { code, severity } in rules {
+            severities.highest = severities.highest.max(severity);
+            match code {
+                Some(code) => {
+                    let known = known_code(code.into(), span, cx);
+                    severities.by_code.extend(known.map(|code| (code, severity)));
+                }
+                None => severities.otherwise = severity,
+            }
+        }
+    }
+}
+
+fn repeats(times: u32, span: Span) -> Result<u32, Finding> {
+    if (1..=MAX_REPEATS).contains(&times) {
+        return Ok(times);
+    }
+    let consequence =
+        format!("RSQL has no loops, and only 1 to {MAX_REPEATS} copies are written out");
+    Err(Finding::manual("bteq-repeat", span, consequence))
+}
+
+/// BTEQ matches labels in any case.
+fn folded(mut label: Name) -> Name {
+    if label.as_str().bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_') {
+        label.text.as_mut_str().make_ascii_lowercase();
+    }
+    label
+}
+
+fn report_setting(setting: ReportSetting, span: Span) -> Result<Rsql, Finding> {
+    const RULE: &str = "report-setting";
+    match setting {
+        ReportSetting::RowLimit(rows) => {
+            Err(Finding::review(RULE, span, format!("RSQL shows every row, not the first {rows}")))
+        }
+        ReportSetting::Other(name) => {
+            Err(Finding::note(RULE, span, format!("RSQL lays reports out without {name}")))
+        }
+        _ => Ok(Rsql::Report(setting)),
+    }
+}
+
+fn convert_condition(condition: Condition, span: Span, cx: &mut Context) -> Condition {
+    let mut each = |parts: Vec<Condition>| {
+        parts.into_iter().map(|part| convert_condition(part, span, cx)).collect()
+    };
+    match condition {
+        Condition::And(parts) => Condition::And(each(parts)),
+        Condition::Or(parts) => Condition::Or(each(parts)),
+        Condition::Not(operand) => Condition::Not(Box::new(convert_condition(*operand, span, cx))),
+        Condition::Compare(mut left, op, mut right) => {
+            if let (Operand::ErrorCode, Operand::Number(code))
+            | (Operand::Number(code), Operand::ErrorCode) = (&mut left, &mut right)
+            {
+                match op {
+                    Comparison::Equal | Comparison::NotEqual => {
+                        *code = known_code(*code, span, cx).map_or(*code, i64::from);
+                    }
+                    // Every error's code has four digits.
+                    _ if *code >= 1000 => report_unknown_codes("some errors", span, cx),
+                    _ => {}
+                }
+            }
+            Condition::Compare(
+                convert_operand(left, span, cx),
+                op,
+                convert_operand(right, span, cx),
+            )
+        }
+    }
+}
+
+fn known_code(code: i64, span: Span, cx: &mut Context) -> Option<u32> {
+    let known = u32::try_from(code).ok().and_then(error_codes::canonical);
+    if known.is_none() && code >= 1000 {
+        report_unknown_codes(&format!("error {code}"), span, cx);
+    }
+    known
+}
+
+fn report_unknown_codes(which: &str, span: Span, cx: &mut Context) {
+    let consequence =
+        format!("no SQLSTATE stands for {which}, so the script sees {}", error_codes::UNKNOWN);
+    cx.report(Finding::review("error-code", span, consequence));
+}
+
+fn convert_operand(operand: Operand, span: Span, cx: &mut Context) -> Operand {
+    match operand {
+        Operand::ErrorCode => Operand::Variable(ERROR_CODE),
+        Operand::ErrorLevel => Operand::Variable(ERROR_LEVEL),
+        Operand::ActivityCount => Operand::Variable(ACTIVITY_COUNT),
+        Operand::WarningCode => {
+            cx.report(Finding::review("status-value", span, "WARNINGCODE is always 0 in RSQL"));
+            Operand::Number(0)
+        }
+        _ => operand,
+    }
+}

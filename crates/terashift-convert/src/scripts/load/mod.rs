@@ -1,0 +1,78 @@
+//! Loads, as COPY into a staging table and then one write for all of its records.
+//!
+//! The writes have Teradata's meaning and go through the statement stages, so they convert values
+//! and keep constraints as any other write does.
+
+mod rejects;
+mod staging;
+mod writes;
+
+use terashift_ir::{
+    Finding, Load, Span, Statement, StatementKind, Transaction, Utility, Violation,
+};
+
+use self::rejects::Rejects;
+use self::staging::Staging;
+pub(super) use self::staging::delimited_layout;
+use crate::statements::syntax;
+use crate::{Context, convert_statement};
+
+const RULE: &str = "load-job";
+
+/// `number` tells the staging tables of one script apart.
+pub(super) fn convert(
+    mut load: Load,
+    number: u32,
+    span: Span,
+    cx: &mut Context,
+) -> Result<Vec<Statement>, Finding> {
+    let staging = Staging::of(&load, number, span, cx)?;
+    for step in &mut load.steps {
+        staging.read_fields(step);
+    }
+    let rejects = Rejects::of(&load, &staging, span, cx);
+    let mut writes = Vec::new();
+    for step in std::mem::take(&mut load.steps) {
+        writes.push(writes::for_all_records(step, &staging, span, cx)?);
+    }
+    if writes.len() > 1 {
+        let consequence = "each statement is applied to all records before the next one, and a \
+                           repeated key fails the load";
+        cx.report(Finding::review(RULE, span, consequence));
+    }
+
+    let mut output = supporting(StatementKind::Transaction(Transaction::Begin), cx);
+    if let (Utility::FastLoad, [StatementKind::Insert(insert)]) =
+        (load.utility, writes.concat().as_slice())
+    {
+        let rows = syntax::probe(vec![syntax::again(&insert.table).into()], None);
+        let detail = format!("{} must be empty before this load", insert.table.name);
+        output
+            .extend(supporting(syntax::guard(Violation::TableNotEmpty, detail, rows, cx).kind, cx));
+    }
+    output.extend(staging.fill(&load, span, cx));
+    output.extend(rejects.set_aside(&staging, cx));
+    for write in writes.into_iter().flatten() {
+        let is_guard = matches!(write, StatementKind::Guard(_));
+        output.extend(converted(
+            Statement { supporting: is_guard, ..Statement::new(write, span) },
+            cx,
+        ));
+    }
+    output.push(staging.drop());
+    output.extend(supporting(StatementKind::Transaction(Transaction::End), cx));
+    output.extend(rejects.fail_afterwards(cx));
+    Ok(output)
+}
+
+fn converted(mut statement: Statement, cx: &mut Context) -> Vec<Statement> {
+    cx.rebind(&mut statement);
+    convert_statement(statement, cx)
+}
+
+/// Converts a step whose rows do not count towards the load's.
+fn supporting(kind: StatementKind, cx: &mut Context) -> Vec<Statement> {
+    let mut output = converted(kind.into(), cx);
+    output.iter_mut().for_each(|statement| statement.supporting = true);
+    output
+}

@@ -1,0 +1,275 @@
+//! The temporary table that takes a file's records as they are, and the COPY that fills it.
+
+use std::sync::Arc;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+use terashift_ir::{
+    Children, Column, CopyFrom, DataType, Delete, Expr, ExprKind, FileLayout, Finding, Load,
+    LoadStep, Name, ObjectKind, OrderKey, Query, RecordFormat, RedshiftColumn, RedshiftIdentity,
+    RelationRef, Select, Span, Statement, StatementKind, TableContents, TableRef, Top, Type,
+    ValueSet, Visitor, VisitorMut, Walk, format_text,
+};
+
+use super::{RULE, supporting};
+use crate::Context;
+use crate::scripts::settings;
+use crate::statements::{self, staging_table, syntax};
+
+/// The column that tells records apart. COPY numbers them in no promised order.
+const RECORD_NUMBER: &str = "td_record";
+
+pub(super) struct Staging {
+    pub table: RelationRef,
+    definition: StatementKind,
+    /// Those that the file fills, in its order.
+    columns: Vec<Column>,
+    layout: FileLayout,
+    /// Each field's value in a record.
+    values: FxHashMap<Name, Expr>,
+}
+
+impl Staging {
+    pub fn of(load: &Load, number: u32, span: Span, cx: &mut Context) -> Result<Staging, Finding> {
+        let column = |field: &terashift_ir::Field| Column {
+            name: field.definition.name.clone(),
+            ty: field.definition.ty.clone(),
+            origin: None,
+        };
+        let mut columns: Vec<Column> = load.fields.iter().map(column).collect();
+        if columns.is_empty() {
+            return Err(Finding::manual(RULE, span, "the job does not list its file's fields"));
+        }
+        let layout = match delimited_layout(&load.file.format, span, cx)? {
+            Some(layout) => layout,
+            None => fixed_layout(load, &mut columns, span)?,
+        };
+        // Fillers may share a name.
+        let mut names = FxHashSet::default();
+        for (index, column) in columns.iter_mut().enumerate() {
+            if !names.insert(column.name.clone()) {
+                column.name = column.name.with_suffix(&format!("_{index}"));
+            }
+        }
+        let record_number = Column {
+            name: RECORD_NUMBER.into(),
+            ty: Type { not_null: true, ..DataType::BigInt.into() },
+            origin: None,
+        };
+        let all: Arc<[Column]> = columns.iter().cloned().chain([record_number]).collect();
+        let names: Vec<Name> = all.iter().map(|column| column.name.clone()).collect();
+        let shape = Query { columns: Some(all), ..Query::default() };
+        let name = Name::new(format_text!("td_load_{number}"));
+        let (table, mut definition, _) = staging_table(name, &names, shape, cx);
+        let number = last_column(&mut definition).ok_or_else(|| {
+            Finding::manual(RULE, span, "no Redshift table can hold the file's fields")
+        })?;
+        number.identity = Some(RedshiftIdentity { by_default: false, seed: 1, step: 1 });
+        let mut staging =
+            Staging { table, definition, columns, layout, values: FxHashMap::default() };
+        for field in load.fields.iter().map(|field| &field.definition) {
+            let value = staging.column(field.name.clone()).typed(field.ty.clone());
+            staging.values.insert(field.name.clone(), value);
+        }
+        for field in &load.fields {
+            let Some(mut is_null) = field.null_if.clone() else { continue };
+            is_null.walk_mut(&mut Fields(&staging.values));
+            if let Some(value) = staging.values.get_mut(&field.definition.name) {
+                let nulled = Expr::searched_case([(is_null, Expr::default())], Some(value.take()));
+                *value = nulled.typed(field.definition.ty.clone());
+            }
+        }
+        Ok(staging)
+    }
+
+    /// Puts the staging table's columns in the place of the step's fields.
+    pub fn read_fields(&self, step: &mut LoadStep) {
+        step.walk_mut(&mut Fields(&self.values));
+    }
+
+    /// Whether the value comes from a record.
+    pub fn is_read_by(&self, value: &Expr) -> bool {
+        let table = Some(&self.table.name);
+        value.any(|part| part.as_column().is_some_and(|column| column.table.as_ref() == table))
+    }
+
+    fn column(&self, name: Name) -> Expr {
+        Expr::column(Some(self.table.name.name.clone()), name)
+    }
+
+    pub fn record_number(&self) -> Expr {
+        self.column(RECORD_NUMBER.into())
+    }
+
+    pub fn source(&self) -> TableRef {
+        self.table.clone().into()
+    }
+
+    pub fn select(&self, values: impl IntoIterator<Item = Expr>, filter: Option<Expr>) -> Select {
+        syntax::select(values, vec![self.source()], filter)
+    }
+
+    /// Holds for the records whose numbers `numbers` returns; or, `negated`, for the others.
+    pub fn is_among(&self, numbers: impl Into<Query>, negated: bool) -> Expr {
+        let (operand, values) = (self.record_number(), ValueSet::Query(Box::new(numbers.into())));
+        ExprKind::In { operand: Box::new(operand), values, negated }.into()
+    }
+
+    /// Holds for the records that `table` has a copy of.
+    pub fn is_copied_to(&self, table: &RelationRef) -> Expr {
+        let number = syntax::column(&RECORD_NUMBER.into());
+        self.is_among(syntax::select([number], vec![table.clone().into()], None), false)
+    }
+
+    pub fn delete(&self, filter: Expr, cx: &mut Context) -> Vec<Statement> {
+        let (target, filter) = (self.source(), Some(filter));
+        let delete = Delete { target, using: Vec::new(), filter, temporal: Vec::new() };
+        supporting(StatementKind::Delete(Box::new(delete)), cx)
+    }
+
+    pub fn fill(&self, load: &Load, span: Span, cx: &mut Context) -> Vec<Statement> {
+        let mut output = vec![statements::supporting(self.definition.clone())];
+        output.push(statements::supporting(StatementKind::Copy(Box::new(CopyFrom {
+            table: self.table.clone(),
+            columns: self.columns.iter().map(|column| column.name.clone()).collect(),
+            location: settings::location(&load.file.path, span, cx),
+            layout: self.layout.clone(),
+            gzip: load.file.path.ends_with(".gz"),
+            ignore_header: load.skip,
+        }))));
+        if let Some(records) = load.limit {
+            let consequence = format!(
+                "only {records} of the file's records are loaded, and COPY does not promise that they are the first"
+            );
+            cx.report(Finding::review(RULE, span, consequence));
+            let count = Expr::integer(records.try_into().unwrap_or(i64::MAX));
+            let top = Some(Box::new(Top { count, percent: false, with_ties: false }));
+            let first = Select { top, ..self.select([self.record_number()], None) };
+            let order_by = vec![OrderKey::ascending(self.record_number())];
+            let first = Query { order_by, ..first.into() };
+            let numbers = syntax::select_from(first, "first_records", Vec::new(), [syntax::star()]);
+            output.extend(self.delete(self.is_among(numbers, true), cx));
+        }
+        output
+    }
+
+    pub fn drop(&self) -> Statement {
+        syntax::drop(ObjectKind::Table, self.table.clone(), false)
+    }
+}
+
+fn last_column(definition: &mut StatementKind) -> Option<&mut RedshiftColumn> {
+    let StatementKind::RedshiftTable(table) = definition else { return None };
+    let TableContents::Columns(columns) = &mut table.contents else { return None };
+    columns.last_mut()
+}
+
+struct Fields<'a>(&'a FxHashMap<Name, Expr>);
+
+impl VisitorMut for Fields<'_> {
+    fn expr(&mut self, expr: &mut Expr) {
+        let ExprKind::Variable(field) = &expr.kind else { return expr.walk_children_mut(self) };
+        if let Some(value) = self.0.get(&field.name) {
+            *expr = Expr { span: expr.span, ..value.clone() };
+        }
+    }
+}
+
+/// The layout of a file whose fields have no fixed places.
+pub(in crate::scripts) fn delimited_layout(
+    format: &RecordFormat,
+    span: Span,
+    cx: &mut Context,
+) -> Result<Option<FileLayout>, Finding> {
+    const RULE: &str = "record-format";
+    let character = |text: &str| match text.as_bytes() {
+        &[byte] => Ok(char::from(byte)),
+        _ => Err(Finding::manual(
+            RULE,
+            span,
+            format!("COPY and UNLOAD need one ASCII character, not '{text}'"),
+        )),
+    };
+    Ok(Some(match format {
+        RecordFormat::Fixed | RecordFormat::Unformatted => return Ok(None),
+        RecordFormat::Delimited { delimiter, quote: Some(quote), escape }
+            if escape.as_ref().is_none_or(|escape| escape == quote) =>
+        {
+            FileLayout::Csv { delimiter: character(delimiter)?, quote: character(quote)? }
+        }
+        RecordFormat::Delimited { delimiter, quote: None, escape }
+            if escape.as_ref().is_none_or(|escape| escape == "\\") =>
+        {
+            FileLayout::Delimited { delimiter: character(delimiter)?, escaped: escape.is_some() }
+        }
+        RecordFormat::Delimited { .. } => {
+            return Err(Finding::manual(RULE, span, "COPY and UNLOAD lack this escape character"));
+        }
+        RecordFormat::Binary(name) => {
+            let consequence = format!(
+                "Redshift lacks Teradata's {name} format, so the file is text instead: a bar \
+                 between fields, backslash escapes, and an empty field for NULL"
+            );
+            cx.report(Finding::review(RULE, span, consequence));
+            FileLayout::Delimited { delimiter: '|', escaped: true }
+        }
+        RecordFormat::Foreign(name) => {
+            return Err(Finding::manual(
+                RULE,
+                span,
+                format!("COPY and UNLOAD have nothing like {name}"),
+            ));
+        }
+    }))
+}
+
+/// Also gives each gap between fields a column, and takes away a field for the line's end.
+fn fixed_layout(load: &Load, columns: &mut Vec<Column>, span: Span) -> Result<FileLayout, Finding> {
+    let refusal = |reason: String| Finding::manual("record-format", span, reason);
+    if load.file.format == RecordFormat::Unformatted {
+        let is_line_end = |last: &mut Column| {
+            matches!(last.ty.data, DataType::Char(1 | 2)) && !is_used(load, &last.name)
+        };
+        columns
+            .pop_if(is_line_end)
+            .ok_or_else(|| refusal("COPY needs each record on a line".into()))?;
+    }
+    let (mut widths, mut next) = (Vec::new(), 1_u32);
+    for (column, field) in std::mem::take(columns).into_iter().zip(&load.fields) {
+        let DataType::Char(width) = column.ty.data else {
+            return Err(refusal(format!(
+                "the {} field {} is held in binary",
+                column.ty.data, column.name
+            )));
+        };
+        let start = field.position.unwrap_or(next);
+        let gap = start.checked_sub(next).ok_or_else(|| {
+            refusal(format!("the field {} starts before the end of the one before it", column.name))
+        })?;
+        if gap > 0 {
+            columns.push(Column {
+                name: "filler".into(),
+                ty: DataType::Char(gap).into(),
+                origin: None,
+            });
+            widths.push(gap);
+        }
+        columns.push(column);
+        widths.push(width);
+        next = start.saturating_add(width);
+    }
+    Ok(FileLayout::FixedWidth(widths))
+}
+
+fn is_used(load: &Load, field: &Name) -> bool {
+    struct Search<'a>(&'a Name, bool);
+    impl Visitor for Search<'_> {
+        fn expr(&mut self, expr: &Expr) {
+            self.1 |=
+                matches!(&expr.kind, ExprKind::Variable(variable) if variable.name == *self.0);
+            expr.walk_children(self);
+        }
+    }
+    let mut search = Search(field, false);
+    load.walk(&mut search);
+    search.1
+}

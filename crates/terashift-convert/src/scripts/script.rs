@@ -1,0 +1,231 @@
+//! Converts the input of one utility, request by request.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+use terashift_ir::{
+    Branch, Command, Converted, Finding, Name, Operand, Rsql, Statement, StatementKind, Text,
+    Transaction, Utility,
+};
+
+use super::needs::{self, Needs, is_request};
+use super::request::Request;
+use super::rsql::{self, ACTIVITY_COUNT, ERROR_CODE, ERROR_LEVEL};
+use super::severity::{RequestKind, Severities};
+use crate::statements::Session;
+use crate::{Context, Options, convert_own_statement, convert_statement, convert_with};
+
+/// RSQL has no loops, so a repeated request is written out; but no more often than this.
+pub(super) const MAX_REPEATS: u32 = 100;
+
+pub(super) struct Script {
+    pub severities: Severities,
+    /// It is the input of a load utility, and not of BTEQ.
+    pub is_utility: bool,
+    /// Where the last label of each name stands.
+    pub labels: FxHashMap<Name, u32>,
+    /// It has logged on, or sent a request.
+    pub has_begun: bool,
+    pub has_logon: bool,
+    /// The files that it has exported to so far.
+    pub written_files: FxHashSet<Text>,
+    pub open_blocks: u32,
+    /// The IFs that end with the next request.
+    pub open_branches: u32,
+    pub repeats: u32,
+    /// The last request as converted, if a later command sends it again.
+    pub last_request: Option<Vec<Statement>>,
+    pub loads: u32,
+    /// What is read after the statement in hand.
+    pub needs: Needs,
+    doubted_ignoring: bool,
+}
+
+/// Appends one entry to `converted` for each statement.
+pub(super) fn convert(
+    statements: Vec<Statement>,
+    is_heredoc: bool,
+    options: &Options,
+    converted: &mut Vec<Converted>,
+) {
+    let mut cx = Context::new(options);
+    cx.session = Session::of(&statements);
+    let mut script = Script::of(&statements);
+    // A file with none of these may be one that RUN includes, which must not end its caller.
+    let is_job = is_heredoc
+        || commands(&statements)
+            .any(|command| matches!(command, Command::Logon | Command::Logoff | Command::Quit(_)));
+    let ends_job = is_job && !script.is_utility && statements.iter().any(is_request);
+    let (at_start, needs) = needs::of_script(&statements, ends_job);
+    let last = statements.iter().rfind(|last| last.kind != StatementKind::Empty);
+    let has_own_exit = last.and_then(command).is_some_and(|last| matches!(last, Command::Quit(_)));
+    let first = converted.len();
+    let mut statements = statements.into_iter().zip(needs).peekable();
+    while let Some((statement, needs)) = statements.next() {
+        script.needs = needs;
+        if !is_request(&statement) {
+            converted.push(script.convert_member(statement, &mut cx));
+            continue;
+        }
+        let mut rest = Vec::new();
+        while let Some((next, needs)) = statements.next_if(|(next, _)| next.joins_request) {
+            script.needs = needs;
+            rest.push(next);
+        }
+        script.convert_request(statement, rest, converted, &mut cx);
+    }
+    let own = &mut converted[first..];
+    if let Some(last) = own.last_mut() {
+        let unclosed = script.open_blocks + script.open_branches;
+        last.output.extend((0..unclosed).map(|_| rsql::command(Rsql::EndIf)));
+        let exit = || rsql::command(Rsql::Exit(Operand::Variable(ERROR_LEVEL)));
+        last.output.extend((ends_job && !has_own_exit).then(exit));
+    }
+    if let Some(first) = own.first_mut() {
+        let Needs { failure, count, level, .. } = at_start;
+        let variables = [(failure, ERROR_CODE), (count, ACTIVITY_COUNT), (level, ERROR_LEVEL)];
+        let read = variables.into_iter().filter(|(is_read, _)| *is_read);
+        first.output.splice(..0, read.map(|(_, variable)| rsql::set(variable, 0)));
+    }
+}
+
+fn command(statement: &Statement) -> Option<&Command> {
+    match &statement.kind {
+        StatementKind::Command(command) => Some(command),
+        _ => None,
+    }
+}
+
+/// Those that an IF governs too.
+fn commands(statements: &[Statement]) -> impl Iterator<Item = &Command> {
+    statements.iter().filter_map(command).map(|command| match command {
+        Command::If { then: Branch::Command(governed), .. } => governed,
+        _ => command,
+    })
+}
+
+impl Script {
+    fn of(statements: &[Statement]) -> Script {
+        let has = |test: fn(&Command) -> bool| commands(statements).any(test);
+        let is_utility = has(
+            |command| matches!(command, Command::Declaration(utility) if *utility != Utility::Bteq),
+        );
+        let label = |statement: &Statement| match command(statement)? {
+            Command::Label(label) => Some((label.clone(), statement.span.start)),
+            _ => None,
+        };
+        Script {
+            severities: if is_utility { Severities::of_utility() } else { Severities::of_bteq() },
+            is_utility,
+            labels: statements.iter().filter_map(label).collect(),
+            has_begun: false,
+            has_logon: has(|command| *command == Command::Logon),
+            written_files: FxHashSet::default(),
+            open_blocks: 0,
+            open_branches: 0,
+            repeats: 1,
+            last_request: has(|command| matches!(command, Command::Again(_))).then(Vec::new),
+            loads: 0,
+            needs: Needs::default(),
+            doubted_ignoring: false,
+        }
+    }
+
+    fn convert_member(&mut self, statement: Statement, cx: &mut Context) -> Converted {
+        convert_with(statement, cx, |statement, cx| match statement.kind {
+            StatementKind::Command(command) => self.command(*command, statement.span, cx),
+            _ => convert_statement(statement, cx),
+        })
+    }
+
+    fn convert_request(
+        &mut self,
+        first: Statement,
+        rest: Vec<Statement>,
+        converted: &mut Vec<Converted>,
+        cx: &mut Context,
+    ) {
+        let (start, was_open) = (converted.len(), cx.session.is_in_transaction());
+        let last = rest.last().unwrap_or(&first);
+        let (kind, is_call) = (kind_of(last), matches!(last.kind, StatementKind::Call(_)));
+        let members = || std::iter::once(&first).chain(&rest);
+        let is_unit = !rest.is_empty() && members().all(is_dml) && !members().all(is_query);
+        let begin = is_unit.then(|| boundary(Transaction::Begin, cx));
+        for member in std::iter::once(first).chain(rest) {
+            converted.push(self.convert_member(member, cx));
+        }
+        let (members, end) =
+            (&mut converted[start..], is_unit.then(|| boundary(Transaction::End, cx)));
+        members[0].output.splice(..0, begin.into_iter().flatten());
+        let last = members.len() - 1;
+        members[last].output.extend(end.into_iter().flatten());
+        self.report_status(kind, is_call, &mut members[last]);
+        let (needs, severities) = (self.needs, &self.severities);
+        let is_open = cx.session.is_in_transaction();
+        Request { kind, needs, severities, was_open, is_open }.steer(members);
+        self.end_request(members);
+    }
+
+    fn report_status(&mut self, kind: RequestKind, is_call: bool, last: &mut Converted) {
+        if is_call && self.needs.count {
+            let consequence = "ACTIVITYCOUNT is tested after this, and a CALL reports no row count";
+            last.findings.push(Finding::review("status-value", last.span, consequence));
+        }
+        if self.needs.failure
+            && !self.is_utility
+            && self.severities.exceptions(kind).contains_key(&0)
+            && !std::mem::replace(&mut self.doubted_ignoring, true)
+        {
+            let consequence = "from here on, an error of severity 0 leaves ERRORCODE at 0; BTEQ's \
+                               manual does not say whether BTEQ does the same";
+            last.findings.push(Finding::review("error-severity", last.span, consequence));
+        }
+    }
+
+    fn end_request(&mut self, members: &mut [Converted]) {
+        self.has_begun = true;
+        let repeats = std::mem::replace(&mut self.repeats, 1);
+        let mut whole = Vec::new();
+        if repeats > 1 || self.last_request.is_some() {
+            whole.extend(members.iter().flat_map(|member| member.output.iter().cloned()));
+        }
+        let Some(last) = members.last_mut() else { return };
+        last.output.extend((1..repeats).flat_map(|_| whole.iter().cloned()));
+        last.output.extend(self.close_branches());
+        if let Some(kept) = &mut self.last_request {
+            *kept = whole;
+        }
+    }
+
+    pub fn close_branches(&mut self) -> impl Iterator<Item = Statement> + use<> {
+        (0..std::mem::take(&mut self.open_branches)).map(|_| rsql::command(Rsql::EndIf))
+    }
+}
+
+/// Opens or closes a transaction that no source statement stands for.
+fn boundary(boundary: Transaction, cx: &mut Context) -> Vec<Statement> {
+    let mut output = convert_own_statement(StatementKind::Transaction(boundary).into(), cx).output;
+    output.iter_mut().for_each(|statement| statement.supporting = true);
+    output
+}
+
+fn is_query(statement: &Statement) -> bool {
+    matches!(statement.kind, StatementKind::Query(_))
+}
+
+fn is_dml(statement: &Statement) -> bool {
+    use StatementKind::{Abort, Call, Delete, Insert, Merge, Query, Update};
+    matches!(
+        statement.kind,
+        Query(_) | Insert(_) | Update(_) | Delete(_) | Merge(_) | Abort(_) | Call(_)
+    )
+}
+
+fn kind_of(statement: &Statement) -> RequestKind {
+    use StatementKind::{CreateRoutine, CreateTable, CreateView, Drop, Rename};
+    match (&statement.kind, command(statement)) {
+        (CreateTable(_) | CreateView(_) | CreateRoutine(_) | Drop(_) | Rename(_), _) => {
+            RequestKind::Definition
+        }
+        (_, Some(Command::Load(_) | Command::Export(_))) => RequestKind::Transfer,
+        _ => RequestKind::Other,
+    }
+}
