@@ -25,6 +25,7 @@ mod span;
 mod statement;
 mod table;
 mod transfer;
+pub mod tuning;
 mod types;
 
 pub use compact_str::{CompactString as Text, format_compact as format_text};

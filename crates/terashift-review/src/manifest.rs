@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use std::path::{Component, Path};
 
 use serde::{Deserialize, Serialize};
+use terashift_ir::tuning::Tuning;
 use terashift_ir::{
     CaseRule, Charset, DataType, Encoding, ObjectKind, Severity, Status, Text, TransactionMode,
 };
@@ -24,6 +25,9 @@ pub struct Manifest {
     pub objects: Vec<ObjectRecord>,
     /// Indexes into `objects`, each after those that it needs.
     pub deploy_order: Vec<u32>,
+    /// Absent when the optimizer did not run.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub tuning: Option<Tuning>,
     /// The schemas that `deploy.sql` creates, as written in Redshift SQL.
     pub schemas: Vec<String>,
     /// The rules that have findings, by id.
