@@ -1,1 +1,142 @@
 //! Chooses Redshift distribution, sort keys and encodings from workload evidence.
+//!
+//! 1. `evidence` traces every statement of the repository and the query log to base columns, and
+//!    reduces it to a `model` block whose data movement can be estimated under any design.
+//! 2. `candidates` lists the distributions that each table may have, and `solver` picks among them
+//!    for the whole schema at once.
+//! 3. `sorting` and `columns` decide the rest of each table, and `report` and `advice` say why.
+//!
+//! It changes where rows live and how they are stored, never what a query returns. It reads and
+//! writes no files.
+
+mod candidates;
+mod columns;
+mod decision;
+mod distribution;
+mod evidence;
+mod inventory;
+mod model;
+mod pins;
+mod report;
+mod schema;
+mod settings;
+mod skew;
+mod solver;
+mod sorting;
+mod usage;
+pub mod words;
+
+use rayon::prelude::*;
+use terashift_bind::{Catalog, Script};
+use terashift_ir::ObjectId;
+use terashift_ir::tuning::Tuning;
+use terashift_teradata::ParseOptions;
+
+pub use crate::decision::Decision;
+use crate::decision::Pinned;
+use crate::distribution::Placement;
+use crate::evidence::Evidence;
+pub use crate::inventory::*;
+use crate::pins::TablePins;
+use crate::schema::Schema;
+pub use crate::settings::{Cluster, Columns, Pin, PinError, Pins, Settings, SortType};
+use crate::solver::Demand;
+use crate::usage::Uses;
+
+pub struct Input<'a> {
+    pub catalog: &'a Catalog,
+    /// Bound, in the order that the catalog was built from.
+    pub scripts: &'a [Script],
+    pub inventory: &'a Inventory,
+    /// For the logged queries, like `options`.
+    pub parse_options: &'a ParseOptions,
+    pub options: &'a terashift_convert::Options,
+    pub cluster: Cluster,
+    pub settings: &'a Settings,
+    pub pins: &'a Pins,
+    /// The designs of tables that are already loaded, by their full names. Pins override them.
+    pub frozen: &'a Pins,
+}
+
+pub struct Optimized {
+    /// By object id.
+    decisions: Vec<Option<Decision>>,
+    pub tuning: Tuning,
+}
+
+/// What every choice is made from.
+struct Facts<'a> {
+    schema: &'a Schema<'a>,
+    uses: &'a Uses,
+    demands: &'a [Demand<'a>],
+    /// By object id, indexes into `demands`.
+    demands_by_table: Vec<Vec<usize>>,
+    cluster: Cluster,
+    settings: &'a Settings,
+    has_log: bool,
+}
+
+pub fn optimize(input: &Input) -> Result<Optimized, PinError> {
+    let schema = Schema::new(input.catalog, input.inventory);
+    let configured = pins::configured(input.pins, &schema)?;
+    let evidence = Evidence::gather(input, &schema);
+    let (uses, demands) = rayon::join(|| Uses::of(&evidence, &schema), || evidence.demands());
+    let facts = Facts::new(input, &schema, &uses, &demands);
+
+    let mut pins = pins::frozen(input.frozen, &schema);
+    for (id, pin) in &configured {
+        let frozen = pins.remove(id).unwrap_or_default();
+        pins.insert(*id, pin.clone().over(&frozen));
+    }
+    let placement = Placement::solve(&facts, &pins);
+    let decisions = decide(&placement, &facts, &configured, &pins);
+    let tuning = Tuning {
+        logged_queries: input.inventory.queries().len(),
+        unused_queries: evidence.unused_queries,
+        ..report::tuning(&placement, &facts)
+    };
+    Ok(Optimized { decisions, tuning })
+}
+
+fn decide(
+    placement: &Placement,
+    facts: &Facts,
+    configured: &TablePins,
+    pins: &TablePins,
+) -> Vec<Option<Decision>> {
+    let decide = |id| {
+        let pinned = Pinned { configured: configured.get(&id), all: pins.get(&id) };
+        Decision::of(facts.schema.get(id)?, pinned, placement, facts)
+    };
+    (0..facts.schema.object_count() as u32).into_par_iter().map(ObjectId).map(decide).collect()
+}
+
+impl Optimized {
+    /// `None` for a table whose mechanical form stands as it is, and for any other object.
+    pub fn decision(&self, table: ObjectId) -> Option<&Decision> {
+        self.decisions.get(table.0 as usize)?.as_ref()
+    }
+}
+
+impl<'a> Facts<'a> {
+    fn new(
+        input: &Input<'a>,
+        schema: &'a Schema,
+        uses: &'a Uses,
+        demands: &'a [Demand],
+    ) -> Facts<'a> {
+        let mut demands_by_table = vec![Vec::new(); schema.object_count()];
+        for (index, demand) in demands.iter().enumerate() {
+            demand.tables.iter().for_each(|table| demands_by_table[table.0 as usize].push(index));
+        }
+        Facts {
+            schema,
+            uses,
+            demands,
+            demands_by_table,
+            cluster: input.cluster,
+            settings: input.settings,
+            has_log: !input.inventory.queries().is_empty(),
+        }
+    }
+}

@@ -1,0 +1,205 @@
+//! Turns a traced statement into blocks, with estimates of their rows and widths.
+
+use super::restriction::Restriction;
+use super::tracer::{InputKind, Tracer};
+use crate::Cluster;
+use crate::model::{
+    Block, Class, Classes, Estimator, Filter, Input, Layout, Link, Regrouping, Scan, Source,
+    members,
+};
+use crate::schema::{ASSUMED_ROWS, Profile, typical_width};
+
+/// For a grouping column without statistics. Few groups move little, so a guess decides nothing.
+const ASSUMED_GROUPS: u64 = 20;
+const KEPT_BY_HAVING: f64 = 0.25;
+
+struct Assembler<'t, 'a> {
+    tracer: &'t Tracer<'a>,
+    /// By term.
+    class_of: Vec<Option<u8>>,
+}
+
+impl Tracer<'_> {
+    /// The statement's block, and the rows that it gives.
+    pub fn assemble(&self) -> (Block, f64) {
+        Assembler { tracer: self, class_of: vec![None; self.terms.len()] }.block(0)
+    }
+
+    fn base_column(&self, term: usize) -> Option<(&Profile<'_>, u32)> {
+        let term = &self.terms[term];
+        match self.inputs[term.input].kind {
+            InputKind::Table(table) => Some((&self.schema[table], term.column?)),
+            InputKind::Branches(_) | InputKind::Fixed { .. } => None,
+        }
+    }
+
+    fn distinct(&self, term: usize) -> Option<f64> {
+        match self.base_column(term) {
+            Some((table, column)) => table.distinct(column),
+            None => {
+                self.terms[term].inner.iter().filter_map(|&t| self.distinct(t)).reduce(f64::max)
+            }
+        }
+    }
+
+    fn width(&self, term: usize) -> f64 {
+        let declared = || typical_width(self.terms[term].ty);
+        self.base_column(term).map_or_else(declared, |(table, column)| table.width(column))
+    }
+}
+
+impl Assembler<'_, '_> {
+    fn block(&mut self, draft: usize) -> (Block, f64) {
+        let draft = &self.tracer.drafts[draft];
+        let restrictions = self.number_classes(&draft.inputs);
+        let inputs: Vec<_> = draft.inputs.iter().map(|&id| self.input(id, &restrictions)).collect();
+        let classes = self.describe_classes(&draft.inputs, &inputs, &restrictions);
+        let grouping = draft.groups.iter().map(|keys| {
+            let keys = self.classes(keys);
+            let each = members(keys).map(|class| classes[class].distinct as f64);
+            Regrouping { classes: keys, groups: Some(each.product::<f64>() as u64) }
+        });
+        let windows = draft
+            .windows
+            .iter()
+            .map(|keys| Regrouping { classes: self.classes(keys), groups: None });
+        let regroupings = grouping.chain(windows).collect();
+        let block = Block { inputs, classes, regroupings };
+        let rows =
+            estimated_rows(&block) * if draft.discards_groups { KEPT_BY_HAVING } else { 1.0 };
+        (block, rows)
+    }
+
+    /// Returns each class's restriction, since what holds for one member holds for all.
+    fn number_classes(&mut self, inputs: &[usize]) -> Vec<Restriction> {
+        let tracer = self.tracer;
+        let mut restrictions: Vec<Restriction> = Vec::new();
+        let terms = inputs.iter().flat_map(|&input| &tracer.inputs[input].terms);
+        for &term in terms.filter(|&&term| tracer.terms[term].is_key) {
+            let first = tracer.first_equal(term);
+            if self.class_of[first].is_none() && restrictions.len() < Classes::BITS as usize {
+                self.class_of[first] = Some(restrictions.len() as u8);
+                restrictions.push(Restriction::default());
+            }
+            self.class_of[term] = self.class_of[first];
+            if let Some(class) = self.class_of[term].map(usize::from) {
+                restrictions[class] = restrictions[class].and(tracer.terms[term].restriction);
+            }
+        }
+        restrictions
+    }
+
+    fn describe_classes(
+        &self,
+        ids: &[usize],
+        inputs: &[Input],
+        restrictions: &[Restriction],
+    ) -> Vec<Class> {
+        let tracer = self.tracer;
+        let mut classes = vec![Class::default(); restrictions.len()];
+        for (at, &input) in ids.iter().enumerate() {
+            for &id in &tracer.inputs[input].terms {
+                let Some(number) = self.class_of[id].map(usize::from) else { continue };
+                let (class, term) = (&mut classes[number], &tracer.terms[id]);
+                if let Some(distinct) = tracer.distinct(id) {
+                    let kept = restrictions[number].kept(term.ty, Some(distinct)).unwrap_or(1.0);
+                    class.distinct = class.distinct.max((distinct * kept).ceil() as u64);
+                }
+                class.inputs |= 1 << at;
+                class.width = class.width.max(tracer.width(id) as u32);
+                class.is_carried |= term.is_carried;
+            }
+        }
+        for class in classes.iter_mut().filter(|class| class.distinct == 0) {
+            // Failing statistics, a join is from a foreign key to the smaller table.
+            let smallest = members(class.inputs.into()).map(|at| inputs[at].unfiltered_rows).min();
+            class.distinct =
+                smallest.filter(|_| class.inputs.count_ones() > 1).unwrap_or(ASSUMED_GROUPS);
+        }
+        classes
+    }
+
+    fn input(&mut self, id: usize, restrictions: &[Restriction]) -> Input {
+        let tracer = self.tracer;
+        let input = &tracer.inputs[id];
+        let (mut kept, mut width, mut filters) = (input.kept, 0.0, Vec::new());
+        for &id in &input.terms {
+            let (term, class) = (&tracer.terms[id], self.class_of[id]);
+            if term.is_carried && class.is_none() {
+                width += tracer.width(id);
+            }
+            let restriction =
+                class.map_or(term.restriction, |class| restrictions[usize::from(class)]);
+            if let Some(share) = restriction.kept(term.ty, tracer.distinct(id)) {
+                kept *= share;
+                filters.extend(term.column.map(|column| Filter {
+                    column,
+                    percent_kept: (share * 100.0).round() as u8,
+                    is_range: restriction.is_range(),
+                }));
+            }
+        }
+        let mut keys = input
+            .terms
+            .iter()
+            .filter_map(|&id| Some((tracer.terms[id].column?, self.class_of[id]?)));
+        let (source, rows) = match &input.kind {
+            &InputKind::Table(table) => {
+                let links = keys.map(|(from, class)| Link { from, class }).collect();
+                let width = input.terms.iter().map(|&term| tracer.width(term)).sum::<f64>() as u32;
+                (Source::Table(Scan { table, links, filters, width }), tracer.schema[table].rows)
+            }
+            InputKind::Fixed { key } => {
+                let class = keys.find(|(column, _)| Some(*column) == *key);
+                (Source::Fixed(class.map(|(_, class)| class)), ASSUMED_ROWS)
+            }
+            InputKind::Branches(frames) => self.branches(id, frames),
+        };
+        Input {
+            source,
+            role: input.role,
+            rows: rounded(rows * kept),
+            unfiltered_rows: rows.max(1.0) as u64,
+            width: width as u32,
+            classes: self.classes(&input.terms),
+        }
+    }
+
+    fn branches(&mut self, input: usize, frames: &[usize]) -> (Source, f64) {
+        let tracer = self.tracer;
+        let drafts: Vec<_> = frames.iter().map(|&frame| tracer.frames[frame].draft).collect();
+        let (mut branches, mut rows) = (Vec::new(), 0.0);
+        for &draft in &drafts {
+            let (block, more) = self.block(draft);
+            branches.push((block, Vec::new()));
+            rows += more;
+        }
+        for &term in &tracer.inputs[input].terms {
+            for &inner in &tracer.terms[term].inner {
+                let branch = drafts.binary_search(&tracer.draft_of(inner));
+                if let (Ok(branch), Some(from), Some(class)) =
+                    (branch, self.class_of[inner], self.class_of[term])
+                {
+                    branches[branch].1.push(Link { from: from.into(), class });
+                }
+            }
+        }
+        (Source::Branches(branches), rows)
+    }
+
+    fn classes(&self, terms: &[usize]) -> Classes {
+        terms.iter().filter_map(|&term| self.class_of[term]).fold(0, |all, class| all | 1 << class)
+    }
+}
+
+fn estimated_rows(block: &Block) -> f64 {
+    let any_cluster = Cluster { nodes: 1, slices_per_node: 1 };
+    Estimator::new(any_cluster, |_| Layout::Everywhere, |_| {}).rows(block)
+}
+
+/// To four significant bits, so that near-equal ranges make one pattern.
+fn rounded(rows: f64) -> u64 {
+    let rows = rows.max(1.0);
+    let unit = (rows.log2().floor() - 3.0).max(0.0).exp2();
+    ((rows / unit).round() * unit) as u64
+}

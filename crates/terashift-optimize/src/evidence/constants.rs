@@ -1,0 +1,67 @@
+//! Places constants on a line, so that the length of a range can be measured.
+
+use chrono::{Datelike, NaiveDate};
+use terashift_ir::{BinaryOp, DataType, DateField, Expr, ExprKind, Literal};
+
+const DAYS_A_MONTH: f64 = 30.4375;
+
+/// A number, or a date as days from the start of the era.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Point {
+    pub value: f64,
+    /// It counts days from the day on which the query runs.
+    pub is_from_today: bool,
+}
+
+/// Whether the value is the same for every row.
+pub(crate) fn is_constant(expr: &Expr) -> bool {
+    !expr.any(|part| matches!(part.kind, ExprKind::Column(_) | ExprKind::Subquery(_)))
+}
+
+/// Where `expr` lies among values of the type `ty`.
+pub(crate) fn point(expr: &Expr, ty: DataType) -> Option<Point> {
+    let fixed = |value| Some(Point { value, is_from_today: false });
+    let shifted = |base, by: f64| point(base, ty).map(|at| Point { value: at.value + by, ..at });
+    match &expr.kind {
+        ExprKind::Literal(
+            Literal::Date(text) | Literal::Timestamp(text) | Literal::String(text),
+        ) if ty.is_datetime() => {
+            let day = text.trim().get(..10)?.replace('/', "-").parse::<NaiveDate>().ok()?;
+            fixed(day.num_days_from_ce().into())
+        }
+        ExprKind::Literal(Literal::Number(_)) | ExprKind::Negate(_) if ty.is_numeric() => {
+            fixed(length(expr)?)
+        }
+        ExprKind::Cast(cast) => point(&cast.operand, ty),
+        ExprKind::Binary { op: BinaryOp::Add, left, right } => shifted(left, length(right)?),
+        ExprKind::Binary { op: BinaryOp::Subtract, left, right } => shifted(left, -length(right)?),
+        ExprKind::Call(call) => match &call.args[..] {
+            [base, months] if call.is("ADD_MONTHS") => {
+                shifted(base, length(months)? * DAYS_A_MONTH)
+            }
+            _ => (["CURRENT_DATE", "DATE", "CURRENT_TIMESTAMP"].iter().any(|name| call.is(name)))
+                .then_some(Point { value: 0.0, is_from_today: true }),
+        },
+        _ => None,
+    }
+}
+
+/// A number, or an interval in days.
+fn length(expr: &Expr) -> Option<f64> {
+    match &expr.kind {
+        ExprKind::Literal(Literal::Number(digits)) => {
+            digits.parse().ok().filter(|value: &f64| value.is_finite())
+        }
+        ExprKind::Literal(Literal::Interval { value, interval }) => {
+            let days = match interval.leading {
+                DateField::Year => 12.0 * DAYS_A_MONTH,
+                DateField::Month => DAYS_A_MONTH,
+                DateField::Day => 1.0,
+                _ => return None,
+            };
+            Some(f64::from(value.parse::<i32>().ok()?) * days)
+        }
+        ExprKind::Negate(operand) => Some(-length(operand)?),
+        _ => None,
+    }
+}

@@ -1,0 +1,122 @@
+//! Chooses a table's sort key from its filters, its partitioning and its joins.
+
+use itertools::Itertools;
+use terashift_ir::{ColumnOrigin, Name};
+
+use crate::Facts;
+use crate::candidates::is_small;
+use crate::distribution::Placement;
+use crate::model::Layout;
+use crate::schema::Profile;
+use crate::usage::FilterUse;
+use crate::words::list;
+
+const MAX_COLUMNS: usize = 3;
+/// A range is worth a little more than a lookup that skips as much, since lookups also gain from
+/// later columns.
+const LOOKUP_WORTH: f64 = 0.75;
+/// Loads arrive in the order of the partitioning, so a table sorted by it seldom needs a vacuum.
+const PARTITION_WORTH: f64 = 1.5;
+/// A column follows the first only if it is worth this share of it.
+const MIN_SHARE_OF_FIRST: f64 = 0.1;
+/// Filters on a column with fewer values say little about a table that has no partitioning either.
+const FEW_VALUES: f64 = 3.0;
+
+/// The key with its reason, or `None` where nothing speaks for or against the mechanical one.
+pub(crate) fn sort_key(
+    table: &Profile,
+    placement: &Placement,
+    facts: &Facts,
+) -> Option<(Vec<Name>, String)> {
+    let partitioning = &table.mechanical.sort_key;
+    let worth = |filter: &FilterUse| {
+        let ranges = filter.range_runs / filter.runs;
+        let is_partitioning = partitioning.first() == Some(table.column_name(filter.column));
+        let bonus = if is_partitioning { PARTITION_WORTH } else { 1.0 };
+        filter.bytes_skipped * bonus * (ranges + (1.0 - ranges) * LOOKUP_WORTH)
+    };
+    let usable =
+        |filter: &&FilterUse| filter.bytes_skipped > 0.0 && table.can_be_key(filter.column);
+    let filters = facts.uses[table.id].filters.iter().filter(usable);
+    let mut ranked = filters.sorted_by(|a, b| worth(b).total_cmp(&worth(a))).collect_vec();
+    // A flag never leads where anything else could.
+    let is_flag = |filter: &FilterUse| {
+        let by_type = || table.data_type(filter.column).text_length() == Some(1);
+        table.distinct(filter.column).map_or_else(by_type, |distinct| distinct <= FEW_VALUES)
+    };
+    let leading = ranked.iter().position(|filter| !is_flag(filter));
+    let Some(leading) = leading.or((partitioning.is_empty() && !ranked.is_empty()).then_some(0))
+    else {
+        return partitioning.is_empty().then(|| unfiltered(table, placement, facts)).flatten();
+    };
+    let first = ranked.remove(leading);
+    let first_name = table.column_name(first.column);
+    if partitioning.first().is_some_and(|own| own != first_name)
+        && partition_joins(table, facts) > first.runs
+    {
+        return None;
+    }
+
+    let followers =
+        ranked.into_iter().filter(|filter| worth(filter) >= MIN_SHARE_OF_FIRST * worth(first));
+    let cardinality = |filter: &&FilterUse| table.distinct(filter.column).unwrap_or(f64::MAX);
+    let followers =
+        followers.take(MAX_COLUMNS - 1).sorted_by(|a, b| cardinality(a).total_cmp(&cardinality(b)));
+    // Nothing is left to order after a unique column.
+    let room = if table.is_unique(first.column) { 1 } else { MAX_COLUMNS };
+    let followers = followers.map(|filter| table.column_name(filter.column));
+    let key = std::iter::once(first_name)
+        .chain(followers)
+        .chain(partitioning)
+        .unique()
+        .take(room)
+        .cloned()
+        .collect_vec();
+    let kind = if first.range_runs * 2.0 >= first.runs { "range filters" } else { "filters" };
+    let reason = format!(
+        "Sorted by {}: {kind} on {first_name} skip the most data.",
+        list(&key, MAX_COLUMNS)
+    );
+    Some((key, reason))
+}
+
+/// How often the partitioning column is joined. A filter on a calendar reaches the table that way.
+fn partition_joins(table: &Profile, facts: &Facts) -> f64 {
+    let column = table.mechanical.sort_key.first().and_then(|name| table.position(name));
+    let meetings = facts.uses.meetings_of(table.id).filter(|(own, _)| Some(*own) == column);
+    let is_filtered = |other: ColumnOrigin| !facts.uses[other.table].filters.is_empty();
+    meetings
+        .filter(|(_, meeting)| meeting.others(table.id).any(is_filtered))
+        .map(|(_, meeting)| meeting.join_runs)
+        .sum()
+}
+
+fn unfiltered(
+    table: &Profile,
+    placement: &Placement,
+    facts: &Facts,
+) -> Option<(Vec<Name>, String)> {
+    if !table.is_sized || is_small(table) {
+        return None;
+    }
+    let is_key = |column: ColumnOrigin| {
+        placement.choice(column.table).layout == Layout::Key(column.position)
+    };
+    let joined = facts.uses.meetings_of(table.id).find(|&(position, meeting)| {
+        is_key(ColumnOrigin { table: table.id, position }) && meeting.others(table.id).any(is_key)
+    });
+    let indexed = || {
+        let indexes = table.table.secondary_indexes.iter().filter(|index| !index.unique);
+        let mut columns =
+            indexes.filter_map(|index| index.ordered_by.as_ref().or(index.columns.first()));
+        columns.find_map(|name| table.position(name).filter(|&column| table.can_be_key(column)))
+    };
+    let (column, why) = match joined {
+        Some((column, _)) => {
+            (column, "with no filter to serve, the key of its joins allows merge joins")
+        }
+        None => (indexed()?, "Teradata has a secondary index on it"),
+    };
+    let name = table.column_name(column);
+    Some((vec![name.clone()], format!("Sorted by {name}: {why}.")))
+}
