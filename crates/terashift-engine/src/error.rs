@@ -53,6 +53,14 @@ impl EngineError {
     }
 }
 
+/// Returns Redshift's refusal, given the name of its SQLSTATE and a message to format.
+macro_rules! reject {
+    ($code:ident, $($message:tt)+) => {
+        return Err($crate::error::EngineError::rejected($crate::error::sqlstate::$code, format!($($message)+)))
+    };
+}
+pub(crate) use reject;
+
 impl From<EngineError> for DataFusionError {
     fn from(error: EngineError) -> Self {
         Self::External(Box::new(error))
@@ -126,6 +134,7 @@ fn from_schema(error: &SchemaError) -> EngineError {
 pub mod sqlstate {
     pub const SUCCESS: &str = "00000";
     pub const FEATURE_NOT_SUPPORTED: &str = "0A000";
+    pub const INVALID_GRANT_OPERATION: &str = "0LP01";
     pub const CARDINALITY_VIOLATION: &str = "21000";
     pub const STRING_TOO_LONG: &str = "22001";
     pub const NUMERIC_OUT_OF_RANGE: &str = "22003";
@@ -142,12 +151,15 @@ pub mod sqlstate {
     pub const NOT_NULL_VIOLATION: &str = "23502";
     pub const INVALID_CURSOR_STATE: &str = "24000";
     pub const ACTIVE_TRANSACTION: &str = "25001";
+    pub const READ_ONLY_TRANSACTION: &str = "25006";
     pub const NO_ACTIVE_TRANSACTION: &str = "25P01";
     pub const IN_FAILED_TRANSACTION: &str = "25P02";
+    pub const INVALID_STATEMENT_NAME: &str = "26000";
     pub const DEPENDENT_OBJECTS_EXIST: &str = "2BP01";
     pub const INVALID_TRANSACTION_TERMINATION: &str = "2D000";
     pub const INVALID_CURSOR_NAME: &str = "34000";
     pub const INVALID_SCHEMA_NAME: &str = "3F000";
+    pub const DEADLOCK_DETECTED: &str = "40P01";
     pub const SYNTAX_ERROR: &str = "42601";
     pub const DUPLICATE_COLUMN: &str = "42701";
     pub const AMBIGUOUS_COLUMN: &str = "42702";
@@ -160,10 +172,12 @@ pub mod sqlstate {
     pub const GROUPING_ERROR: &str = "42803";
     pub const DATATYPE_MISMATCH: &str = "42804";
     pub const WRONG_OBJECT_TYPE: &str = "42809";
+    pub const INVALID_FOREIGN_KEY: &str = "42830";
     pub const CANNOT_COERCE: &str = "42846";
     pub const UNDEFINED_FUNCTION: &str = "42883";
     pub const UNDEFINED_TABLE: &str = "42P01";
     pub const UNDEFINED_PARAMETER: &str = "42P02";
+    pub const DUPLICATE_PREPARED_STATEMENT: &str = "42P05";
     pub const DUPLICATE_SCHEMA: &str = "42P06";
     pub const DUPLICATE_TABLE: &str = "42P07";
     pub const AMBIGUOUS_ALIAS: &str = "42P09";

@@ -20,6 +20,15 @@ impl Outcome {
     pub fn done(tag: &'static str) -> Self {
         Self { tag, ..Self::default() }
     }
+
+    pub fn counted(tag: &'static str, rows: usize) -> Self {
+        Self { row_count: Some(rows as u64), ..Self::done(tag) }
+    }
+
+    pub fn rows(tag: &'static str, result: ResultSet) -> Self {
+        let counted = Self::counted(tag, result.rows.len());
+        Self { result: Some(result), ..counted }
+    }
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]

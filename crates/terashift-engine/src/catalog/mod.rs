@@ -4,6 +4,7 @@ mod name;
 mod relation;
 mod routine;
 mod scope;
+mod system;
 
 use std::ops::Bound;
 use std::sync::Arc;
@@ -16,7 +17,7 @@ pub use relation::{
     RelationKind, SortKey, SortStyle, Table, View,
 };
 pub use routine::{Parameter, ParameterMode, ParameterType, Procedure, SqlFunction};
-pub use scope::{Scope, Source, TableSource, Usage};
+pub use scope::{Scope, Source, TableSource, Usage, Viewpoint, undefined_schema};
 
 /// What is looked up, locked and merged on commit.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -56,21 +57,30 @@ pub struct Catalog {
     entries: RedBlackTreeMapSync<Key, Entry>,
 }
 
-impl Default for Catalog {
-    fn default() -> Self {
-        let mut catalog = Self { entries: RedBlackTreeMapSync::new_sync() };
-        catalog.set(Key::Schema("public".to_owned()), Some(Entry::Present));
-        catalog
-    }
-}
-
 impl Catalog {
+    /// A new database's: the schema `public` and one user.
+    pub fn owned_by(user: &str) -> Self {
+        let keys = [
+            Key::Schema("public".to_owned()),
+            Key::Principal(PrincipalKind::User, user.to_owned()),
+        ];
+        Self { entries: keys.into_iter().map(|key| (key, Entry::Present)).collect() }
+    }
+
     pub fn get(&self, key: &Key) -> Option<&Entry> {
         self.entries.get(key)
     }
 
     pub fn contains(&self, key: &Key) -> bool {
         self.entries.contains_key(key)
+    }
+
+    /// Whether both hold the very same entry, or neither has one.
+    pub fn agrees_on(&self, other: &Self, key: &Key) -> bool {
+        match (self.get(key), other.get(key)) {
+            (Some(ours), Some(theirs)) => std::ptr::eq(ours, theirs),
+            (ours, theirs) => ours.is_none() && theirs.is_none(),
+        }
     }
 
     /// Adds, replaces or removes an entry.

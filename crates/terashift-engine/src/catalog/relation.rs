@@ -6,8 +6,10 @@ use std::sync::Arc;
 use datafusion::sql::sqlparser::ast::{Expr, Query};
 
 use super::{Key, QualifiedName};
+use crate::Options;
 use crate::error::{EngineError, Result, sqlstate};
-use crate::types::SqlType;
+use crate::storage::{Design, Rows};
+use crate::types::{Collation, SqlType};
 
 /// Stays the same through renames.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -25,9 +27,9 @@ pub struct Relation {
 
 #[derive(Clone, Debug)]
 pub enum Definition {
-    Table(Table),
+    Table(Arc<Table>),
     View(Arc<View>),
-    Materialized(Table, Arc<View>),
+    Materialized(Arc<Table>, Arc<View>),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display)]
@@ -42,7 +44,7 @@ pub enum RelationKind {
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Column {
-    /// Stays the same through renames, and is never used again after a drop.
+    /// Stays the same through renames and the drop of other columns.
     pub id: u32,
     pub name: String,
     pub ty: SqlType,
@@ -70,6 +72,7 @@ pub struct Table {
     pub distribution: Distribution,
     pub sort_key: SortKey,
     pub constraints: Vec<Constraint>,
+    pub rows: Rows,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -104,7 +107,7 @@ pub struct Constraint {
     pub references: Option<RelationId>,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct View {
     pub query: Query,
     /// The names listed after the view's own, which replace those of the query's leading columns.
@@ -133,11 +136,57 @@ impl Relation {
     }
 
     /// The stored part of a table or materialized view.
-    pub fn table(&self) -> Option<&Table> {
+    pub fn table(&self) -> Option<&Arc<Table>> {
         match &self.definition {
             Definition::Table(table) | Definition::Materialized(table, _) => Some(table),
             Definition::View(_) => None,
         }
+    }
+
+    /// Lets `change` write a copy of the stored part. A view has none.
+    pub fn change_table(
+        &mut self,
+        change: impl FnOnce(&mut Table, &[Column]) -> Result<()>,
+    ) -> Result<()> {
+        match &mut self.definition {
+            Definition::Table(table) | Definition::Materialized(table, _) => {
+                change(Arc::make_mut(table), &self.columns)
+            }
+            Definition::View(_) => Err(self.is_not(RelationKind::Table)),
+        }
+    }
+
+    /// The same for the rows alone.
+    pub fn change_rows(
+        &mut self,
+        options: &Options,
+        change: impl FnOnce(&mut Rows, Design) -> Result<()>,
+    ) -> Result<()> {
+        self.change_table(|Table { distribution, sort_key, rows, .. }, columns| {
+            change(rows, Design { distribution: *distribution, sort_key, columns, options })
+        })
+    }
+
+    pub fn empty(&mut self) -> Result<()> {
+        self.change_table(|table, _| {
+            table.rows = Rows::default();
+            Ok(())
+        })
+    }
+
+    pub fn expect_kind(&self, kind: RelationKind) -> Result<()> {
+        if self.kind() == kind { Ok(()) } else { Err(self.is_not(kind)) }
+    }
+
+    fn is_not(&self, kind: RelationKind) -> EngineError {
+        EngineError::rejected(
+            sqlstate::WRONG_OBJECT_TYPE,
+            format!("\"{}\" is not a {kind}", self.name.name),
+        )
+    }
+
+    pub fn key(&self) -> Key {
+        Key::Relation(self.name.clone())
     }
 
     pub fn view(&self) -> Option<&Arc<View>> {
@@ -173,12 +222,34 @@ impl Relation {
     }
 }
 
+impl Binding {
+    pub fn to(relation: &Relation) -> Self {
+        let columns = relation.columns.iter().map(|column| (column.id, column.name.clone()));
+        Self { relation: relation.id, columns: columns.collect() }
+    }
+
+    /// Where the columns that are left now are, with the names that they had. Ids ascend with position.
+    pub fn positions(&self, relation: &Relation) -> impl Iterator<Item = (usize, &str)> {
+        self.columns.iter().filter_map(|(id, name)| {
+            Some((
+                relation.columns.binary_search_by_key(id, |column| column.id).ok()?,
+                name.as_str(),
+            ))
+        })
+    }
+}
+
 impl Column {
+    /// A string that names no collation heeds case.
     pub fn new(id: u32, name: String, ty: SqlType) -> Self {
         Self {
             id,
             name,
-            ty,
+            ty: if ty.is_case_insensitive() {
+                ty
+            } else {
+                ty.with_collation(Collation::CaseSensitive)
+            },
             not_null: false,
             default: None,
             identity: None,

@@ -14,11 +14,13 @@ pub struct SqlFunction {
     pub body: Expr,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Procedure {
     pub name: QualifiedName,
     pub parameters: Vec<Parameter>,
     pub nonatomic: bool,
+    /// Whether it has a SET option.
+    pub sets_config: bool,
     /// The PL/pgSQL text.
     pub body: String,
 }

@@ -4,21 +4,33 @@ use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use datafusion::catalog::TableProvider;
-use datafusion::datasource::empty::EmptyTable;
 
-use super::{Binding, Catalog, Definition, Procedure, QualifiedName, Relation, SqlFunction, View};
+use super::{
+    Binding, Catalog, Definition, Procedure, QualifiedName, Relation, RelationId, SqlFunction,
+    View, system,
+};
+use crate::Options;
 use crate::error::{EngineError, Result, sqlstate};
+use crate::storage::StoredTable;
 
 /// Names come as their parts, with case already folded.
 #[derive(Clone, Debug)]
 pub struct Scope {
     pub catalog: Catalog,
-    database: Arc<str>,
+    pub options: Arc<Options>,
     temp_schema: Arc<str>,
     search_path: Arc<[String]>,
-    /// The view whose query is being read.
-    view: Option<Arc<View>>,
+    viewpoint: Viewpoint,
     usage: Arc<Mutex<Usage>>,
+}
+
+/// Whose text the names are in.
+#[derive(Clone, Debug)]
+pub enum Viewpoint {
+    Statement,
+    /// An UPDATE, DELETE or MERGE, which also sees the ids of this table's rows.
+    Changing(RelationId),
+    View(Arc<View>),
 }
 
 /// What a statement has looked up.
@@ -29,6 +41,7 @@ pub struct Usage {
     pub functions: Vec<QualifiedName>,
     /// Every table that it reads, through views too.
     pub tables: Vec<QualifiedName>,
+    pub reads_catalog: bool,
 }
 
 /// What a name in a FROM clause stands for.
@@ -53,27 +66,88 @@ pub struct TableSource {
 impl Scope {
     pub fn new(
         catalog: Catalog,
-        database: Arc<str>,
+        options: Arc<Options>,
         temp_schema: Arc<str>,
         search_path: Arc<[String]>,
     ) -> Self {
-        Self { catalog, database, temp_schema, search_path, view: None, usage: Arc::default() }
+        Self {
+            catalog,
+            options,
+            temp_schema,
+            search_path,
+            viewpoint: Viewpoint::Statement,
+            usage: Arc::default(),
+        }
+    }
+
+    pub fn seen_from(mut self, viewpoint: Viewpoint) -> Self {
+        if let Viewpoint::View(view) = &viewpoint {
+            self.search_path = view.search_path.clone();
+        }
+        Self { viewpoint, ..self }
     }
 
     pub fn source(&self, name: &[String]) -> Result<Source> {
-        let relation = self.relation(name)?;
-        if let Definition::View(view) = &relation.definition {
-            let scope = Self {
-                search_path: view.search_path.clone(),
-                view: Some(view.clone()),
-                ..self.clone()
-            };
-            return Ok(Source::View { view: view.clone(), relation, scope });
+        let bound = self.view().and_then(|view| view.bindings.get(name));
+        let relation = match bound {
+            Some(binding) => self
+                .catalog
+                .relation_by_id(binding.relation)
+                .cloned()
+                .ok_or_else(|| undefined(name))?,
+            None => match self.relation(name) {
+                Ok(relation) => relation,
+                Err(missing) => {
+                    return system::source(self, name)?.map(Source::Table).ok_or(missing);
+                }
+            },
+        };
+        let binding = bound.cloned().unwrap_or_else(|| Binding::to(&relation));
+        let shown = binding.positions(&relation);
+        if self.view().is_none() {
+            self.usage().named.insert(name.to_vec(), binding.clone());
         }
-        let fields = relation.columns.iter().map(|column| column.ty.to_field(&column.name, true));
-        let schema = datafusion::arrow::datatypes::Schema::new(fields.collect::<Vec<_>>());
-        let provider = Arc::new(EmptyTable::new(Arc::new(schema)));
-        Ok(Source::Table(TableSource { name: relation.name.clone(), provider, system: false }))
+        match &relation.definition {
+            Definition::View(view) => {
+                let mut seen = Relation::clone(&relation);
+                shown.for_each(|(position, name)| seen.columns[position].name = name.to_owned());
+                let scope = self.clone().seen_from(Viewpoint::View(view.clone()));
+                Ok(Source::View { relation: Arc::new(seen), view: view.clone(), scope })
+            }
+            Definition::Table(table) | Definition::Materialized(table, _) => {
+                self.usage().tables.push(relation.name.clone());
+                let is_target =
+                    matches!(self.viewpoint, Viewpoint::Changing(target) if target == relation.id);
+                let provider =
+                    Arc::new(StoredTable::new(&relation, table.clone(), shown, is_target));
+                Ok(Source::Table(TableSource {
+                    name: relation.name.clone(),
+                    provider,
+                    system: false,
+                }))
+            }
+        }
+    }
+
+    /// The schema where a new object without one goes.
+    pub fn current_schema(&self) -> Option<&str> {
+        self.search_path.iter().map(String::as_str).find(|schema| self.catalog.has_schema(schema))
+    }
+
+    /// The schemas that hold what this session may see.
+    pub fn schemas(&self) -> impl Iterator<Item = &str> {
+        self.catalog.schemas().chain([&*self.temp_schema])
+    }
+
+    pub fn searches(&self, schema: &str) -> bool {
+        *self.temp_schema == *schema || self.search_path.iter().any(|searched| searched == schema)
+    }
+
+    fn view(&self) -> Option<&View> {
+        match &self.viewpoint {
+            Viewpoint::View(view) => Some(view),
+            Viewpoint::Statement | Viewpoint::Changing(_) => None,
+        }
     }
 
     /// The table or view of this name; a temporary one hides the others.
@@ -83,12 +157,15 @@ impl Scope {
             .iter()
             .find_map(|name| self.catalog.relation(name))
             .cloned();
-        found.ok_or_else(|| {
-            EngineError::rejected(
-                sqlstate::UNDEFINED_TABLE,
-                format!("relation \"{}\" does not exist", name.join(".")),
-            )
-        })
+        if let (None, [.., schema, _]) = (&found, name) {
+            self.expect_schema(schema)?;
+        }
+        found.ok_or_else(|| undefined(name))
+    }
+
+    pub fn expect_schema(&self, schema: &str) -> Result<()> {
+        let exists = self.catalog.has_schema(schema) || system::is_schema(schema);
+        if exists { Ok(()) } else { Err(undefined_schema(schema)) }
     }
 
     /// Every overload, in search path order. Empty if there is none.
@@ -96,7 +173,7 @@ impl Scope {
         let names = self.candidates(name, false)?;
         let found: Vec<_> =
             names.iter().flat_map(|name| self.catalog.functions(name)).cloned().collect();
-        if self.view.is_none() {
+        if self.view().is_none() {
             self.usage().functions.extend(found.first().map(|function| function.name.clone()));
         }
         Ok(found)
@@ -116,7 +193,8 @@ impl Scope {
         self.usage.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    fn candidates(&self, name: &[String], temporary_too: bool) -> Result<Vec<QualifiedName>> {
+    /// What a name may stand for, in the order of search.
+    pub fn candidates(&self, name: &[String], temporary_too: bool) -> Result<Vec<QualifiedName>> {
         match name {
             [name] => {
                 let temporary = temporary_too.then_some(&*self.temp_schema);
@@ -125,7 +203,7 @@ impl Scope {
                 Ok(schemas.map(|schema| QualifiedName::new(schema, name)).collect())
             }
             [schema, name] => Ok(vec![QualifiedName::new(schema, name)]),
-            [database, rest @ ..] if **database == *self.database => {
+            [database, rest @ ..] if *database == self.options.database => {
                 self.candidates(rest, temporary_too)
             }
             _ => Err(EngineError::unsupported(format!(
@@ -134,4 +212,18 @@ impl Scope {
             ))),
         }
     }
+}
+
+fn undefined(name: &[String]) -> EngineError {
+    EngineError::rejected(
+        sqlstate::UNDEFINED_TABLE,
+        format!("relation \"{}\" does not exist", name.join(".")),
+    )
+}
+
+pub fn undefined_schema(schema: &str) -> EngineError {
+    EngineError::rejected(
+        sqlstate::INVALID_SCHEMA_NAME,
+        format!("schema \"{schema}\" does not exist"),
+    )
 }

@@ -40,6 +40,14 @@ pub fn parse_query(sql: &str) -> Result<Box<Query>> {
     Ok(query)
 }
 
+/// Reads text that holds the name of one object and nothing else.
+pub fn parse_name(text: &str) -> Result<Vec<String>> {
+    let tokens = significant(tokens(text)?);
+    let mut tokens = Tokens(&tokens);
+    let name = tokens.object_name()?;
+    tokens.expect_end().map(|()| name)
+}
+
 /// Reads text that holds one expression and nothing else.
 pub fn parse_expr(sql: &str) -> Result<Expr> {
     let mut parser = parser(sql)?;

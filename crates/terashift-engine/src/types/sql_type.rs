@@ -183,6 +183,11 @@ impl SqlType {
         self.collation() == Collation::CaseInsensitive
     }
 
+    /// Its name without a length or precision, which do not tell overloads apart.
+    pub fn family_name(self) -> String {
+        self.to_string().split('(').next().unwrap_or_default().to_owned()
+    }
+
     /// Leaves types other than strings as they are.
     pub fn with_collation(self, collation: Collation) -> Self {
         match self {

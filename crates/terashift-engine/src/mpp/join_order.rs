@@ -1,0 +1,416 @@
+//! Orders a tree of inner joins by estimated work and movement.
+//!
+//! The tree is flattened into its inputs and its conditions, with every input's columns numbered in one series. Sets
+//! of inputs are bit masks.
+
+use std::rc::Rc;
+use std::sync::Arc;
+
+use datafusion::arrow::datatypes::{FieldRef, Schema};
+use datafusion::common::tree_node::{Transformed, TreeNode};
+use datafusion::common::{JoinSide, JoinType, NullEquality};
+use datafusion::error::Result;
+use datafusion::logical_expr::Operator;
+use datafusion::physical_expr::expressions::{BinaryExpr, Column};
+use datafusion::physical_expr::utils::{collect_columns, conjunction_opt, split_conjunction};
+use datafusion::physical_plan::joins::utils::{ColumnIndex, JoinFilter};
+use datafusion::physical_plan::projection::ProjectionExec;
+use itertools::Itertools;
+
+use super::estimate::{ColumnEstimate, Estimate, UNKNOWN_SELECTIVITY, join_selectivity};
+use super::join::Join;
+use super::movement::{Side, choose};
+use super::placement::{Placement, hashed_column};
+use super::planner::{Node, Planner};
+use super::{Expression, Plan};
+
+type Inputs = u64;
+
+/// Up to this many inputs every order is tried. Beyond it the cheapest join is taken each time.
+const EXHAUSTIVE_INPUTS: usize = 9;
+
+impl Planner {
+    pub fn joins(&self, plan: &Plan, join: Join) -> Result<Node> {
+        let mut tree = Flattened::default();
+        let outputs = if self.distributed { tree.absorb(plan)? } else { Vec::new() };
+        if !(3..=Inputs::BITS as usize).contains(&tree.inputs.len()) {
+            let inputs = plan.children();
+            return self.join(join, self.place(inputs[0])?, self.place(inputs[1])?);
+        }
+        let mut nodes: Vec<_> = tree.inputs.iter().map(|input| self.place(input)).try_collect()?;
+        let graph = Graph::new(tree, &nodes, &outputs, self.meter.cluster.nodes());
+        let best = graph.best_order(&nodes);
+        let mut nodes = nodes.drain(..).map(Some).collect_vec();
+        Ok(graph.build(self, &best, &mut nodes, Some(outputs))?.0)
+    }
+}
+
+#[derive(Default)]
+struct Flattened {
+    inputs: Vec<Plan>,
+    /// Each column, with the input that it belongs to.
+    columns: Vec<(usize, FieldRef)>,
+    equalities: Vec<(Expression, Expression)>,
+    filters: Vec<Expression>,
+}
+
+impl Flattened {
+    /// Takes in `plan`, and gives the numbers of its output columns.
+    fn absorb(&mut self, plan: &Plan) -> Result<Vec<usize>> {
+        if let Some(join) = inner_join(plan) {
+            let inputs = plan.children();
+            let (left, right) = (self.absorb(inputs[0])?, self.absorb(inputs[1])?);
+            let number = |column: &ColumnIndex| if column.side == JoinSide::Left { &left } else { &right }[column.index];
+            for (ours, theirs) in &join.equalities {
+                let equality = (self.numbered(ours, &left)?, self.numbered(theirs, &right)?);
+                self.equalities.push(equality);
+            }
+            if let Some(filter) = &join.filter {
+                let columns = filter.column_indices().iter().map(number).collect_vec();
+                let condition = self.numbered(filter.expression(), &columns)?;
+                self.filters.extend(split_conjunction(&condition).into_iter().cloned());
+            }
+            return Ok(join.outputs.iter().map(number).collect());
+        }
+        if let Some((input, picked)) = picked_from_join(plan) {
+            let columns = self.absorb(input)?;
+            return Ok(picked.into_iter().map(|column| columns[column]).collect());
+        }
+        let first = self.columns.len();
+        self.columns
+            .extend(plan.schema().fields().iter().map(|field| (self.inputs.len(), field.clone())));
+        self.inputs.push(plan.clone());
+        Ok((first..self.columns.len()).collect())
+    }
+
+    fn numbered(&self, expr: &Expression, numbers: &[usize]) -> Result<Expression> {
+        renumbered(expr, |column| {
+            Column::new(self.columns[numbers[column.index()]].1.name(), numbers[column.index()])
+        })
+    }
+}
+
+fn inner_join(plan: &Plan) -> Option<Join> {
+    Join::of(plan).filter(|join| {
+        join.kind == JoinType::Inner && join.nulls == NullEquality::NullEqualsNothing
+    })
+}
+
+/// The input and columns of a projection that only picks from an inner join.
+fn picked_from_join(plan: &Plan) -> Option<(&Plan, Vec<usize>)> {
+    let projection = plan.downcast_ref::<ProjectionExec>()?;
+    let picked =
+        projection.expr().iter().map(|item| item.expr.downcast_ref::<Column>().map(Column::index));
+    let picked = picked.collect::<Option<_>>()?;
+    let input = projection.input();
+    (inner_join(input).is_some() || picked_from_join(input).is_some()).then_some((input, picked))
+}
+
+fn renumbered(expr: &Expression, new: impl Fn(&Column) -> Column) -> Result<Expression> {
+    let changed = expr.clone().transform_up(|expr| {
+        Ok(match expr.downcast_ref::<Column>() {
+            Some(column) => Transformed::yes(Arc::new(new(column)) as Expression),
+            None => Transformed::no(expr),
+        })
+    });
+    Ok(changed?.data)
+}
+
+/// One side of an equality.
+struct Term {
+    expr: Expression,
+    inputs: Inputs,
+    column: Option<usize>,
+    estimate: ColumnEstimate,
+    /// Terms that are equal to one another, if only through others, share a class.
+    class: usize,
+}
+
+struct Graph {
+    columns: Vec<(usize, FieldRef)>,
+    bytes: Vec<f64>,
+    /// The inputs that must be joined before each column is done with; all of them and more for an output.
+    wanted_by: Vec<(Inputs, bool)>,
+    terms: Vec<Term>,
+    /// Pairs of terms, as written.
+    equalities: Vec<(usize, usize)>,
+    filters: Vec<(Expression, Inputs)>,
+    nodes: usize,
+}
+
+/// A way to join some of the inputs.
+struct Order {
+    inputs: Inputs,
+    rows: f64,
+    bytes: f64,
+    placement: Placement,
+    cost: f64,
+    halves: Option<(Rc<Order>, Rc<Order>)>,
+}
+
+fn within(part: Inputs, whole: Inputs) -> bool {
+    part & !whole == 0
+}
+
+impl Graph {
+    fn new(tree: Flattened, inputs: &[Node], outputs: &[usize], nodes: usize) -> Self {
+        let schema = Schema::new(tree.columns.iter().map(|(_, field)| field.clone()).collect_vec());
+        let all = Estimate {
+            rows: inputs.iter().map(|input| input.estimate.rows).fold(1.0, f64::max),
+            columns: inputs
+                .iter()
+                .flat_map(|input| input.estimate.columns.iter().copied())
+                .collect(),
+        };
+        let inputs_of = |expr: &Expression| {
+            collect_columns(expr)
+                .iter()
+                .fold(0, |inputs: Inputs, column| inputs | 1 << tree.columns[column.index()].0)
+        };
+        let mut terms: Vec<Term> = Vec::new();
+        let mut equalities = Vec::new();
+        for (left, right) in &tree.equalities {
+            let [left, right] = [left, right].map(|expr| {
+                terms.iter().position(|term| term.expr.eq(expr)).unwrap_or_else(|| {
+                    let (column, estimate) = (hashed_column(expr, &schema), all.of_key(expr));
+                    terms.push(Term {
+                        expr: expr.clone(),
+                        inputs: inputs_of(expr),
+                        column,
+                        estimate,
+                        class: terms.len(),
+                    });
+                    terms.len() - 1
+                })
+            });
+            let (kept, merged) = (terms[left].class, terms[right].class);
+            terms.iter_mut().filter(|term| term.class == merged).for_each(|term| term.class = kept);
+            equalities.push((left, right));
+        }
+        let filters =
+            tree.filters.iter().map(|filter| (filter.clone(), inputs_of(filter))).collect_vec();
+
+        let mut wanted_by =
+            (0..tree.columns.len()).map(|column| (0, outputs.contains(&column))).collect_vec();
+        let class_inputs = |class| {
+            terms.iter().filter(|term| term.class == class).fold(0, |all, term| all | term.inputs)
+        };
+        let uses = terms.iter().map(|term| (&term.expr, class_inputs(term.class)));
+        for (expr, inputs) in uses.chain(filters.iter().map(|(filter, inputs)| (filter, *inputs))) {
+            collect_columns(expr).iter().for_each(|column| wanted_by[column.index()].0 |= inputs);
+        }
+        let bytes = all.columns.iter().map(|column| column.bytes).collect();
+        Self { columns: tree.columns, bytes, wanted_by, terms, equalities, filters, nodes }
+    }
+
+    /// The columns of `inputs` that are still needed once those are joined.
+    fn carried(&self, inputs: Inputs) -> impl Iterator<Item = usize> {
+        (0..self.columns.len()).filter(move |&column| {
+            let (wanted_by, is_output) = self.wanted_by[column];
+            within(1 << self.columns[column].0, inputs) && (is_output || !within(wanted_by, inputs))
+        })
+    }
+
+    /// The pairs of terms to hash on: those written across the split, and one implied for each other class.
+    fn keys(&self, left: Inputs, right: Inputs) -> Vec<(usize, usize)> {
+        let on = |term: usize, side| {
+            self.terms[term].inputs != 0 && within(self.terms[term].inputs, side)
+        };
+        let written = self.equalities.iter().flat_map(|&(a, b)| [(a, b), (b, a)]);
+        let mut keys = written.filter(|&(a, b)| on(a, left) && on(b, right)).collect_vec();
+        for ours in (0..self.terms.len()).filter(|&term| on(term, left)) {
+            let class = self.terms[ours].class;
+            if keys.iter().all(|&(term, _)| self.terms[term].class != class) {
+                let theirs = (0..self.terms.len())
+                    .find(|&term| self.terms[term].class == class && on(term, right));
+                keys.extend(theirs.map(|theirs| (ours, theirs)));
+            }
+        }
+        keys
+    }
+
+    /// Whether a condition on `inputs` is first decided by this join. One on a single input waits for its first join.
+    fn falls_to(inputs: Inputs, left: Inputs, right: Inputs) -> bool {
+        let decided_in = |side: Inputs| side.count_ones() > 1 && within(inputs, side);
+        within(inputs, left | right) && !decided_in(left) && !decided_in(right)
+    }
+
+    /// `None` for a cross join, unless those are allowed.
+    fn joined(&self, left: &Rc<Order>, right: &Rc<Order>, allow_cross: bool) -> Option<Order> {
+        let keys = self.keys(left.inputs, right.inputs);
+        if keys.is_empty() && !allow_cross {
+            return None;
+        }
+        let pairs = keys.iter().map(|&(ours, theirs)| (&self.terms[ours], &self.terms[theirs]));
+        let estimates =
+            pairs.clone().unique_by(|(ours, _)| ours.class).map(|(a, b)| (a.estimate, b.estimate));
+        let matches = left.rows * right.rows * join_selectivity(&estimates.collect_vec());
+        let filters = self
+            .filters
+            .iter()
+            .filter(|(_, inputs)| Self::falls_to(*inputs, left.inputs, right.inputs));
+        let rows = (matches * UNKNOWN_SELECTIVITY.powf((filters.count() as f64).sqrt())).max(1.0);
+        let (left_keys, right_keys) =
+            pairs.map(|(ours, theirs)| (ours.column, theirs.column)).unzip();
+        let choice = choose(&left.side(left_keys), &right.side(right_keys), self.nodes);
+        let inputs = left.inputs | right.inputs;
+        Some(Order {
+            inputs,
+            rows,
+            bytes: rows * self.carried(inputs).map(|column| self.bytes[column]).sum::<f64>(),
+            placement: choice.placement,
+            cost: left.cost + right.cost + choice.cost + matches,
+            halves: Some((left.clone(), right.clone())),
+        })
+    }
+
+    fn best_order(&self, nodes: &[Node]) -> Rc<Order> {
+        let offsets = nodes.iter().scan(0, |next, node| {
+            Some(std::mem::replace(next, *next + node.estimate.columns.len()))
+        });
+        let alone = nodes.iter().zip(offsets).enumerate().map(|(input, (node, offset))| {
+            let rows = node.estimate.rows.max(1.0);
+            let (bytes, placement) = (rows * node.estimate.width(), node.placement.shifted(offset));
+            Rc::new(Order { inputs: 1 << input, rows, bytes, placement, cost: 0.0, halves: None })
+        });
+        let alone = alone.collect_vec();
+        Some(&alone)
+            .filter(|alone| alone.len() <= EXHAUSTIVE_INPUTS)
+            .and_then(|alone| self.exhaustive(alone))
+            .unwrap_or_else(|| self.greedy(alone))
+    }
+
+    /// `None` if the inputs cannot all be joined on equalities.
+    fn exhaustive(&self, alone: &[Rc<Order>]) -> Option<Rc<Order>> {
+        let mut best: Vec<Option<Rc<Order>>> = vec![None; 1 << alone.len()];
+        alone.iter().for_each(|order| best[order.inputs as usize] = Some(order.clone()));
+        for set in (1..best.len()).filter(|set| set.count_ones() > 1) {
+            let parts = std::iter::successors(Some(set), |part| Some((part - 1) & set)).skip(1);
+            let splits = parts.take_while(|&part| part > set ^ part);
+            let orders = splits.filter_map(|part| {
+                self.joined(best[set ^ part].as_ref()?, best[part].as_ref()?, false)
+            });
+            best[set] = orders.min_by(|a, b| a.cost.total_cmp(&b.cost)).map(Rc::new);
+        }
+        best.pop().flatten()
+    }
+
+    fn greedy(&self, mut orders: Vec<Rc<Order>>) -> Rc<Order> {
+        let cheapest = |orders: &[Rc<Order>], allow_cross| {
+            let pairs = orders
+                .iter()
+                .enumerate()
+                .flat_map(|(at, a)| orders[at + 1..].iter().map(move |b| (a, b)));
+            pairs
+                .filter_map(|(a, b)| self.joined(a, b, allow_cross))
+                .min_by(|a, b| a.cost.total_cmp(&b.cost))
+        };
+        while let Some(next) = cheapest(&orders, false).or_else(|| cheapest(&orders, true)) {
+            orders.retain(|order| !within(order.inputs, next.inputs));
+            orders.push(Rc::new(next));
+        }
+        orders.swap_remove(0)
+    }
+
+    /// The operators for `order`, and the numbers of their output columns.
+    fn build(
+        &self,
+        planner: &Planner,
+        order: &Order,
+        nodes: &mut [Option<Node>],
+        outputs: Option<Vec<usize>>,
+    ) -> Result<(Node, Vec<usize>)> {
+        let Some((left, right)) = &order.halves else {
+            let input = order.inputs.trailing_zeros() as usize;
+            let node = nodes[input].take().ok_or_else(|| {
+                datafusion::common::internal_datafusion_err!("input joined twice")
+            })?;
+            return Ok((
+                node,
+                self.columns.iter().positions(|(owner, _)| *owner == input).collect(),
+            ));
+        };
+        let (left_node, left_columns) = self.build(planner, left, nodes, None)?;
+        let (right_node, right_columns) = self.build(planner, right, nodes, None)?;
+        let locate = |number: usize| match left_columns.iter().position(|&column| column == number)
+        {
+            Some(index) => ColumnIndex { index, side: JoinSide::Left },
+            None => ColumnIndex {
+                index: right_columns.iter().take_while(|&&c| c != number).count(),
+                side: JoinSide::Right,
+            },
+        };
+        let local = |term: usize| {
+            renumbered(&self.terms[term].expr, |c| Column::new(c.name(), locate(c.index()).index))
+        };
+        let keys = self.keys(left.inputs, right.inputs);
+        let outputs = outputs.unwrap_or_else(|| self.carried(order.inputs).collect());
+        let join = Join {
+            kind: JoinType::Inner,
+            equalities: keys
+                .iter()
+                .map(|&(ours, theirs)| Ok((local(ours)?, local(theirs)?)))
+                .collect::<Result<_>>()?,
+            filter: self
+                .condition(left.inputs, right.inputs, &keys)
+                .map(|c| self.join_filter(&c, locate))
+                .transpose()?,
+            nulls: NullEquality::NullEqualsNothing,
+            outputs: outputs.iter().map(|&number| locate(number)).collect(),
+        };
+        Ok((planner.join(join, left_node, right_node)?.with_rows(order.rows), outputs))
+    }
+
+    /// All that this join decides other than by `keys`.
+    fn condition(
+        &self,
+        left: Inputs,
+        right: Inputs,
+        keys: &[(usize, usize)],
+    ) -> Option<Expression> {
+        let unhashed = self
+            .equalities
+            .iter()
+            .filter(|&&(a, b)| !keys.contains(&(a, b)) && !keys.contains(&(b, a)));
+        let equalities = unhashed.map(|&(a, b)| (&self.terms[a], &self.terms[b])).map(|(a, b)| {
+            (
+                Arc::new(BinaryExpr::new(a.expr.clone(), Operator::Eq, b.expr.clone()))
+                    as Expression,
+                a.inputs | b.inputs,
+            )
+        });
+        let conditions = equalities.chain(self.filters.iter().cloned());
+        conjunction_opt(
+            conditions
+                .filter(|(_, inputs)| Self::falls_to(*inputs, left, right))
+                .map(|(expr, _)| expr),
+        )
+    }
+
+    fn join_filter(
+        &self,
+        condition: &Expression,
+        locate: impl Fn(usize) -> ColumnIndex,
+    ) -> Result<JoinFilter> {
+        let numbers = collect_columns(condition).iter().map(Column::index).sorted().collect_vec();
+        let schema =
+            Schema::new(numbers.iter().map(|&number| self.columns[number].1.clone()).collect_vec());
+        let expr = renumbered(condition, |c| {
+            Column::new(c.name(), numbers.partition_point(|&number| number < c.index()))
+        })?;
+        Ok(JoinFilter::new(expr, numbers.into_iter().map(locate).collect(), Arc::new(schema)))
+    }
+}
+
+impl Order {
+    fn side(&self, keys: Vec<Option<usize>>) -> Side<'_> {
+        Side {
+            placement: &self.placement,
+            rows: self.rows,
+            bytes: self.bytes,
+            keys,
+            tracked: false,
+            padded: false,
+        }
+    }
+}
