@@ -1,0 +1,16 @@
+-- Postal addresses; the latest is the current one.
+CREATE MULTISET TABLE bank_dw.address ,FALLBACK ,
+     NO BEFORE JOURNAL,
+     NO AFTER JOURNAL,
+     CHECKSUM = DEFAULT,
+     DEFAULT MERGEBLOCKRATIO,
+     MAP = TD_MAP1
+     (
+      address_id INTEGER NOT NULL,
+      customer_id INTEGER NOT NULL,
+      street VARCHAR(120) CHARACTER SET UNICODE NOT CASESPECIFIC,
+      city VARCHAR(60) CHARACTER SET UNICODE NOT CASESPECIFIC,
+      post_cd VARCHAR(10) CHARACTER SET LATIN NOT CASESPECIFIC UPPERCASE,
+      changed_ts TIMESTAMP(0) NOT NULL)
+UNIQUE PRIMARY INDEX ( address_id )
+INDEX ( customer_id );

@@ -1,0 +1,13 @@
+-- Merchants that have taken one of our cards.
+CREATE SET TABLE bank_dw.merchant ,FALLBACK ,
+     NO BEFORE JOURNAL,
+     NO AFTER JOURNAL,
+     CHECKSUM = DEFAULT,
+     DEFAULT MERGEBLOCKRATIO,
+     MAP = TD_MAP1
+     (
+      merchant_id INTEGER NOT NULL,
+      merchant_nm VARCHAR(80) CHARACTER SET UNICODE NOT CASESPECIFIC NOT NULL,
+      mcc SMALLINT NOT NULL,
+      country_cd CHAR(2) CHARACTER SET LATIN NOT CASESPECIFIC NOT NULL)
+UNIQUE PRIMARY INDEX ( merchant_id );

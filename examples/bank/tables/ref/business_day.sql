@@ -1,0 +1,12 @@
+-- The bank's calendar.
+CREATE SET TABLE bank_ref.business_day ,FALLBACK ,
+     NO BEFORE JOURNAL,
+     NO AFTER JOURNAL,
+     CHECKSUM = DEFAULT,
+     DEFAULT MERGEBLOCKRATIO,
+     MAP = TD_MAP1
+     (
+      cal_dt DATE FORMAT 'YYYY-MM-DD' NOT NULL,
+      fiscal_period INTEGER NOT NULL,
+      is_holiday CHAR(1) CHARACTER SET LATIN NOT CASESPECIFIC NOT NULL DEFAULT 'N' COMPRESS ('N','Y'))
+UNIQUE PRIMARY INDEX ( cal_dt );
