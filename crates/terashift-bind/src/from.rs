@@ -4,6 +4,7 @@ use terashift_ir::{JoinKind, TableKind, TableRef};
 
 use crate::binder::Binder;
 use crate::query::{Columns, possible_cte_name};
+use crate::reshape::as_unpivot;
 use crate::scope::Source;
 
 impl Binder<'_> {
@@ -80,6 +81,11 @@ impl Binder<'_> {
         {
             table.kind = TableKind::Cte(name.clone());
             return cte.columns.clone();
+        }
+        if let TableKind::Function(function) = &table.kind
+            && let Some(unpivot) = as_unpivot(function)
+        {
+            table.kind = TableKind::Unpivot(Box::new(unpivot));
         }
         match &mut table.kind {
             TableKind::Named(reference) => {

@@ -2,7 +2,7 @@
 
 use terashift_ir::{
     Charset, Column, DataType, Expr, ExprKind, Literal, Name, Pivot, SelectItem, Span,
-    TableFunction, TableRef, Type, Unpivot,
+    TableFunction, TableRef, Type, Unpivot, UnpivotGroup,
 };
 
 use crate::binder::Binder;
@@ -20,16 +20,11 @@ impl Binder<'_> {
             self.query(query);
             return None;
         }
-        let is_consumed = |name: &Name| {
-            let mut exprs = pivot.aggregates.iter().map(|item| &item.expr).chain(&pivot.keys);
-            exprs.any(|expr| {
-                expr.any(|part| part.as_column().is_some_and(|column| column.name == *name))
-            })
-        };
-        let kept = source.into_iter().filter(|column| !is_consumed(&column.name));
+        let kept = source.into_iter().filter(|column| !pivot.consumes(&column.name));
+        let has_several = pivot.aggregates.len() > 1;
         let cells = pivot.values.iter().flat_map(|value| {
             pivot.aggregates.iter().map(move |aggregate| Column {
-                name: pivot_column_name(value, aggregate),
+                name: pivot_column_name(value, aggregate, has_several),
                 ty: Type { not_null: false, ..aggregate.expr.ty.clone() },
                 origin: None,
             })
@@ -40,33 +35,39 @@ impl Binder<'_> {
     pub fn unpivot(&mut self, unpivot: &mut Unpivot, span: Span) -> Columns {
         let source =
             self.reading(&mut unpivot.source, |binder| binder.parts(&mut unpivot.groups))?;
-        let groups: Vec<&[Name]> = unpivot.groups.iter().map(|group| &group.columns[..]).collect();
-        let label = unpivot
-            .groups
-            .iter()
-            .filter_map(|group| group.label.as_ref())
-            .find(|label| label.ty.data.is_numeric());
-        let label = Column {
-            name: unpivot.label_column.clone(),
-            ty: label.map_or_else(label_type, |label| label.ty.clone()),
-            origin: None,
-        };
-        Some(self.unpivoted(source, &groups, label, &unpivot.value_columns, span).into())
+        let mut cells: Vec<Option<Type>> = vec![None; unpivot.value_columns.len()];
+        for group in &unpivot.groups {
+            self.check_count("unpivoted columns", group.columns.len(), cells.len(), span);
+            for (name, cell) in group.columns.iter().zip(&mut cells) {
+                match source.iter().find(|column| column.name == *name) {
+                    Some(Column { ty, .. }) => {
+                        *cell = Some(types::common(cell.as_ref().unwrap_or(ty), ty))
+                    }
+                    None => self.report_unknown_column(name, None, span),
+                }
+            }
+        }
+        let mut labels = unpivot.groups.iter().filter_map(|group| group.label.as_ref());
+        let number = labels.find(|label| label.ty.data.is_numeric());
+        let label =
+            (&unpivot.label_column, number.map_or_else(label_type, |label| label.ty.clone()));
+        let cells = cells.into_iter().map(|ty| Type { not_null: false, ..ty.unwrap_or_default() });
+        let added = std::iter::once(label).chain(unpivot.value_columns.iter().zip(cells));
+        let kept = source.into_iter().filter(|column| !unpivot.consumes(&column.name));
+        Some(
+            kept.chain(added.map(|(name, ty)| Column { name: name.clone(), ty, origin: None }))
+                .collect(),
+        )
     }
 
     /// Its arguments wait for `join_conditions`, since they may name any table of the FROM.
     pub fn table_function(&mut self, function: &mut TableFunction, span: Span) -> Columns {
         self.function_name(&mut function.call, span);
-        let mut first_input = None;
         for input in &mut function.inputs {
-            let columns = self.reading(&mut input.table, |binder| {
+            self.reading(&mut input.table, |binder| {
                 binder.parts(&mut input.partition_by);
                 binder.parts(&mut input.order_by);
             });
-            first_input.get_or_insert(columns);
-        }
-        if function.call.is("TD_UNPIVOT") {
-            return self.td_unpivot(function, first_input??, span);
         }
         for column in &mut function.returns {
             column.ty = types::declared(&column.declared, self.options.mode);
@@ -78,59 +79,6 @@ impl Binder<'_> {
             origin: None,
         });
         (!function.returns.is_empty()).then(|| columns.collect())
-    }
-
-    fn td_unpivot(&mut self, function: &TableFunction, source: Vec<Column>, span: Span) -> Columns {
-        let setting = |name: &str| -> Option<Vec<&str>> {
-            function
-                .settings
-                .iter()
-                .find(|setting| setting.is(name))?
-                .args
-                .iter()
-                .map(Expr::as_string)
-                .collect()
-        };
-        let names = |list: &str| {
-            list.split(',').map(|name| Name::new(name.trim().trim_matches('"'))).collect()
-        };
-        let groups: Vec<Vec<Name>> = setting("COLUMN_LIST")?.into_iter().map(names).collect();
-        let groups: Vec<&[Name]> = groups.iter().map(Vec::as_slice).collect();
-        let values: Vec<Name> = setting("VALUE_COLUMNS")?.into_iter().flat_map(names).collect();
-        let label = Column {
-            name: Name::new(*setting("UNPIVOT_COLUMN")?.first()?),
-            ty: label_type(),
-            origin: None,
-        };
-        Some(self.unpivoted(source, &groups, label, &values, span).into())
-    }
-
-    fn unpivoted(
-        &mut self,
-        source: Vec<Column>,
-        groups: &[&[Name]],
-        label: Column,
-        values: &[Name],
-        span: Span,
-    ) -> Vec<Column> {
-        let mut cells: Vec<Option<Type>> = vec![None; values.len()];
-        for (name, cell) in groups.iter().flat_map(|group| group.iter().zip(0..values.len())) {
-            match source.iter().find(|column| column.name == *name) {
-                Some(Column { ty, .. }) => {
-                    cells[cell] = Some(types::common(cells[cell].as_ref().unwrap_or(ty), ty))
-                }
-                None => self.report_unknown_column(name, None, span),
-            }
-        }
-        let kept = source
-            .into_iter()
-            .filter(|column| !groups.iter().any(|group| group.contains(&column.name)));
-        let values = values.iter().zip(cells).map(|(name, ty)| Column {
-            name: name.clone(),
-            ty: Type { not_null: false, ..ty.unwrap_or_default() },
-            origin: None,
-        });
-        kept.chain([label]).chain(values).collect()
     }
 
     /// Runs `bind` in a scope that holds `table` alone, and returns all its columns.
@@ -148,12 +96,36 @@ impl Binder<'_> {
     }
 }
 
+/// TD_UNPIVOT is UNPIVOT with its names in strings.
+pub(crate) fn as_unpivot(function: &TableFunction) -> Option<Unpivot> {
+    let setting = |name: &str| -> Option<Vec<&str>> {
+        let clause = function.settings.iter().find(|setting| setting.is(name))?;
+        clause.args.iter().map(Expr::as_string).collect()
+    };
+    let names = |list: &str| -> Vec<Name> {
+        list.split(',').map(|name| Name::new(name.trim().trim_matches('"'))).collect()
+    };
+    let ([input], true) = (&function.inputs[..], function.call.name.name.is("TD_UNPIVOT")) else {
+        return None;
+    };
+    let mut labels = setting("COLUMN_ALIAS_LIST").into_iter().flatten().map(Expr::string);
+    let group = |list| UnpivotGroup { columns: names(list), label: labels.next() };
+    let is_yes = |answer: &&str| answer.starts_with(['y', 'Y']);
+    Some(Unpivot {
+        source: input.table.clone(),
+        include_nulls: setting("INCLUDE_NULLS").is_some_and(|answer| answer.iter().any(is_yes)),
+        value_columns: setting("VALUE_COLUMNS")?.into_iter().flat_map(names).collect(),
+        label_column: names(setting("UNPIVOT_COLUMN")?.first()?).pop()?,
+        groups: setting("COLUMN_LIST")?.into_iter().map(group).collect(),
+    })
+}
+
 fn label_type() -> Type {
     Type { charset: Charset::Unicode, not_null: true, ..DataType::VarChar(128).into() }
 }
 
-/// The value's alias or its own text, then the aggregate's alias if it has one.
-fn pivot_column_name(value: &SelectItem, aggregate: &SelectItem) -> Name {
+/// The value's alias or its own text, then the aggregate's alias, or its function among several.
+fn pivot_column_name(value: &SelectItem, aggregate: &SelectItem, has_several: bool) -> Name {
     fn spelling(value: &Expr) -> String {
         match &value.kind {
             ExprKind::Literal(
@@ -164,7 +136,8 @@ fn pivot_column_name(value: &SelectItem, aggregate: &SelectItem) -> Name {
         }
     }
     let name = value.alias.clone().unwrap_or_else(|| Name::new(spelling(&value.expr)));
-    match &aggregate.alias {
+    let function = aggregate.expr.as_call().filter(|_| has_several).map(|call| &call.name.name);
+    match aggregate.alias.as_ref().or(function) {
         Some(alias) => name.with_suffix(&format!("_{alias}")),
         None => name,
     }

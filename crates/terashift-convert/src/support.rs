@@ -33,7 +33,10 @@ fn add_after_callees(routine: SupportRoutine, ordered: &mut Vec<SupportRoutine>)
         return;
     }
     let is_called = |callee: &SupportRoutine| {
-        routine.sql.contains(&format!("{SUPPORT_SCHEMA}.{}(", callee.name))
+        // A view is named with its alias after it.
+        let is_named =
+            |next| routine.sql.contains(&format!("{SUPPORT_SCHEMA}.{}{next}", callee.name));
+        is_named("(") || is_named(" AS ")
     };
     for callee in all().filter(|callee| *callee != routine).filter(is_called) {
         add_after_callees(callee, ordered);

@@ -292,6 +292,32 @@ impl SelectItem {
     }
 }
 
+impl Pivot {
+    /// Whether the source's column of this name is used up, and so is no column of the result.
+    pub fn consumes(&self, name: &Name) -> bool {
+        let is_column = |part: &Expr| part.as_column().is_some_and(|column| column.name == *name);
+        self.aggregates
+            .iter()
+            .map(|item| &item.expr)
+            .chain(&self.keys)
+            .any(|expr| expr.any(is_column))
+    }
+}
+
+impl Unpivot {
+    /// Like [`Pivot::consumes`].
+    pub fn consumes(&self, name: &Name) -> bool {
+        self.groups.iter().any(|group| group.columns.contains(name))
+    }
+}
+
+impl UnpivotGroup {
+    pub fn label_or_names(&self) -> Expr {
+        let names = || self.columns.iter().map(Name::as_str).collect::<Vec<_>>().join("_");
+        self.label.clone().unwrap_or_else(|| Expr::string(names()))
+    }
+}
+
 impl TableRef {
     /// The name that qualifies its columns.
     pub fn exposed_name(&self) -> Option<&Name> {

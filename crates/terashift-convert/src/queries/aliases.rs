@@ -70,7 +70,7 @@ fn resolve_block(block: &mut Block, in_subquery: bool, shaper: &mut Shaper) -> S
     if let Some(name) = written.as_ref().filter(|_| is_open) {
         let why = "this name is taken for an alias, but a table that the repository does not \
                    define may have a column of the same name, which Teradata would prefer";
-        shaper.cx.report(Finding::review("alias-or-unknown-column", name.span, why));
+        shaper.cx.report(Finding::review("alias-or-column", name.span, why));
     }
     Ok(layered || written.is_some())
 }

@@ -1,8 +1,8 @@
 //! A SELECT together with the ORDER BY that can name its columns.
 
 use terashift_ir::{
-    Expr, ExprKind, Name, OrderKey, QueryBody, Select, SourceId, TableRef, Visitor, VisitorMut,
-    Walk,
+    Expr, ExprKind, OrderKey, QueryBody, Select, SourceId, TableKind, TableRef, Visitor,
+    VisitorMut, Walk,
 };
 
 use super::Shaped;
@@ -112,7 +112,15 @@ pub(super) fn sources(from: &[TableRef]) -> impl Iterator<Item = &TableRef> {
     from.iter().flat_map(TableRef::leaves)
 }
 
-/// The name that qualifies the columns of one of the tables in `from`.
-pub(super) fn qualifier(from: &[TableRef], source: SourceId) -> Option<&Name> {
-    sources(from).find(|table| table.id == source)?.exposed_name()
+pub(super) fn source_mut(from: &mut [TableRef], id: SourceId) -> Option<&mut TableRef> {
+    from.iter_mut().find_map(|table| {
+        if table.id == id {
+            return Some(table);
+        }
+        let TableKind::Join(join) = &mut table.kind else { return None };
+        let joined = join.steps.iter_mut().map(|step| &mut step.table);
+        std::iter::once(&mut join.first)
+            .chain(joined)
+            .find_map(|table| source_mut(std::slice::from_mut(table), id))
+    })
 }

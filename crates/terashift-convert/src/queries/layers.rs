@@ -54,6 +54,10 @@ impl Layer {
         Ok(layer)
     }
 
+    pub fn take_qualify(&mut self, block: &mut Block) {
+        self.inner.qualify = block.select.qualify.take();
+    }
+
     fn new(alias: Name, stage: Stage) -> Layer {
         let (inner, offered, names) = Default::default();
         Layer { alias, stage, inner, offered, names }
@@ -116,8 +120,13 @@ impl Layer {
     /// Past GROUP BY, whole values move, since their columns alone may not be grouped.
     fn can_compute(&self, expr: &Expr) -> bool {
         let stays_outside = |part: &Expr| {
-            let table = part.as_column().and_then(|column| column.table.as_ref());
-            aliases::is_reference(part) || table.is_some_and(|table| table.name == self.alias)
+            let made = part.as_column().filter(|column| column.binding == Binding::Unresolved);
+            let is_inside =
+                |name| sources(&self.inner.from).any(|table| table.exposed_name() == Some(name));
+            aliases::is_reference(part)
+                || made
+                    .and_then(|column| column.table.as_ref())
+                    .is_some_and(|table| !is_inside(&table.name))
         };
         self.stage > Stage::Rows
             && (!self.inner.group_by.is_empty() || is_group_value(expr))
@@ -173,7 +182,7 @@ pub(super) fn enclose(block: &mut Block, alias: Name) -> Shaped {
     aliases::spell_out(block)?;
     let mut layer = Layer::under(block, Stage::Windows, alias)?;
     layer.inner.distinct = std::mem::take(&mut block.select.distinct);
-    layer.inner.qualify = block.select.qualify.take();
+    layer.take_qualify(block);
     for key in block.order_by.iter_mut().filter(|key| ordinal_index(&key.expr).is_none()) {
         let is_key =
             |item: &SelectItem| item.expr == key.expr || same_column(&item.expr, &key.expr);

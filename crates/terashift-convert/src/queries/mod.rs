@@ -4,13 +4,24 @@
 //! place and notes what else it meets. Each of those things has a pass, which writes Teradata's
 //! meaning in plainer Teradata SQL; the statement is then bound and surveyed again.
 
+mod aggregates;
 mod aliases;
 mod block;
+mod correlation;
+mod counter;
 mod layers;
 mod ordering;
+mod outer_joins;
+mod periods;
+mod pivots;
+mod quantifiers;
+mod recursion;
 mod row_limits;
 mod set_operations;
 mod survey;
+mod system;
+mod table_functions;
+mod temporal;
 mod tree;
 mod windows;
 
@@ -27,10 +38,21 @@ type Shaped<T = ()> = Result<T, Finding>;
 
 /// A pass may write what a later one takes apart, never what an earlier one does.
 const PASSES: &[(Feature, Pass)] = &[
+    (Feature::SystemView, system::convert),
+    (Feature::Temporal, temporal::convert),
     (Feature::Alias, aliases::resolve),
+    (Feature::Pivot, pivots::convert),
+    (Feature::TableFunction, table_functions::convert),
     (Feature::TeradataWindow, windows::standardize),
+    (Feature::Quantifier, quantifiers::convert),
+    (Feature::Expand, periods::expand),
+    (Feature::Normalize, periods::normalize),
+    (Feature::Period, periods::split),
+    (Feature::Correlation, correlation::convert),
+    (Feature::SortingAggregate, aggregates::separate),
     (Feature::RowLimit, row_limits::convert),
     (Feature::SetOperation, set_operations::convert),
+    (Feature::Recursion, recursion::convert),
     (Feature::NestedWindow, windows::unnest),
 ];
 

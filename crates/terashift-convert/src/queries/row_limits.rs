@@ -1,13 +1,13 @@
 //! TOP and SAMPLE.
 
 use terashift_ir::{
-    BinaryOp, Comparison, Expr, ExprKind, Finding, Literal, OrderKey, Query, QueryBody, Sample,
-    Select, Statement, Window,
+    BinaryOp, Comparison, DataType, Expr, ExprKind, Finding, Literal, OrderKey, Query, QueryBody,
+    Sample, Select, Statement, Window,
 };
 
 use super::block::{Block, blocks_of};
 use super::layers::{Stage, compute_first, enclose};
-use super::tree::{Then, each_query, edit, is_window, mentions, number, require};
+use super::tree::{Then, each_query, edit, is_window, mentions, native, number, require};
 use super::windows::{filter_if_no_windows, over, partition_size, partitioned, row_number};
 use super::{Shaped, Shaper, aliases};
 
@@ -176,6 +176,6 @@ fn is_sample_id(expr: &Expr) -> bool {
 }
 
 fn random_order() -> Vec<OrderKey> {
-    let random = Expr::call("RANDOM", vec![]);
+    let random = native("RANDOM", vec![], DataType::Float);
     vec![OrderKey { nulls_first: Some(false), ..OrderKey::ascending(random) }]
 }

@@ -1,18 +1,33 @@
 //! The one traversal that every statement gets.
 
 use terashift_ir::{
-    Binding, Call, Children, Expr, ExprKind, Query, QueryBody, Select, Statement, VisitorMut, Walk,
+    Call, Children, Expr, ExprKind, Query, QueryBody, Select, Statement, TableKind, TableRef,
+    VisitorMut, Walk,
 };
 
-use super::{ordering, row_limits, windows};
+use super::{
+    aggregates, aliases, correlation, ordering, periods, quantifiers, row_limits, system, temporal,
+    windows,
+};
 
 /// What needs a pass of its own.
 #[derive(Clone, Copy)]
 pub(super) enum Feature {
+    SystemView,
+    Temporal,
     Alias,
+    Pivot,
+    TableFunction,
     TeradataWindow,
+    Quantifier,
+    Expand,
+    Normalize,
+    Period,
+    Correlation,
+    SortingAggregate,
     RowLimit,
     SetOperation,
+    Recursion,
     NestedWindow,
 }
 
@@ -32,6 +47,7 @@ impl Features {
 /// Makes the changes that need no new binding. Making them again changes nothing.
 pub(super) fn survey(statement: &mut Statement) -> Features {
     let mut survey = Survey::default();
+    survey.found.note(Feature::Period, periods::writes_period(statement));
     statement.walk_mut(&mut survey);
     survey.found
 }
@@ -47,8 +63,14 @@ impl VisitorMut for Survey {
         row_limits::top_to_limit(query);
         ordering::settle_order_by(query);
         self.found.note(Feature::SetOperation, !matches!(query.body, QueryBody::Select(_)));
+        self.found.note(Feature::Recursion, query.with.iter().any(|cte| cte.recursive));
         let outside = std::mem::take(&mut self.in_window);
+        // Both dialects sort by a bare alias, so that alone needs no pass.
+        let mut order_by = std::mem::take(&mut query.order_by);
         query.walk_children_mut(self);
+        let keys = order_by.iter_mut().filter(|key| !aliases::is_reference(&key.expr));
+        keys.for_each(|key| self.expr(&mut key.expr));
+        query.order_by = order_by;
         self.in_window = outside;
     }
 
@@ -58,18 +80,35 @@ impl VisitorMut for Survey {
         windows::separate_qualify_from_table(select);
         self.found.note(Feature::RowLimit, select.top.is_some() || select.sample.is_some());
         self.found.note(Feature::NestedWindow, windows::qualifies_by_subquery(select));
+        self.found.note(Feature::Temporal, !select.temporal.is_empty());
+        self.found.note(Feature::Expand, select.expand.is_some());
+        self.found.note(Feature::Normalize, select.normalize.is_some());
         select.walk_children_mut(self);
+    }
+
+    fn table(&mut self, table: &mut TableRef) {
+        match table.kind {
+            TableKind::Pivot(_) | TableKind::Unpivot(_) => self.found.note(Feature::Pivot, true),
+            TableKind::Function(_) => self.found.note(Feature::TableFunction, true),
+            _ => {}
+        }
+        self.found.note(Feature::SystemView, system::is_system(table));
+        self.found.note(Feature::Temporal, temporal::is_temporal(table));
+        table.walk_children_mut(self);
     }
 
     fn expr(&mut self, expr: &mut Expr) {
         let outside = self.in_window;
         match &mut expr.kind {
-            ExprKind::Column(column) => {
-                self.found.note(Feature::Alias, matches!(column.binding, Binding::Alias { .. }));
+            ExprKind::Column(_) => {
+                self.found.note(Feature::Alias, aliases::is_reference(expr));
+                self.found.note(Feature::Correlation, correlation::is_correlated(expr));
             }
+            ExprKind::Period { .. } => self.found.note(Feature::Period, true),
             ExprKind::Call(call) => self.call(call),
-            _ => {}
+            _ => self.found.note(Feature::Quantifier, quantifiers::is_quantified(expr)),
         }
+        self.found.note(Feature::Period, periods::is_period(expr));
         expr.walk_children_mut(self);
         self.in_window = outside;
     }
@@ -77,6 +116,8 @@ impl VisitorMut for Survey {
 
 impl Survey {
     fn call(&mut self, call: &mut Call) {
+        self.found.note(Feature::Period, periods::is_period_function(call));
+        self.found.note(Feature::SortingAggregate, aggregates::is_sorting(call));
         if call.window.is_none() && call.order_by.is_empty() {
             return;
         }

@@ -2,8 +2,8 @@
 
 use terashift_bind::types::is_aggregate;
 use terashift_ir::{
-    Binding, Children, ColumnRef, DataType, Expr, ExprKind, Finding, Literal, Query, SourceId,
-    TableRef, ValueSet, Visitor, VisitorMut, Walk,
+    Binding, Call, Children, ColumnRef, DataType, Expr, ExprKind, Finding, Literal, ObjectName,
+    Query, SourceId, TableRef, ValueSet, Visitor, VisitorMut, Walk,
 };
 
 use super::Shaped;
@@ -77,7 +77,64 @@ macro_rules! rewrite_each {
     )*};
 }
 
-rewrite_each!(each_query: query(Query), each_table: table(TableRef), each_expr: expr(Expr));
+rewrite_each!(each_query: query(Query), each_table: table(TableRef));
+
+/// Like [`each_query`], for expressions. The rewrite is told whether an odd number of NOTs apply to
+/// it; where none do, a condition need only be true for the right rows, and may be false for unknown.
+pub(super) fn each_expr(
+    root: &mut impl Walk,
+    rewrite: impl FnMut(&mut Expr, bool) -> Shaped<bool>,
+) -> Shaped<bool> {
+    struct Each<F> {
+        rewrite: F,
+        negated: bool,
+        outcome: Shaped<bool>,
+    }
+    impl<F: FnMut(&mut Expr, bool) -> Shaped<bool>> VisitorMut for Each<F> {
+        fn expr(&mut self, expr: &mut Expr) {
+            let negated = self.negated;
+            self.negated = match expr.kind {
+                ExprKind::Not(_) => !negated,
+                ExprKind::And(_) | ExprKind::Or(_) => negated,
+                _ => false,
+            };
+            expr.walk_children_mut(self);
+            self.negated = negated;
+            if let Ok(before) = self.outcome {
+                self.outcome = (self.rewrite)(expr, negated).map(|changed| changed || before);
+            }
+        }
+    }
+    let mut each = Each { rewrite, negated: false, outcome: Ok(false) };
+    root.walk_mut(&mut each);
+    each.outcome
+}
+
+/// Shows every table and join, in subqueries too.
+pub(super) fn tables_in(node: &impl Walk, see: impl FnMut(&TableRef)) {
+    struct Tables<F>(F);
+    impl<F: FnMut(&TableRef)> Visitor for Tables<F> {
+        fn table(&mut self, table: &TableRef) {
+            self.0(table);
+            table.walk_children(self);
+        }
+    }
+    node.walk(&mut Tables(see));
+}
+
+pub(super) fn is_any(call: &Call, names: &[&str]) -> bool {
+    names.iter().any(|name| call.is(name))
+}
+
+/// A call of one of Redshift's own functions.
+pub(super) fn native(name: &str, args: Vec<Expr>, returns: DataType) -> Expr {
+    Expr::from(Call { native: true, ..Call::new(name, args) }).typed(returns)
+}
+
+pub(super) fn support_call(name: &str, args: Vec<Expr>, returns: DataType) -> Expr {
+    let name = ObjectName::qualified(crate::SUPPORT_SCHEMA, name);
+    Expr::from(Call { name, args, native: true, ..Call::default() }).typed(returns)
+}
 
 /// Whether `test` holds for any expression, in subqueries too.
 pub(super) fn mentions(node: &(impl Walk + ?Sized), mut test: impl FnMut(&Expr) -> bool) -> bool {
@@ -193,6 +250,10 @@ pub(super) fn query_of(expr: &mut Expr) -> Option<&mut Query> {
         ExprKind::Exists(query)
         | ExprKind::Subquery(query)
         | ExprKind::In { values: ValueSet::Query(query), .. } => Some(query),
+        ExprKind::Quantified { values, .. } => match values.as_mut() {
+            ValueSet::Query(query) => Some(query),
+            ValueSet::List(_) => None,
+        },
         _ => None,
     }
 }
@@ -202,6 +263,7 @@ pub(super) fn holds_query(expr: &Expr) -> bool {
         expr.kind,
         ExprKind::Exists(_)
             | ExprKind::Subquery(_)
+            | ExprKind::Quantified { .. }
             | ExprKind::In { values: ValueSet::Query(_), .. }
     )
 }

@@ -8,7 +8,9 @@ use terashift_ir::{
 use super::block::{Block, each_block};
 use super::layers::{Stage, compute_first};
 use super::ordering::settle_keys;
-use super::tree::{Then, count_rows, edit, is_constant, is_window, mentions, require, truth};
+use super::tree::{
+    Then, count_rows, edit, is_any, is_constant, is_window, mentions, require, truth,
+};
 use super::{Shaped, Shaper, aliases, invalid};
 
 pub(super) const RUNNING: Frame =
@@ -21,10 +23,6 @@ const ORDERED_ANALYTICS: [&str; 7] =
     ["CSUM", "MSUM", "MAVG", "MDIFF", "MLINREG", "QUANTILE", "RANK"];
 const RANKINGS: [&str; 6] =
     ["ROW_NUMBER", "RANK", "DENSE_RANK", "PERCENT_RANK", "CUME_DIST", "NTILE"];
-
-fn is_any(call: &Call, names: &[&str]) -> bool {
-    names.iter().any(|name| call.is(name))
-}
 
 fn is_ordered_analytic(call: &Call) -> bool {
     call.window.is_none() && !call.order_by.is_empty() && is_any(call, &ORDERED_ANALYTICS)

@@ -1,0 +1,281 @@
+//! The correlated subqueries that Redshift refuses.
+//!
+//! Such a subquery is joined to the distinct values that its outer references can take, and reads
+//! those instead. All that is left of the correlation is a plain condition that picks the one row
+//! which matches the outer query's.
+
+use std::mem::take;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+use terashift_ir::{
+    Comparison, Expr, ExprKind, Finding, Join, JoinKind, JoinStep, Name, Query, QueryBody, Select,
+    SelectItem, SetOperator, SourceId, Span, Statement, TableKind, TableRef, Walk, format_text,
+};
+
+use super::block::{Block, blocks_of, each_block, sources};
+use super::set_operations::select_from;
+use super::tree::{
+    Then, each_expr, edit, inspect, is_any, is_group_value, is_window, mentions, number, query_of,
+    require, same_column, source_of, tables_in,
+};
+use super::{Shaped, Shaper, aliases, outer_joins};
+
+/// A round may copy a table that holds such a subquery itself.
+const MOST_ROUNDS: usize = 8;
+
+pub(super) fn convert(statement: &mut Statement, shaper: &mut Shaper) -> Shaped<bool> {
+    for round in 0..MOST_ROUNDS {
+        if !each_block(statement, |block| outer_joins::lift_subqueries(block, shaper))?
+            && !carry_outer_values(statement, shaper)?
+        {
+            return Ok(round > 0);
+        }
+        shaper.cx.rebind(statement);
+    }
+    Err(refused(statement.span, "it nests correlated subqueries too deeply"))
+}
+
+pub(super) fn refused(span: Span, reason: &str) -> Finding {
+    let why = format!("Redshift refuses this correlated subquery, since {reason}");
+    Finding::manual("correlated-subqueries", span, why)
+}
+
+/// A test for the columns in `node` that belong to a query around it.
+pub(super) fn outer_columns<T: Walk>(node: &T) -> impl Fn(&Expr) -> bool + use<T> {
+    let mut own = FxHashSet::default();
+    tables_in(node, |table| {
+        own.insert(table.id);
+    });
+    move |expr| source_of(expr).is_some_and(|source| !own.contains(&source))
+}
+
+fn carry_outer_values(statement: &mut Statement, shaper: &mut Shaper) -> Shaped<bool> {
+    let mut outer = OuterTables::of(statement, shaper);
+    each_expr(statement, |expr, _| {
+        let is_in = matches!(expr.kind, ExprKind::In { .. } | ExprKind::Quantified { .. });
+        let is_exists = matches!(expr.kind, ExprKind::Exists(_));
+        let Some(query) = query_of(expr) else { return Ok(false) };
+        let is_outer = outer_columns(query);
+        if mentions(&query.with, &is_outer) {
+            return Err(refused(query.span, "its WITH clause reads the outer query"));
+        }
+        blocks_of(&mut query.body, &mut query.order_by, &mut |block| {
+            if !mentions(&*block.select, &is_outer) {
+                Ok(false)
+            } else if block.has(is_window)
+                || block.select.group_by.iter().any(|key| mentions(block.key_value(key), &is_outer))
+                || (is_in && !block.select.group_by.is_empty() && block.has(is_total))
+            {
+                compute_for_every_value(block, is_exists, &is_outer, &mut outer).map(|()| true)
+            } else {
+                bring_within_reach(block, &is_outer, &mut outer)
+            }
+        })
+    })
+}
+
+fn is_total(expr: &Expr) -> bool {
+    is_group_value(expr) && expr.as_call().is_some_and(|call| !is_any(call, &["MIN", "MAX"]))
+}
+
+/// Serves the references that skip a level, or stand in the ON of an outer join.
+fn bring_within_reach(
+    block: &mut Block,
+    is_outer: &impl Fn(&Expr) -> bool,
+    outer: &mut OuterTables,
+) -> Shaped<bool> {
+    let mut skips_a_level = false;
+    inspect(&*block.select, |expr, nested| skips_a_level |= nested && is_outer(expr));
+    let is_in_outer_join = |table| has_outer_join(table) && mentions(table, is_outer);
+    if !skips_a_level && !block.select.from.iter().any(is_in_outer_join) {
+        return Ok(false);
+    }
+    let is_one_group = block.is_grouped() && block.select.group_by.is_empty();
+    if is_one_group
+        && (mentions(&block.select.items, is_outer) || mentions(&block.select.having, is_outer))
+    {
+        return Err(refused(block.select.span, "it skips a level beside an aggregate"));
+    }
+    let carried = outer.carry_into(block.select, is_outer)?;
+    require(
+        &mut block.select.filter,
+        carried.into_iter().map(|(outer, inner)| is_same(outer, inner)),
+    );
+    Ok(true)
+}
+
+/// Computes groups and windows for all outer values at once, in a derived table.
+fn compute_for_every_value(
+    block: &mut Block,
+    is_exists: bool,
+    is_outer: &impl Fn(&Expr) -> bool,
+    outer: &mut OuterTables,
+) -> Shaped {
+    if block.has_grouping_sets() || (block.is_grouped() && block.select.group_by.is_empty()) {
+        return Err(refused(block.select.span, "it has windows or groups beside a grand total"));
+    }
+    aliases::spell_out(block)?;
+    if is_exists && !block.has(is_group_value) && block.select.qualify.is_some() {
+        block.select.items = vec![SelectItem::new(number(1), None)];
+    }
+    super::layers::refuse_unknown_star(block.select)?;
+    let (outer_values, carried): (Vec<_>, Vec<_>) =
+        outer.carry_into(block.select, is_outer)?.into_iter().unzip();
+    edit(block, |expr, nested| {
+        if let (ExprKind::Call(call), false) = (&mut expr.kind, nested)
+            && let Some(window) = &mut call.window
+        {
+            window.partition_by.extend(carried.iter().cloned());
+        }
+        Then::Descend
+    });
+    let width = block.select.items.len();
+    block.select.items.extend(carried.into_iter().map(|value| SelectItem::new(value, None)));
+    let all = block.select.items.len();
+    *block.select = select_from(take(block.select).into(), all, outer.shaper.fresh_name("results"));
+    let keys = block.select.items.split_off(width).into_iter().map(|key| key.expr);
+    block.select.filter =
+        Expr::all_of(outer_values.into_iter().zip(keys).map(|(a, b)| is_same(a, b)));
+    Ok(())
+}
+
+fn is_same(outer: Expr, inner: Expr) -> Expr {
+    if outer.ty.not_null {
+        return inner.compare(Comparison::Equal, outer);
+    }
+    template!(
+        ":carried = :value OR (:carried IS NULL AND :value IS NULL)",
+        carried = inner,
+        value = outer
+    )
+}
+
+fn has_outer_join(table: &TableRef) -> bool {
+    let TableKind::Join(join) = &table.kind else { return false };
+    has_outer_join(&join.first)
+        || join.steps.iter().any(|step| outer_joins::is_outer(step) || has_outer_join(&step.table))
+}
+
+/// The tables that a statement's subqueries refer out to.
+struct OuterTables<'s, 'a, 'options> {
+    tables: FxHashMap<SourceId, TableRef>,
+    /// An outer join can give a reference a NULL that is in no table.
+    adds_nulls: bool,
+    shaper: &'s mut Shaper<'a, 'options>,
+}
+
+impl<'s, 'a, 'options> OuterTables<'s, 'a, 'options> {
+    fn of(statement: &Statement, shaper: &'s mut Shaper<'a, 'options>) -> Self {
+        let mut referenced = FxHashSet::default();
+        inspect(statement, |expr, _| {
+            referenced.extend(source_of(expr).filter(|_| is_correlated(expr)))
+        });
+        let (mut tables, mut adds_nulls) = (FxHashMap::default(), false);
+        tables_in(statement, |table| {
+            adds_nulls |= has_outer_join(table);
+            if referenced.contains(&table.id) {
+                tables.insert(
+                    table.id,
+                    TableRef { id: SourceId::default(), span: Span::NONE, ..table.clone() },
+                );
+            }
+        });
+        OuterTables { tables, adds_nulls, shaper }
+    }
+
+    /// Makes `select` read carried values. Returns each outer column and its stand-in.
+    fn carry_into(
+        &mut self,
+        select: &mut Select,
+        is_outer: &impl Fn(&Expr) -> bool,
+    ) -> Shaped<Vec<(Expr, Expr)>> {
+        if sources(&select.from).any(|table| mentions(table, is_outer)) {
+            return Err(refused(select.span, "a derived table in it reads the outer query"));
+        }
+        let is_needed_in_joins = mentions(&select.from, is_outer);
+        let mut aliases: Vec<(SourceId, Name)> = Vec::new();
+        let mut carried: Vec<(Expr, Expr)> = Vec::new();
+        edit(select, |expr, _| {
+            let Some(source) = source_of(expr).filter(|_| is_outer(expr)) else {
+                return Then::Descend;
+            };
+            let index = carried
+                .iter()
+                .position(|(outer, _)| same_column(outer, expr))
+                .unwrap_or_else(|| {
+                    let known = aliases
+                        .iter()
+                        .find(|(id, _)| *id == source)
+                        .map(|(_, alias)| alias.clone());
+                    let alias = known.unwrap_or_else(|| {
+                        aliases.push((source, self.shaper.fresh_name("outer")));
+                        aliases[aliases.len() - 1].1.clone()
+                    });
+                    let name = alias.with_suffix(&format_text!("_{}", carried.len() + 1));
+                    carried.push((expr.clone(), Expr::column(Some(alias), name)));
+                    carried.len() - 1
+                });
+            *expr = Expr { span: expr.span, ..carried[index].1.clone() };
+            Then::Skip
+        });
+        let mut tables = Vec::new();
+        for (source, alias) in aliases {
+            let columns = carried.iter().filter(|(outer, _)| source_of(outer) == Some(source));
+            let items = columns
+                .map(|(outer, inner)| SelectItem::new(outer.clone(), inner.column_name().cloned()));
+            let table =
+                self.tables.get(&source).filter(|table| !mentions(*table, super::tree::is_random));
+            let table = table
+                .ok_or_else(|| refused(select.span, "the outer table cannot be read twice"))?;
+            tables.push(TableRef::derived(self.distinct_values(items.collect(), table), alias));
+        }
+        if !select.group_by.is_empty() {
+            select.group_by.extend(carried.iter().map(|(_, inner)| inner.clone()));
+        }
+        tables.append(&mut select.from);
+        select.from = if is_needed_in_joins { one_join(tables, select.span)? } else { tables };
+        Ok(carried)
+    }
+
+    fn distinct_values(&self, items: Vec<SelectItem>, table: &TableRef) -> Query {
+        let needs_nulls = self.adds_nulls && items.iter().any(|item| !item.expr.ty.not_null);
+        let nulls = vec![SelectItem::new(Expr::default(), None); items.len()];
+        let values = Select {
+            distinct: !needs_nulls,
+            items,
+            from: vec![table.clone()],
+            ..Select::default()
+        };
+        if !needs_nulls {
+            return values.into();
+        }
+        let branches = [values, Select { items: nulls, ..Select::default() }];
+        let branches = branches.map(|select| QueryBody::Select(Box::new(select))).into();
+        QueryBody::SetOperation { op: SetOperator::Union, all: false, branches }.into()
+    }
+}
+
+pub(super) fn is_correlated(expr: &Expr) -> bool {
+    expr.as_column().is_some_and(|column| {
+        matches!(column.binding, terashift_ir::Binding::Source { depth: 1.., .. })
+    })
+}
+
+/// One run of joins, in which every ON can see the first tables.
+fn one_join(tables: Vec<TableRef>, span: Span) -> Shaped<Vec<TableRef>> {
+    let crossed = |table| JoinStep { kind: JoinKind::Cross, table, on: None };
+    let mut steps = Vec::new();
+    for table in tables {
+        match table.kind {
+            TableKind::Join(join) => {
+                steps.extend(std::iter::once(crossed(join.first)).chain(join.steps))
+            }
+            _ => steps.push(crossed(table)),
+        }
+    }
+    if steps.iter().any(|step| matches!(step.kind, JoinKind::Right | JoinKind::Full)) {
+        return Err(refused(span, "it is in the ON of a right or full join"));
+    }
+    let first = steps.remove(0).table;
+    Ok(vec![TableRef::new(TableKind::Join(Box::new(Join { first, steps })), None, span)])
+}

@@ -1,0 +1,309 @@
+//! Gives a period two places in every list of columns, values or keys.
+
+use std::mem::take;
+use std::sync::Arc;
+
+use terashift_ir::{
+    Assignment, Children, Column, DataType, Expr, ExprKind, Finding, InsertSource, MergeAction,
+    Name, OrderKey, Query, QueryBody, Relation, RelationKind, RelationRef, Select, SelectItem,
+    Statement, StatementKind, TableContents, TableRef, Type, VisitorMut, Walk,
+};
+
+use super::is_period;
+use super::values::is_constructor;
+use crate::queries::block::{blocks_of, is_grouping_set, ordinal, ordinal_index};
+use crate::queries::tree::{Then, each_query, edit};
+use crate::queries::{Shaped, Shaper, aliases};
+use crate::statements::BOUND_SUFFIXES;
+
+pub(super) fn bound_names(period: &Name) -> [Name; 2] {
+    BOUND_SUFFIXES.map(|suffix| period.with_suffix(suffix))
+}
+
+fn holds_period(column: &Column) -> bool {
+    matches!(column.ty.data, DataType::Period(_))
+}
+
+fn columns_of(table: Option<&RelationRef>) -> &[Column] {
+    table.and_then(|table| table.relation.as_ref()?.columns.as_deref()).unwrap_or_default()
+}
+
+fn target(statement: &StatementKind) -> Option<&RelationRef> {
+    match statement {
+        StatementKind::Insert(insert) => Some(&insert.table),
+        StatementKind::Update(update) => update.target.relation(),
+        StatementKind::Merge(merge) => merge.target.relation(),
+        _ => None,
+    }
+}
+
+pub(in crate::queries) fn writes_period(statement: &Statement) -> bool {
+    columns_of(target(&statement.kind)).iter().any(holds_period)
+}
+
+/// Makes each value that stands in a period's place a period, and takes away the aliases and
+/// positions that splitting would upset.
+pub(super) fn prepare(statement: &mut Statement) -> Shaped {
+    let columns = columns_of(target(&statement.kind)).to_vec();
+    let type_of = |name: &Name| columns.iter().find(|column| column.name == *name).map(|c| &c.ty);
+    let listed = |names: &[Name]| -> Vec<Option<&Type>> {
+        if names.is_empty() {
+            return columns.iter().map(|column| Some(&column.ty)).collect();
+        }
+        names.iter().map(type_of).collect()
+    };
+    let assign = |assignments: &mut Vec<Assignment>| {
+        for Assignment { column, value } in assignments {
+            fit([value], &[type_of(column)]);
+        }
+    };
+    match &mut statement.kind {
+        StatementKind::Insert(insert) => match &mut insert.source {
+            InsertSource::Values(values) => fit(values, &listed(&insert.columns)),
+            InsertSource::Query(query) => fit_branches(query, &listed(&insert.columns)),
+            InsertSource::DefaultValues => {}
+        },
+        StatementKind::Update(update) => assign(&mut update.assignments),
+        StatementKind::Merge(merge) => {
+            if let Some(MergeAction::Update(assignments)) = &mut merge.matched {
+                assign(assignments);
+            }
+            if let Some(insert) = &mut merge.not_matched {
+                fit(&mut insert.values, &listed(&insert.columns));
+            }
+        }
+        _ => {}
+    }
+    each_query(statement, prepare_query)?;
+    // Every constructor that a list holds becomes a pair, like any other period.
+    edit(statement, |expr, _| {
+        if let ExprKind::In { operand, .. } = &mut expr.kind {
+            close_constructor(operand);
+        }
+        Then::Descend
+    });
+    Ok(())
+}
+
+fn prepare_query(query: &mut Query) -> Shaped<bool> {
+    if let (Some(columns), QueryBody::SetOperation { .. }) = (query.columns.clone(), &query.body) {
+        fit_branches(query, &columns.iter().map(|column| Some(&column.ty)).collect::<Vec<_>>());
+        let place =
+            |index| columns.iter().take(index).map(|c| 1 + usize::from(holds_period(c))).sum();
+        for key in take(&mut query.order_by) {
+            let index = ordinal_index(&key.expr).unwrap_or_default();
+            let places = place(index)..place(index + 1);
+            query.order_by.extend(places.map(|place| OrderKey { expr: ordinal(place), ..key }));
+        }
+    }
+    blocks_of(&mut query.body, &mut query.order_by, &mut |block| {
+        if block.select.items.iter().any(|item| is_period(&item.expr)) {
+            aliases::spell_out(block)?;
+            *block.order_by = block.sort_values();
+        }
+        for item in block.select.items.iter_mut().filter(|item| is_period(&item.expr)) {
+            item.alias = item.name().cloned();
+            close_constructor(&mut item.expr);
+        }
+        let sort_keys = block.order_by.iter_mut().map(|key| &mut key.expr);
+        block.select.group_by.iter_mut().chain(sort_keys).for_each(close_constructor);
+        Ok(false)
+    })
+}
+
+/// A constructor is split by whatever uses it, which for a member of a list is this cast.
+fn close_constructor(value: &mut Expr) {
+    if is_constructor(value) && is_period(value) {
+        let ty = value.ty.clone();
+        *value = value.take().assigned_to(&ty);
+    }
+}
+
+fn fit_branches(query: &mut Query, types: &[Option<&Type>]) {
+    for select in query.body.selects_mut() {
+        fit(select.items.iter_mut().map(|item| &mut item.expr), types);
+    }
+}
+
+fn fit<'e>(values: impl IntoIterator<Item = &'e mut Expr>, types: &[Option<&Type>]) {
+    for (value, ty) in values.into_iter().zip(types) {
+        if let Some(ty) = ty.filter(|ty| matches!(ty.data, DataType::Period(_)))
+            && (value.ty.data != ty.data || is_constructor(value))
+        {
+            *value = value.take().assigned_to(ty);
+        }
+    }
+}
+
+pub(super) fn flatten(statement: &mut Statement, shaper: &mut Shaper) -> Shaped {
+    match &mut statement.kind {
+        StatementKind::Insert(insert) => {
+            split_listed(&mut insert.columns, columns_of(Some(&insert.table)));
+            if let InsertSource::Values(values) = &mut insert.source {
+                split_values(values);
+            }
+        }
+        StatementKind::Update(update) => split_assignments(&mut update.assignments),
+        StatementKind::Merge(merge) => {
+            if let Some(MergeAction::Update(assignments)) = &mut merge.matched {
+                split_assignments(assignments);
+            }
+            if let Some(insert) = &mut merge.not_matched {
+                split_listed(&mut insert.columns, columns_of(merge.target.relation()));
+                split_values(&mut insert.values);
+            }
+        }
+        StatementKind::CreateView(view) => split_names(&mut view.column_names, &view.query.columns),
+        StatementKind::RedshiftTable(table) => {
+            if let TableContents::Query { column_names, query } = &mut table.contents {
+                split_names(column_names, &query.columns);
+            }
+        }
+        StatementKind::Query(query)
+            if query.columns.iter().any(|all| all.iter().any(holds_period)) =>
+        {
+            let why = "each period in the result comes as two columns, its begin and its end";
+            shaper.cx.report(Finding::note("period-columns", query.span, why));
+        }
+        _ => {}
+    }
+    statement.walk_mut(&mut Lists);
+    Ok(())
+}
+
+struct Lists;
+
+impl VisitorMut for Lists {
+    fn query(&mut self, query: &mut Query) {
+        query
+            .with
+            .iter_mut()
+            .for_each(|cte| split_names(&mut cte.column_names, &cte.query.columns));
+        split_keys(&mut query.order_by);
+        query.walk_children_mut(self);
+    }
+
+    fn select(&mut self, select: &mut Select) {
+        for mut item in take(&mut select.items) {
+            let Some(bounds) = take_bounds(&mut item.expr) else {
+                select.items.push(item);
+                continue;
+            };
+            let names = item.alias.map_or([None, None], |name| bound_names(&name).map(Some));
+            select.items.extend(bounds.into_iter().zip(names).map(|(bound, name)| {
+                let is_named = bound.as_column().map(|column| &column.name) == name.as_ref();
+                SelectItem::new(bound, name.filter(|_| !is_named))
+            }));
+        }
+        split_values(&mut select.group_by);
+        select.walk_children_mut(self);
+    }
+
+    fn table(&mut self, table: &mut TableRef) {
+        split_names(&mut table.column_aliases, &table.columns);
+        table.walk_children_mut(self);
+    }
+
+    fn relation(&mut self, reference: &mut RelationRef) {
+        if columns_of(Some(reference)).iter().any(holds_period) {
+            reference.relation = reference.relation.as_deref().map(as_stored);
+        }
+    }
+
+    fn expr(&mut self, expr: &mut Expr) {
+        match &mut expr.kind {
+            ExprKind::Row(members) => split_values(members),
+            ExprKind::In { operand, .. } if is_period(operand) => operand.ty = Type::default(),
+            ExprKind::Call(call) => {
+                if is_grouping_set(call) {
+                    let pairs = call.args.iter_mut().filter(|key| is_period(key));
+                    pairs.for_each(|pair| pair.ty = Type::default());
+                }
+                split_keys(&mut call.order_by);
+                if let Some(window) = &mut call.window {
+                    split_values(&mut window.partition_by);
+                    split_keys(&mut window.order_by);
+                }
+            }
+            _ => {}
+        }
+        expr.walk_children_mut(self);
+    }
+}
+
+fn take_bounds(value: &mut Expr) -> Option<Vec<Expr>> {
+    let (span, is_pair) = (value.span, is_period(value));
+    match &mut value.kind {
+        ExprKind::Row(bounds) if is_pair => {
+            Some(take(bounds).into_iter().map(|bound| Expr { span, ..bound }).collect())
+        }
+        _ => None,
+    }
+}
+
+fn split_values(values: &mut Vec<Expr>) {
+    for mut value in take(values) {
+        values.extend(take_bounds(&mut value).unwrap_or_else(|| vec![value]));
+    }
+}
+
+fn split_keys(keys: &mut Vec<OrderKey>) {
+    for OrderKey { expr, descending, nulls_first } in take(keys) {
+        let mut values = vec![expr];
+        split_values(&mut values);
+        keys.extend(values.into_iter().map(|expr| OrderKey { expr, descending, nulls_first }));
+    }
+}
+
+fn split_assignments(assignments: &mut Vec<Assignment>) {
+    for mut assignment in take(assignments) {
+        match take_bounds(&mut assignment.value) {
+            None => assignments.push(assignment),
+            Some(bounds) => {
+                let pairs = bound_names(&assignment.column).into_iter().zip(bounds);
+                assignments.extend(pairs.map(|(column, value)| Assignment { column, value }));
+            }
+        }
+    }
+}
+
+/// Splits names that stand for `columns` one by one.
+fn split_names(names: &mut Vec<Name>, columns: &Option<Arc<[Column]>>) {
+    split_where(names, |index, _| {
+        columns.as_ref().and_then(|all| all.get(index)).is_some_and(holds_period)
+    });
+}
+
+/// Splits names that are chosen from `columns`.
+fn split_listed(names: &mut Vec<Name>, columns: &[Column]) {
+    let periods: Vec<_> = columns.iter().filter(|column| holds_period(column)).collect();
+    split_where(names, |_, name| periods.iter().any(|period| period.name == *name));
+}
+
+fn split_where(names: &mut Vec<Name>, is_period: impl Fn(usize, &Name) -> bool) {
+    for (index, name) in take(names).into_iter().enumerate() {
+        if is_period(index, &name) { names.extend(bound_names(&name)) } else { names.push(name) }
+    }
+}
+
+/// The relation with the columns that it has on Redshift.
+fn as_stored(relation: &Relation) -> Arc<Relation> {
+    let stored = |column: &Column| match column.ty.data {
+        DataType::Period(element) => {
+            let ty = Type { not_null: column.ty.not_null, ..element.data_type().into() };
+            bound_names(&column.name)
+                .map(|name| Column { name, ty: ty.clone(), origin: None })
+                .to_vec()
+        }
+        _ => vec![column.clone()],
+    };
+    let kind = match &relation.kind {
+        RelationKind::Table(table) => RelationKind::Table(table.clone()),
+        RelationKind::View { query, checked } => {
+            RelationKind::View { query: query.clone(), checked: *checked }
+        }
+        RelationKind::System => RelationKind::System,
+    };
+    let columns = relation.columns.as_ref().map(|all| all.iter().flat_map(stored).collect());
+    Arc::new(Relation { name: relation.name.clone(), columns, kind })
+}

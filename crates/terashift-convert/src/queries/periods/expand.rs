@@ -1,0 +1,91 @@
+//! EXPAND ON: each row is joined to one number for each slice of its period.
+
+use terashift_ir::{
+    Binding, Comparison, DataType, Expand, ExpandStep, Expr, ExprKind, PeriodOp, Statement,
+};
+
+use super::Bounds;
+use super::grid::Grid;
+use super::values::unknown_element;
+use crate::queries::block::{Block, each_block};
+use crate::queries::counter::Counter;
+use crate::queries::layers::{Layer, Stage};
+use crate::queries::tree::{Then, edit, is_window, native};
+use crate::queries::{Shaped, Shaper, aliases};
+
+pub(in crate::queries) fn convert(statement: &mut Statement, shaper: &mut Shaper) -> Shaped<bool> {
+    each_block(statement, |block| {
+        if block.select.expand.is_some() {
+            aliases::spell_out(block)?;
+        }
+        let Some(mut expand) = block.select.expand.take() else { return Ok(false) };
+        expand.period = block.key_value(&expand.period).clone();
+        expand_rows(block, *expand, shaper).map(|()| true)
+    })
+}
+
+fn expand_rows(block: &mut Block, expand: Expand, shaper: &mut Shaper) -> Shaped {
+    let Expand { period, alias, step, within } = expand;
+    let ty = period.ty.data;
+    let DataType::Period(element) = ty else { return Err(unknown_element(&period)) };
+    let grid = Grid::new(&step, element, period.span)?;
+    let is_plain = !block.is_grouped() && !block.has(is_window);
+    let stage = if is_plain { Stage::Rows } else { Stage::Windows };
+    let mut layer = Layer::under(block, stage, shaper.fresh_name("periods"))?;
+    layer.take_qualify(block);
+
+    // A NULL period has one slice, and one that lies outside FOR has none.
+    let is_null = period.clone().null_test(false);
+    let expanded = match within {
+        None => period,
+        Some(within) => {
+            let (left, right) = (Box::new(period), Box::new(within));
+            ExprKind::Period { op: PeriodOp::Intersect, left, right }.into()
+        }
+    };
+    let Bounds { begin, end } = Bounds::of(&expanded);
+    let slices = grid.slices(begin.clone(), end.clone());
+    let slices = Expr::searched_case([(is_null, Expr::integer(1))], Some(slices));
+    let begin = layer.export(begin, Some(&alias.with_suffix("_from")));
+    let end = layer.export(end, Some(&alias.with_suffix("_until")));
+    let slices = layer.export(slices, Some(&alias.with_suffix("_slices")));
+
+    let counter = Counter::below(slices, grid.most_slices(), shaper);
+    let [starts, stops] = [0, 1].map(|later| grid.line(begin.clone(), counter.value(), later));
+    let before_end = starts.clone().compare(Comparison::Less, end.clone());
+    let (is_inside, stops) = match step {
+        ExpandStep::Anchor { whole_period: true, .. } => {
+            (vec![stops.clone().compare(Comparison::Greater, begin.clone()), before_end], stops)
+        }
+        ExpandStep::Anchor { .. } => (
+            vec![starts.clone().compare(Comparison::GreaterOrEqual, begin.clone()), before_end],
+            stops,
+        ),
+        ExpandStep::Granule | ExpandStep::Interval(_) => (
+            Vec::from_iter((!grid.counts_exactly()).then_some(before_end)),
+            native("LEAST", vec![stops, end], element.data_type()),
+        ),
+    };
+    let slice = Bounds { begin: starts, end: stops }.into_pair(ty);
+
+    let is_slice = |expr: &Expr| {
+        expr.as_column().is_some_and(|column| {
+            column.binding == Binding::Unresolved && column.table.is_none() && column.name == alias
+        })
+    };
+    for item in &mut block.select.items {
+        item.alias = item.alias.take().or_else(|| is_slice(&item.expr).then(|| alias.clone()));
+    }
+    edit(block, |expr, _| {
+        if !is_slice(expr) {
+            return Then::Descend;
+        }
+        *expr = Expr { span: expr.span, ..slice.clone() };
+        Then::Skip
+    });
+    layer.finish(block, is_window);
+    counter.join_to(block.select);
+    block.select.filter =
+        Expr::all_of(is_inside).and_then(|inside| Expr::any_of([begin.null_test(false), inside]));
+    Ok(())
+}

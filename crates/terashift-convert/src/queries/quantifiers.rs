@@ -1,0 +1,101 @@
+//! ANY and ALL. Redshift takes neither a list nor LIKE with them, and documents only ANY for a subquery.
+
+use std::mem::take;
+
+use terashift_ir::{
+    Comparison, Expr, ExprKind, Like, LikePattern, Quantifier, Query, Select, Statement, ValueSet,
+};
+
+use super::set_operations::select_from;
+use super::tree::{check_size, each_expr, is_random, too_large};
+use super::{Shaped, Shaper};
+
+pub(super) fn is_quantified(expr: &Expr) -> bool {
+    match &expr.kind {
+        ExprKind::Like(like) => {
+            matches!(like.pattern, LikePattern::Many { patterns: ValueSet::Query(_), .. })
+        }
+        kind => matches!(kind, ExprKind::Quantified { .. }),
+    }
+}
+
+pub(super) fn convert(statement: &mut Statement, shaper: &mut Shaper) -> Shaped<bool> {
+    each_expr(statement, |expr, negated| {
+        if !is_quantified(expr) {
+            return Ok(false);
+        }
+        expr.kind = match take(&mut expr.kind) {
+            ExprKind::Quantified { op, quantifier, operand, values } => {
+                comparison(operand, op, quantifier, *values)?
+            }
+            ExprKind::Like(like) => like_subquery(*like, negated, shaper),
+            other => other,
+        };
+        Ok(true)
+    })
+}
+
+fn comparison(
+    operand: Box<Expr>,
+    op: Comparison,
+    quantifier: Quantifier,
+    values: ValueSet,
+) -> Shaped<ExprKind> {
+    Ok(match (op, quantifier, values) {
+        (Comparison::Equal, Quantifier::Any, values) => {
+            ExprKind::In { operand, values, negated: false }
+        }
+        (Comparison::NotEqual, Quantifier::All, values) => {
+            ExprKind::In { operand, values, negated: true }
+        }
+        (_, _, ValueSet::List(values)) => {
+            check_size(&operand)?;
+            if values.len() > 1 && operand.any(is_random) {
+                let why = "RANDOM would be drawn again for each value of the list".into();
+                return Err(terashift_ir::Finding { consequence: why, ..too_large(&operand) });
+            }
+            let tests = values.into_iter().map(|value| operand.as_ref().clone().compare(op, value));
+            let test = if quantifier == Quantifier::Any {
+                Expr::any_of(tests)
+            } else {
+                Expr::all_of(tests)
+            };
+            test.unwrap_or_default().kind
+        }
+        (_, Quantifier::Any, values) => {
+            ExprKind::Quantified { op, quantifier, operand, values: values.into() }
+        }
+        (_, Quantifier::All, values) => {
+            let counterexample = comparison(operand, opposite(op), Quantifier::Any, values)?;
+            Expr::from(counterexample).negation().kind
+        }
+    })
+}
+
+fn opposite(op: Comparison) -> Comparison {
+    match op {
+        Comparison::Equal => Comparison::NotEqual,
+        Comparison::NotEqual => Comparison::Equal,
+        Comparison::Less => Comparison::GreaterOrEqual,
+        Comparison::LessOrEqual => Comparison::Greater,
+        Comparison::Greater => Comparison::LessOrEqual,
+        Comparison::GreaterOrEqual => Comparison::Less,
+    }
+}
+
+/// ANY looks for a pattern that fits, and ALL for none that does not. EXISTS is never unknown, so a
+/// NULL counts as found wherever finding one makes the whole condition fail.
+fn like_subquery(like: Like, negated: bool, shaper: &mut Shaper) -> ExprKind {
+    let LikePattern::Many { quantifier, patterns: ValueSet::Query(query) } = like.pattern else {
+        return ExprKind::Like(Box::new(like));
+    };
+    let is_all = quantifier == Quantifier::All;
+    let patterns = select_from(*query, 1, shaper.fresh_name("patterns"));
+    let pattern = patterns.items[0].expr.clone();
+    let nulls = [&like.operand, &pattern].map(|value| value.clone().null_test(false));
+    let test = Like { pattern: LikePattern::One(pattern), negated: like.negated != is_all, ..like };
+    let nulls = nulls.into_iter().filter(|_| negated != is_all);
+    let filter = Expr::any_of(std::iter::once(ExprKind::Like(Box::new(test)).into()).chain(nulls));
+    let found = ExprKind::Exists(Box::new(Query::from(Select { filter, ..patterns })));
+    if is_all { Expr::from(found).negation().kind } else { found }
+}

@@ -1,0 +1,226 @@
+//! Teradata's own views. The calendar is a support view; checks that a table or column exists read
+//! Redshift's catalog; the rest of the dictionary has no equivalent.
+
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+use terashift_ir::{
+    CaseRule, Column, Comparison, DataType, Expr, ExprKind, Finding, LikePattern, Name, ObjectName,
+    Relation, RelationKind, RelationRef, Span, Statement, TableKind, TableRef, Type, ValueSet,
+};
+
+use super::tree::{
+    Then, column_mut, each_table, edit, inspect, is_any, is_star, native, source_of, tables_in,
+};
+use super::{Shaped, Shaper};
+use crate::SUPPORT_SCHEMA;
+
+/// Each dictionary column that Redshift's catalog has, under both names.
+const COLUMNS: [(&str, &str); 4] = [
+    ("DatabaseName", "table_schema"),
+    ("TableName", "table_name"),
+    ("ColumnName", "column_name"),
+    ("TableKind", "table_type"),
+];
+const CATALOG_NAME: DataType = DataType::VarChar(128);
+
+pub(super) fn is_system(table: &TableRef) -> bool {
+    let relation = table.relation().and_then(|named| named.relation.as_deref());
+    relation.is_some_and(|relation| matches!(relation.kind, RelationKind::System))
+}
+
+/// A relation that Redshift or the support schema provides.
+pub(super) fn system_table<const N: usize>(
+    name: ObjectName,
+    columns: [(&str, Type); N],
+) -> RelationRef {
+    let columns = columns.map(|(name, ty)| Column { name: name.into(), ty, origin: None });
+    let relation =
+        Relation { name: name.clone(), columns: Some(columns.into()), kind: RelationKind::System };
+    RelationRef { name, span: Span::NONE, relation: Some(Arc::new(relation)) }
+}
+
+pub(super) fn convert(statement: &mut Statement, shaper: &mut Shaper) -> Shaped<bool> {
+    let mut catalogs = FxHashMap::default();
+    each_table(statement, |table| {
+        let (true, exposed) = (is_system(table), table.exposed_name().cloned()) else {
+            return Ok(false);
+        };
+        let TableKind::Named(named) = &mut table.kind else { return Ok(false) };
+        if named.name.is_in("SYS_CALENDAR") && named.name.name.is("calendar") {
+            named.name = ObjectName::qualified(SUPPORT_SCHEMA, "calendar");
+            return Ok(false);
+        }
+        let view = catalog_view(&named.name).ok_or_else(|| {
+            no_equivalent(named.span, format!("{} describes Teradata itself", named.name))
+        })?;
+        let exact = Type { case: CaseRule::Specific, ..CATALOG_NAME.into() };
+        let columns = COLUMNS.map(|(_, name)| (name, exact.clone()));
+        *named = RelationRef { span: named.span, ..system_table(ObjectName::bare(view), columns) };
+        table.alias = exposed;
+        catalogs.insert(table.id, named.span);
+        Ok(true)
+    })?;
+    let Some(&span) = catalogs.values().min_by_key(|span| span.start) else { return Ok(false) };
+    let mut reads_others = !matches!(statement.kind, terashift_ir::StatementKind::Query(_))
+        && statement.defined_object().is_some();
+    tables_in(statement, |table| {
+        reads_others |= table.relation().is_some() && !catalogs.contains_key(&table.id)
+    });
+    if reads_others || writes(statement) {
+        return Err(no_equivalent(
+            span,
+            "Redshift cannot use its catalog together with a user's table",
+        ));
+    }
+    convert_checks(statement, span, shaper).map(|()| true)
+}
+
+fn writes(statement: &Statement) -> bool {
+    use terashift_ir::StatementKind::{Insert, RedshiftTable};
+    matches!(statement.kind, Insert(_) | RedshiftTable(_))
+}
+
+fn no_equivalent(span: Span, why: impl Into<String>) -> Finding {
+    Finding::manual("dictionary-views", span, why)
+}
+
+fn catalog_view(name: &ObjectName) -> Option<&'static str> {
+    let view = name.name.as_str().to_ascii_uppercase();
+    match view.trim_end_matches(['V', 'X']) {
+        "TABLES" if name.is_in("DBC") => Some("svv_tables"),
+        "COLUMNS" if name.is_in("DBC") => Some("svv_columns"),
+        _ => None,
+    }
+}
+
+/// Every table of the statement is a dictionary view, so every column of a table is one of theirs.
+fn convert_checks(statement: &mut Statement, span: Span, shaper: &mut Shaper) -> Shaped {
+    let (mut outcome, mut names_a_table) = (Ok(()), false);
+    edit(statement, |expr, _| {
+        let Some((operand, values)) = test_parts(expr) else { return Then::Descend };
+        let Some(name) = dictionary_column(operand) else { return Then::Descend };
+        names_a_table |= name == "table_name";
+        *operand = catalog_column(operand, name);
+        for value in values {
+            match dictionary_column(value) {
+                Some(other) => *value = catalog_column(value, other),
+                None => outcome = outcome.clone().and(fit_value(value, name, shaper)),
+            }
+        }
+        Then::Skip
+    });
+    outcome?;
+    let mut returns_names = false;
+    edit(statement, |expr, _| {
+        if let (Some(name), Some(column)) = (dictionary_column(expr), column_mut(expr)) {
+            (column.name, returns_names) = (name.into(), true);
+        }
+        Then::Descend
+    });
+    let mut unknown = None;
+    inspect(statement, |expr, _| {
+        returns_names |= is_star(expr) && !names_a_table;
+        let is_mapped = |name: &Name| COLUMNS.iter().any(|(_, mapped)| name.is(mapped));
+        let column = expr.as_column().filter(|_| expr.ty.data == DataType::Unknown);
+        if let Some(column) = column.filter(|column| !is_mapped(&column.name)) {
+            let why = format!("Redshift's catalog has nothing like {}", column.name);
+            unknown.get_or_insert_with(|| no_equivalent(expr.span, why));
+        }
+    });
+    unknown.map_or(Ok(()), Err)?;
+    shaper.cx.report(if names_a_table && !(returns_names && is_listing(statement)) {
+        Finding::note(
+            "dictionary-views",
+            span,
+            "this asks Redshift's catalog, whose names are in lower case",
+        )
+    } else {
+        let why = "this lists Redshift's catalog, which has names in lower case, other words for \
+                   the kinds of object, and no macros or procedures";
+        Finding::review("dictionary-views", span, why)
+    });
+    Ok(())
+}
+
+/// A query that matches table names by a pattern is after the names, not one table's existence.
+fn is_listing(statement: &Statement) -> bool {
+    super::tree::mentions(statement, |expr| matches!(expr.kind, ExprKind::Like(_)))
+}
+
+/// What a test compares, and with what.
+fn test_parts(test: &mut Expr) -> Option<(&mut Expr, Vec<&mut Expr>)> {
+    match &mut test.kind {
+        ExprKind::Compare { op: Comparison::Equal | Comparison::NotEqual, left, right } => {
+            let (column, value) =
+                if dictionary_column(left).is_some() { (left, right) } else { (right, left) };
+            Some((column, vec![value]))
+        }
+        ExprKind::In { operand, values: ValueSet::List(values), .. } => {
+            Some((operand, values.iter_mut().collect()))
+        }
+        ExprKind::Like(like) => match &mut like.pattern {
+            LikePattern::One(pattern) => Some((&mut like.operand, vec![pattern])),
+            LikePattern::Many { patterns: ValueSet::List(patterns), .. } => {
+                Some((&mut like.operand, patterns.iter_mut().collect()))
+            }
+            LikePattern::Many { .. } => None,
+        },
+        _ => None,
+    }
+}
+
+/// Blanks and case count for nothing in a dictionary name.
+fn undecorated(value: &Expr) -> &Expr {
+    match &value.kind {
+        ExprKind::Trim { operand, characters: None, .. } => undecorated(operand),
+        ExprKind::Call(call) if is_any(call, &["UPPER", "LOWER"]) && call.args.len() == 1 => {
+            undecorated(&call.args[0])
+        }
+        _ => value,
+    }
+}
+
+/// Redshift's name for the dictionary column that `value` reads.
+fn dictionary_column(value: &Expr) -> Option<&'static str> {
+    let value = undecorated(value);
+    let column = value
+        .as_column()
+        .filter(|_| source_of(value).is_some() || value.ty.data == DataType::Unknown)?;
+    COLUMNS.iter().find(|(name, _)| column.name.is(name)).map(|(_, mapped)| *mapped)
+}
+
+fn catalog_column(value: &Expr, name: &str) -> Expr {
+    let mut mapped = undecorated(value).clone();
+    if let Some(column) = column_mut(&mut mapped) {
+        column.name = name.into();
+    }
+    mapped
+}
+
+/// Spells a name or a kind as Redshift's catalog does.
+fn fit_value(value: &mut Expr, column: &str, shaper: &Shaper) -> Shaped {
+    let written = undecorated(value)
+        .as_string()
+        .map(str::trim)
+        .filter(|text| !text.contains(['$', '{', '&']));
+    let spelt = match (column, written.map(str::to_lowercase).as_deref()) {
+        ("table_type", Some("t" | "o")) => "BASE TABLE".into(),
+        ("table_type", Some("v")) => "VIEW".into(),
+        ("table_type", _) => {
+            return Err(no_equivalent(value.span, "Redshift lists only tables and views here"));
+        }
+        ("table_schema", Some(database)) => {
+            crate::redshift_schema(&database.into(), shaper.cx.options).as_str().to_lowercase()
+        }
+        (_, Some(name)) => name.to_owned(),
+        (_, None) => {
+            let trimmed = template!("TRIM(:name)", name = undecorated(value).clone());
+            *value = native("LOWER", vec![trimmed], CATALOG_NAME);
+            value.ty.case = CaseRule::Specific;
+            return Ok(());
+        }
+    };
+    *value = Expr { span: value.span, ..Expr::string(spelt) };
+    Ok(())
+}
