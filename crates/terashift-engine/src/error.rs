@@ -135,10 +135,12 @@ pub mod sqlstate {
     pub const SUCCESS: &str = "00000";
     pub const FEATURE_NOT_SUPPORTED: &str = "0A000";
     pub const INVALID_GRANT_OPERATION: &str = "0LP01";
+    pub const CASE_NOT_FOUND: &str = "20000";
     pub const CARDINALITY_VIOLATION: &str = "21000";
     pub const STRING_TOO_LONG: &str = "22001";
     pub const NUMERIC_OUT_OF_RANGE: &str = "22003";
     pub const NULL_VALUE_NOT_ALLOWED: &str = "22004";
+    pub const ERROR_IN_ASSIGNMENT: &str = "22005";
     pub const INVALID_DATETIME_FORMAT: &str = "22007";
     pub const DATETIME_OVERFLOW: &str = "22008";
     pub const SUBSTRING_ERROR: &str = "22011";
@@ -178,6 +180,7 @@ pub mod sqlstate {
     pub const UNDEFINED_TABLE: &str = "42P01";
     pub const UNDEFINED_PARAMETER: &str = "42P02";
     pub const DUPLICATE_PREPARED_STATEMENT: &str = "42P05";
+    pub const DUPLICATE_CURSOR: &str = "42P03";
     pub const DUPLICATE_SCHEMA: &str = "42P06";
     pub const DUPLICATE_TABLE: &str = "42P07";
     pub const AMBIGUOUS_ALIAS: &str = "42P09";
@@ -190,5 +193,7 @@ pub mod sqlstate {
     pub const OUT_OF_MEMORY: &str = "53200";
     pub const PROGRAM_LIMIT_EXCEEDED: &str = "54000";
     pub const RAISE_EXCEPTION: &str = "P0001";
+    pub const NO_DATA_FOUND: &str = "P0002";
+    pub const TOO_MANY_ROWS: &str = "P0003";
     pub const INTERNAL_ERROR: &str = "XX000";
 }

@@ -84,7 +84,15 @@ impl Rows<'_> {
         match name {
             "count" if call.distinct => Ok(self.count(comparison_key(value))),
             "count" => Ok(self.count(value.expr)),
-            "sum" | "avg" if ty.is_string() || ty.is_untyped() || ty == SqlType::Super => {
+            "sum" | "avg" if ty == SqlType::Super || ty == SqlType::Null => {
+                let number = value.coerce(if ty == SqlType::Null {
+                    SqlType::Integer
+                } else {
+                    SqlType::Double
+                })?;
+                self.aggregate(name, AggregateCall { args: vec![number], ..call })
+            }
+            "sum" | "avg" if ty.is_string() || ty.is_untyped() => {
                 Err(EngineError::unsupported(format!("{name} of a value of type {ty}")))
             }
             "sum" if ty.is_numeric() || ty.is_interval() => self.sum(value),

@@ -1,5 +1,6 @@
 //! Hash and VARBYTE functions.
 
+use base64::prelude::{BASE64_STANDARD, Engine};
 use md5::{Digest, Md5};
 use sha1::Sha1;
 use sha2::{Sha224, Sha256, Sha384, Sha512};
@@ -44,6 +45,10 @@ pub(super) const FUNCTIONS: &[Function] = &[
         match row.text(1).to_ascii_lowercase().as_str() {
             "hex" => from_digits(row.text(0), 16),
             "binary" => from_digits(row.text(0), 2),
+            "base64" => BASE64_STANDARD
+                .decode(row.text(0))
+                .map(Value::from)
+                .map_err(|_| invalid_argument("invalid base64")),
             "utf8" | "utf-8" => Ok(Value::Bytes(row.bytes(0).into())),
             other => Err(unknown_format(other)),
         }
@@ -51,6 +56,7 @@ pub(super) const FUNCTIONS: &[Function] = &[
     mapped("from_varbyte", &[BYTES, TEXT], A_TEXT, |row| {
         match row.text(1).to_ascii_lowercase().as_str() {
             "hex" => Ok(hex::encode(row.bytes(0)).into()),
+            "base64" => Ok(BASE64_STANDARD.encode(row.bytes(0)).into()),
             "binary" => {
                 Ok(row.bytes(0).iter().map(|byte| format!("{byte:08b}")).collect::<String>().into())
             }
@@ -69,10 +75,7 @@ pub(super) const FUNCTIONS: &[Function] = &[
 ];
 
 fn unknown_format(name: &str) -> EngineError {
-    match name {
-        "base64" => EngineError::unsupported("the VARBYTE format base64"),
-        _ => invalid_argument(format!("invalid VARBYTE format \"{name}\"")),
-    }
+    invalid_argument(format!("invalid VARBYTE format \"{name}\""))
 }
 
 /// Digits that do not fill a byte make the first one.

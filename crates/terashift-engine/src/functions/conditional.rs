@@ -2,6 +2,7 @@
 
 use std::cmp::Ordering;
 
+use datafusion::common::tree_node::TreeNode;
 use datafusion::logical_expr::{Case, Expr, Operator, binary_expr};
 use itertools::Itertools;
 
@@ -14,6 +15,14 @@ use crate::types::{SqlType, Typed, Value};
 pub(super) const FUNCTIONS: &[Function] = &[
     built("coalesce nvl isnull", &[ANY], |call| {
         let (mut values, ty) = Typed::unify(call.args)?;
+        if values.iter().rev().skip(1).any(is_large) {
+            return Ok(eagerly("coalesce", values, ty, |row| {
+                (0..row.arity())
+                    .map(|arg| row.value(arg))
+                    .find(|value| *value != Value::Null)
+                    .into()
+            }));
+        }
         let last = values.pop();
         Ok(case(values.into_iter().map(|value| (value.clone().is_not_null(), value)), last, ty))
     })
@@ -28,6 +37,19 @@ pub(super) const FUNCTIONS: &[Function] = &[
     .unconverted(),
     built("nullif", &[ANY, ANY], |call| {
         let [value, excluded] = call.into_args()?;
+        if is_large(&value.expr)
+            && let Ok((values, ty)) = Typed::unify(vec![value.clone(), excluded.clone()])
+            && ty.arrow_type() == value.ty.arrow_type()
+        {
+            return Ok(eagerly("nullif", values, ty, |row| match (row.value(0), row.value(1)) {
+                (value, excluded)
+                    if excluded == Value::Null || order(row, &value, &excluded).is_ne() =>
+                {
+                    value
+                }
+                _ => Value::Null,
+            }));
+        }
         let matches = compare(value.clone(), Operator::Eq, excluded.clone())?;
         let value = match value.ty {
             ty if ty.is_untyped() && !excluded.ty.is_string() => {
@@ -42,6 +64,29 @@ pub(super) const FUNCTIONS: &[Function] = &[
     built("greatest", &[ANY], |call| extreme(call, Ordering::Greater)).variadic().unconverted(),
     built("least", &[ANY], |call| extreme(call, Ordering::Less)).variadic().unconverted(),
 ];
+
+/// CASE names a value twice, which would double an expression at each level of nesting.
+fn is_large(value: &Expr) -> bool {
+    const MAX_REPEATED_NODES: usize = 60;
+    let mut count = 0;
+    value
+        .exists(|_| {
+            count += 1;
+            Ok(count > MAX_REPEATED_NODES)
+        })
+        .unwrap_or(true)
+}
+
+/// Computes every argument, and then picks among them.
+fn eagerly(
+    name: &str,
+    values: Vec<Expr>,
+    ty: SqlType,
+    pick: impl for<'a> Fn(&Row<'a>) -> Value<'a> + Send + Sync + 'static,
+) -> Typed {
+    let args = values.into_iter().map(|value| Typed::new(value, ty)).collect();
+    kernel::columns(name, args, ty, move |batch| batch.map(Nulls::Visit, &|row| Ok(pick(row))))
+}
 
 /// Branches whose test is a constant are settled here, which keeps a result of constants a constant.
 fn case(
@@ -105,15 +150,12 @@ fn decode(mut call: Call) -> Result<Typed> {
 /// GREATEST and LEAST, which skip NULLs.
 fn extreme(call: Call, wanted: Ordering) -> Result<Typed> {
     let (values, ty) = Typed::unify(call.args)?;
-    let args = values.into_iter().map(|value| Typed::new(value, ty)).collect();
-    Ok(kernel::columns(call.name, args, ty, move |batch| {
-        batch.map(Nulls::Visit, &|row| {
-            let present =
-                (0..row.arity()).map(|arg| row.value(arg)).filter(|value| *value != Value::Null);
-            Ok(present
-                .reduce(|best, next| if order(row, &next, &best) == wanted { next } else { best })
-                .into())
-        })
+    Ok(eagerly(call.name, values, ty, move |row| {
+        let present =
+            (0..row.arity()).map(|arg| row.value(arg)).filter(|value| *value != Value::Null);
+        present
+            .reduce(|best, next| if order(row, &next, &best) == wanted { next } else { best })
+            .into()
     }))
 }
 

@@ -5,17 +5,19 @@ use chrono::{Datelike, NaiveDate, NaiveDateTime, Timelike, Weekday};
 use super::table::{A_DATE, A_TEXT, BOOLEAN, Function, MOMENT, Returns, TEXT, mapped};
 use crate::error::{EngineError, Result, sqlstate};
 use crate::types::datetime::{self, DAY, DAY_NAMES, HOUR, MINUTE, MONTH_NAMES, SECOND};
-use crate::types::kernel::Row;
+
 use crate::types::{SqlType, Value};
 
 pub(super) const FUNCTIONS: &[Function] = &[
     mapped("to_char", &[MOMENT, TEXT], A_TEXT, |row| {
         Ok(format(datetime::timestamp(row.int(0))?, row.text(1)).into())
     }),
-    mapped("to_date", &[TEXT, TEXT, BOOLEAN], A_DATE, |row| Ok(parse(row)?.0.into())).optional(1),
+    mapped("to_date", &[TEXT, TEXT, BOOLEAN], A_DATE, |row| {
+        Ok(parse(row.text(0), row.text(1), row.is_true(2))?.0.into())
+    })
+    .optional(1),
     mapped("to_timestamp", &[TEXT, TEXT, BOOLEAN], Returns::Type(SqlType::TimestampTz), |row| {
-        let (days, time) = parse(row)?;
-        datetime::advance(time, days, DAY).map(Value::Integer)
+        read_by_picture(row.text(0), row.text(1), row.is_true(2)).map(Value::Integer)
     })
     .optional(1),
 ];
@@ -203,9 +205,15 @@ struct Parsed {
     is_bc: bool,
 }
 
-/// The day and the time into it. Unless the third argument is true, a field that is too large carries over.
-fn parse(row: &Row) -> Result<(i64, i64)> {
-    let (mut rest, items) = (row.text(0), items(row.text(1)));
+/// A timestamp.
+pub fn read_by_picture(text: &str, picture: &str, is_strict: bool) -> Result<i64> {
+    let (days, time) = parse(text, picture, is_strict)?;
+    datetime::advance(time, days, DAY)
+}
+
+/// The day and the time into it. Unless strict, a field that is too large carries over.
+fn parse(text: &str, picture: &str, is_strict: bool) -> Result<(i64, i64)> {
+    let (mut rest, items) = (text, items(picture));
     let mut parsed = Parsed::default();
     for (index, item) in items.iter().enumerate() {
         match item {
@@ -222,7 +230,7 @@ fn parse(row: &Row) -> Result<(i64, i64)> {
             }
         }
     }
-    parsed.resolve(row.is_true(2))
+    parsed.resolve(is_strict)
 }
 
 impl Parsed {

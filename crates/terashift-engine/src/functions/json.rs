@@ -3,6 +3,7 @@
 use itertools::Itertools;
 use serde_json::Value as Json;
 
+use super::Operator;
 use super::table::{
     A_BOOLEAN, A_SUPER, A_TEXT, AN_INT, ANY, BIGINT, BOOLEAN, Call, Function, INT, Returns, SUPER,
     TEXT,
@@ -143,6 +144,21 @@ pub fn navigate(value: Typed, step: Typed) -> Result<Typed> {
             _ => parent.get_mut(row.text(1)),
         };
         Ok(held(child.map(Json::take)))
+    }))
+}
+
+/// Works on the values that turn out to be numbers, and gives NULL for the others.
+pub(super) fn arithmetic(operator: Operator, left: Typed, right: Typed) -> Result<Typed> {
+    let args = vec![SUPER.convert(left.resolved())?, SUPER.convert(right.resolved())?];
+    Ok(kernel::values(format!("super {operator}"), args, SqlType::Super, move |row| {
+        let number =
+            |arg| Decimal::parse(row.text(arg)).and_then(|_| super::number(row.text(arg)).ok());
+        let Some((left, right)) = number(0).zip(number(1)) else { return Ok(Value::Null) };
+        let result = super::binary(operator, left, right)?.coerce(SqlType::TEXT)?;
+        let text = result
+            .as_text()
+            .ok_or_else(|| invalid_argument("overflow or division by zero in SUPER arithmetic"))?;
+        Ok(text.to_owned().into())
     }))
 }
 

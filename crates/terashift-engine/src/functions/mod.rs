@@ -14,12 +14,14 @@ mod number_input;
 mod operators;
 mod ordered_set;
 mod regexp;
+mod shift;
 mod strings;
 mod system;
 mod table;
 mod windows;
 
 pub use aggregates::{AggregateCall, SortKey, aggregate};
+pub use date_format::read_by_picture;
 pub use json::navigate;
 pub use operators::{Operator, binary, negate, number};
 pub use regexp::matches_pattern;

@@ -1,13 +1,19 @@
 //! Numeric pictures for TO_CHAR.
 
 use super::date_format::ordinal_suffix;
-use super::table::{A_TEXT, Function, NUMBER, TEXT, invalid_argument, mapped};
+use super::table::{Function, NUMBER, TEXT, built, invalid_argument};
 use crate::error::{EngineError, Result};
-use crate::types::Value;
 use crate::types::decimal::{self, Decimal, Rounding};
-use crate::types::kernel::Row;
+use crate::types::kernel::{self, Row};
+use crate::types::{SqlType, Value};
 
-pub(super) const FUNCTIONS: &[Function] = &[mapped("to_char", &[NUMBER, TEXT], A_TEXT, to_char)];
+pub(super) const FUNCTIONS: &[Function] =
+    &[built("to_char", &[NUMBER, TEXT], |call| match call.args[0].ty {
+        SqlType::Decimal { precision: 20.., .. } => Err(EngineError::not_in_redshift(
+            "TO_CHAR does not support 128-bit DECIMAL values: the precision must be at most 19",
+        )),
+        _ => Ok(kernel::values(call.name, call.args, SqlType::TEXT, |row| to_char(row))),
+    })];
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Item<'a> {

@@ -93,7 +93,7 @@ pub fn binary(operator: Operator, left: Typed, right: Typed) -> Result<Typed> {
             date_operators::binary(operator, left, right)
         }
         _ if left.ty == SqlType::Super || right.ty == SqlType::Super => {
-            Err(EngineError::unsupported("arithmetic on SUPER values"))
+            super::json::arithmetic(operator, left, right)
         }
         _ => {
             let (left_type, right_type) = (left.ty, right.ty);

@@ -272,7 +272,8 @@ fn split_part<'a>(row: &Row<'a>) -> Result<Value<'a>> {
 
 fn quote_ident<'a>(row: &Row<'a>) -> Result<Value<'a>> {
     let name = row.text(0);
-    let is_plain = name.starts_with(|c: char| c.is_ascii_lowercase() || c == '_')
+    let is_plain = !crate::syntax::is_reserved(name)
+        && name.starts_with(|c: char| c.is_ascii_lowercase() || c == '_')
         && name.chars().all(|c| c.is_ascii_lowercase() || c.is_ascii_digit() || c == '_');
     Ok(if is_plain { name.into() } else { format!("\"{}\"", name.replace('"', "\"\"")).into() })
 }

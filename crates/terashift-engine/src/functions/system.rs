@@ -46,6 +46,7 @@ pub(super) const FUNCTIONS: &[Function] = &[
     built("current_user_id", &[], |_| Ok(Typed::integer(FIRST_USER_ID))),
     built("current_database", &[], |call| text(&call.environment.database)),
     built("current_schema", &[], |call| text(&call.environment.schema)),
+    built("db_collation", &[], |_| text("case_sensitive")),
     built("version", &[], |_| {
         text(concat!(
             "PostgreSQL 8.0.2, Redshift as modelled by terashift ",

@@ -30,7 +30,7 @@ const LEADER_ONLY: &str = "age current_schema current_schemas current_time curre
 
 const UNSUPPORTED: &str = "addbbox array_position array_positions array_sort lower_attribute_names size \
     upper_attribute_names change_query_priority change_session_priority change_user_priority checksum \
-    current_aws_account current_namespace current_session_arn current_setting db_collation default_iam_role \
+    current_aws_account current_namespace current_session_arn current_setting default_iam_role \
     dropbbox explain_model farmfingerprint64 geometrytype get_mounted_role has_assumerole_privilege hll \
     last_user_query_id murmur3_32_hash object_transform reboot_cluster role_is_member_of set_config slice_num \
     supportsbbox user_is_member_of";

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use datafusion::functions_window::{cume_dist, lead_lag, nth_value, ntile, rank, row_number};
+use datafusion::functions_window::{cume_dist, nth_value, ntile, rank, row_number};
 use datafusion::logical_expr::expr::{NullTreatment, WindowFunction};
 use datafusion::logical_expr::{
     Cast, Expr, SortExpr, WindowFrame, WindowFunctionDefinition, WindowUDF,
@@ -56,18 +56,18 @@ pub fn window(name: &str, call: AggregateCall, over: Over) -> Result<Typed> {
         ("dense_rank", []) => ranking(rank::dense_rank_udwf(), Vec::new(), SqlType::BigInt),
         ("percent_rank", []) => ranking(rank::percent_rank_udwf(), Vec::new(), SqlType::Double),
         ("cume_dist", []) => ranking(cume_dist::cume_dist_udwf(), Vec::new(), SqlType::Double),
-        ("ntile", [groups]) => {
-            ranking(ntile::ntile_udwf(), vec![count(groups, 1)?], SqlType::BigInt)
-        }
+        ("ntile", [groups]) => ranking(ntile::ntile_udwf(), vec![count(groups)?], SqlType::BigInt),
         ("first_value", [value]) => picking(nth_value::first_value_udwf(), value, None),
         ("last_value", [value]) => picking(nth_value::last_value_udwf(), value, None),
         ("nth_value", [value, place]) => {
-            picking(nth_value::nth_value_udwf(), value, Some(count(place, 1)?))
+            picking(nth_value::nth_value_udwf(), value, Some(count(place)?))
         }
-        ("lag", [value]) => picking(lead_lag::lag_udwf(), value, None),
-        ("lead", [value]) => picking(lead_lag::lead_udwf(), value, None),
-        ("lag", [value, offset]) => picking(lead_lag::lag_udwf(), value, Some(count(offset, 0)?)),
-        ("lead", [value, offset]) => picking(lead_lag::lead_udwf(), value, Some(count(offset, 0)?)),
+        ("lag" | "lead", [value, offset @ ..])
+            if offset.len() < 2 && offset.iter().all(|offset| BIGINT.accepts(offset.ty)) =>
+        {
+            let offset = BIGINT.convert(offset.first().cloned().unwrap_or(Typed::integer(1)))?;
+            picking(super::shift::udwf(name == "lead"), value, Some(offset.expr))
+        }
         ("ratio_to_report", [value]) if value.ty.is_numeric() => {
             let args = vec![
                 FLOAT.convert(value.clone())?,
@@ -82,14 +82,12 @@ pub fn window(name: &str, call: AggregateCall, over: Over) -> Result<Typed> {
     }
 }
 
-/// A constant argument of at least `least`.
-fn count(value: &Typed, least: i64) -> Result<Expr> {
+/// A constant argument of at least 1.
+fn count(value: &Typed) -> Result<Expr> {
     let value = BIGINT.convert(value.clone())?;
     match value.as_literal() {
-        Some(datafusion::common::ScalarValue::Int64(Some(count))) if *count >= least => {
-            Ok(value.expr)
-        }
-        Some(_) => Err(invalid_argument(format!("the argument must be at least {least}"))),
+        Some(datafusion::common::ScalarValue::Int64(Some(count))) if *count >= 1 => Ok(value.expr),
+        Some(_) => Err(invalid_argument("the argument must be at least 1")),
         None => Err(EngineError::unsupported("a window function's offset that is not a constant")),
     }
 }

@@ -101,6 +101,11 @@ impl Binder<'_> {
         }
         let aggregates = &mut self.frame().aggregates;
         if written.name.0.len() == 1 {
+            if name == "percentile_disc" {
+                return Err(EngineError::not_in_redshift(
+                    "aggregate function percentile_disc is not supported: use APPROXIMATE PERCENTILE_DISC or PERCENTILE_CONT",
+                ));
+            }
             aggregates.record(name, &call)?;
         }
         aggregates.distinguished(functions::aggregate(name, call)?, |node| {
@@ -128,6 +133,9 @@ impl Binder<'_> {
     }
 
     fn aggregate_call(&mut self, name: &str, written: &Function) -> Result<AggregateCall> {
+        if SORTING.contains(&name) || name == "percentile_disc" {
+            self.placement.compute_function = Some(name.to_owned());
+        }
         let FunctionArguments::List(list) = &written.args else {
             return Err(foreign(format_args!("call such as {written}")));
         };

@@ -66,6 +66,7 @@ impl Lexical {
 pub struct Placement {
     pub reads_user_table: bool,
     pub leader_function: Option<String>,
+    pub compute_function: Option<String>,
     pub ignores_case: bool,
 }
 
@@ -151,17 +152,24 @@ impl Placement {
     pub fn include(&mut self, part: &Self) {
         self.reads_user_table |= part.reads_user_table;
         self.ignores_case |= part.ignores_case;
-        if part.leader_function.is_some() {
-            self.leader_function.clone_from(&part.leader_function);
-        }
+        self.leader_function = self.leader_function.take().or_else(|| part.leader_function.clone());
+        self.compute_function =
+            self.compute_function.take().or_else(|| part.compute_function.clone());
     }
 
-    fn check(&self, writes_user_table: bool) -> Result<()> {
+    pub fn check(&self, writes_user_table: bool) -> Result<()> {
         let on_compute_nodes = self.reads_user_table || writes_user_table;
         match &self.leader_function {
             Some(function) if on_compute_nodes => Err(EngineError::not_in_redshift(format!(
                 "function \"{function}\" runs only on the leader node: not supported on Redshift tables"
             ))),
+            _ if let Some(function) =
+                self.compute_function.as_ref().filter(|_| !on_compute_nodes) =>
+            {
+                Err(EngineError::not_in_redshift(format!(
+                    "function \"{function}\" must be applied on at least one user-created table"
+                )))
+            }
             _ if self.ignores_case && !on_compute_nodes => Err(EngineError::not_in_redshift(
                 "case insensitive collation is not supported in a leader node only query",
             )),

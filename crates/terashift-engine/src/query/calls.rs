@@ -5,7 +5,7 @@ use datafusion::sql::sqlparser::ast::{
 };
 
 use super::binder::{Binder, foreign, refuse_if};
-use crate::error::{EngineError, Result, sqlstate};
+use crate::error::{EngineError, ErrorKind, Result, sqlstate};
 use crate::functions::{self, FunctionKind};
 use crate::syntax::APPROXIMATE;
 use crate::types::Typed;
@@ -63,7 +63,15 @@ impl Binder<'_> {
         if functions::lookup(name) == Some(FunctionKind::LeaderOnly) {
             self.placement.leader_function = Some(name.to_owned());
         }
-        let value = functions::scalar(name, args, self.context.environment)?;
+        let value =
+            functions::scalar(name, args, self.context.environment).or_else(|error| match error
+                .kind
+            {
+                ErrorKind::Unsupported if self.placement.reads_user_table => {
+                    self.placement.check(false).and(Err(error))
+                }
+                _ => Err(error),
+            })?;
         self.placement.ignores_case |= name == "collate" && value.ty.is_case_insensitive();
         Ok(value)
     }

@@ -6,7 +6,7 @@ use datafusion::arrow::datatypes::Schema;
 use datafusion::catalog::cte_worktable::CteWorkTable;
 use datafusion::common::TableReference;
 use datafusion::datasource::provider_as_source;
-use datafusion::logical_expr::LogicalPlanBuilder;
+use datafusion::logical_expr::{LogicalPlan, LogicalPlanBuilder};
 use datafusion::sql::sqlparser::ast::{self, SetExpr, SetOperator, SetQuantifier, With};
 
 use super::binder::{Binder, Placement, refuse_if};
@@ -73,7 +73,9 @@ impl Binder<'_> {
             })?;
 
         let table = self.fresh.like(name);
-        let (step, reads) = self.reading(name, Some(self.work_table(&table, &seed)?), step)?;
+        let previous =
+            Rows { plan: self.work_table(&table, &seed.plan)?, columns: seed.columns.clone() };
+        let (step, reads) = self.reading(name, Some(previous), step)?;
         if reads > 1 {
             return Err(invalid_recursion(
                 name,
@@ -141,13 +143,9 @@ impl Binder<'_> {
     }
 
     /// The rows of the previous step.
-    fn work_table(&self, name: &str, seed: &Rows) -> Result<Rows> {
-        let fields = seed
-            .plan
-            .schema()
-            .fields()
-            .iter()
-            .map(|field| field.as_ref().clone().with_nullable(true));
+    pub fn work_table(&self, name: &str, seed: &LogicalPlan) -> Result<LogicalPlan> {
+        let fields =
+            seed.schema().fields().iter().map(|field| field.as_ref().clone().with_nullable(true));
         let table = CteWorkTable::new(name, Arc::new(Schema::new(fields.collect::<Vec<_>>())));
         let scan = LogicalPlanBuilder::scan(
             TableReference::bare(name),
@@ -159,7 +157,7 @@ impl Binder<'_> {
             columns_of(&scan).swap_remove(0),
             self.context.settings.max_recursion_rows,
         );
-        Ok(Rows { plan: filter(scan, vec![guard])?, columns: seed.columns.clone() })
+        filter(scan, vec![guard])
     }
 }
 

@@ -132,7 +132,7 @@ impl<'a> Subqueries<'a> {
     }
 
     /// Plain conditions go below the joins. Those that an enclosing query will lift stay on top.
-    fn filter(mut self, input: LogicalPlan, predicate: Expr) -> Result<LogicalPlan> {
+    pub fn filter(mut self, input: LogicalPlan, predicate: Expr) -> Result<LogicalPlan> {
         let columns = columns_of(&input);
         let conditions = split_conjunction_owned(predicate).into_iter();
         let (later, plain): (Vec<_>, Vec<_>) =

@@ -99,6 +99,8 @@ impl Binder<'_> {
                 ];
                 self.scalar("collate", args)
             }
+            ast::Expr::OuterJoin(column) => self.marked(column),
+            ast::Expr::Prior(value) => self.prior(value),
             ast::Expr::Subquery(query) => self.scalar_subquery(query),
             _ => self.predicate(expr).map(boolean),
         }
@@ -157,9 +159,7 @@ impl Binder<'_> {
             ast::Expr::AllOp { left, compare_op, right } => {
                 self.quantified(left, compare_op, right, true)?
             }
-            ast::Expr::OuterJoin(_) => {
-                return Err(EngineError::unsupported("the (+) outer join operator"));
-            }
+
             _ => return Err(foreign(format_args!("expression such as {expr}"))),
         })
     }

@@ -12,6 +12,7 @@ use super::decorrelate::Subqueries;
 use super::grouping::refuse_aggregates;
 use super::names::{Frame, Input, Named, find, undefined_column};
 use super::rows::all;
+use super::unnest::Iteration;
 use crate::error::{EngineError, Result, sqlstate};
 use crate::types::Typed;
 use crate::{functions, syntax};
@@ -25,7 +26,11 @@ impl Binder<'_> {
 
     /// One item between commas, crossed with those before it, which its own joins cannot see.
     pub fn joined(&mut self, earlier: Option<Input>, item: &TableWithJoins) -> Result<Input> {
-        let first = self.table_factor(&item.relation)?;
+        let iteration = earlier.as_ref().and_then(|earlier| Iteration::of(&item.relation, earlier));
+        let (earlier, first) = match (earlier, iteration) {
+            (Some(earlier), Some(iteration)) => (None, self.unnest(earlier, &iteration, false)?),
+            (earlier, _) => (earlier, self.table_factor(&item.relation)?),
+        };
         let joined = item.joins.iter().try_fold(first, |left, next| self.join_next(left, next))?;
         match earlier {
             Some(earlier) => side_by_side(earlier, joined),
@@ -34,6 +39,9 @@ impl Binder<'_> {
     }
 
     fn join_next(&mut self, left: Input, next: &ast::Join) -> Result<Input> {
+        if let Some(iteration) = Iteration::of(&next.relation, &left) {
+            return self.unnest(left, &iteration, keeps_empty(&next.join_operator)?);
+        }
         let right = self.table_factor(&next.relation)?;
         let (kind, constraint) = match &next.join_operator {
             JoinOperator::Join(constraint) | JoinOperator::Inner(constraint) => {
@@ -150,4 +158,25 @@ pub fn join(
         NullEquality::NullEqualsNothing,
         false,
     )?))
+}
+
+/// Whether a join to the members of a SUPER value keeps a row that has none.
+fn keeps_empty(operator: &JoinOperator) -> Result<bool> {
+    let is_true = |on: &ast::Expr| matches!(on, ast::Expr::Value(literal) if literal.value == ast::Value::Boolean(true));
+    match operator {
+        JoinOperator::CrossJoin(_) => Ok(false),
+        JoinOperator::Join(JoinConstraint::On(on))
+        | JoinOperator::Inner(JoinConstraint::On(on))
+            if is_true(on) =>
+        {
+            Ok(false)
+        }
+        JoinOperator::Left(JoinConstraint::On(on))
+        | JoinOperator::LeftOuter(JoinConstraint::On(on))
+            if is_true(on) =>
+        {
+            Ok(true)
+        }
+        _ => Err(EngineError::unsupported("a join to a SUPER array on anything but TRUE")),
+    }
 }

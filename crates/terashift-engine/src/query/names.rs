@@ -86,7 +86,7 @@ impl Input {
     }
 
     /// The column that starts a dotted name, and how many parts name it. The rest is a path into a SUPER value.
-    fn column(&self, parts: &[&str]) -> Result<Option<(&Named, usize)>> {
+    pub fn column(&self, parts: &[&str]) -> Result<Option<(&Named, usize)>> {
         for length in (1..parts.len().min(4)).rev() {
             if let Some(range) = self.range(&parts[..length])?
                 && let Some(column) = find(&range.columns, parts[length])?
@@ -110,6 +110,10 @@ pub struct Frame {
     /// With a GROUP BY, an alias must stay an expression of the columns that are grouped.
     pub grouped: bool,
     pub aggregates: AggregateUse,
+    /// In CONNECT BY, the parent row's value for each column of the input.
+    pub parent: Vec<Expr>,
+    /// The columns that `(+)` marks.
+    pub marked: Vec<Expr>,
 }
 
 /// The one of `candidates` with this name.

@@ -12,7 +12,7 @@ use super::domain::is_correlated;
 use super::grouping::{has_window, refuse_aggregates, refuse_windows};
 use super::names::{Frame, Named, undefined_column, undefined_range};
 use super::order::{Ordering, selected};
-use super::rows::Rows;
+use super::rows::{Rows, all};
 use super::subquery::unsupported_pattern;
 use crate::error::{EngineError, Result, sqlstate};
 use crate::syntax;
@@ -31,9 +31,13 @@ impl Binder<'_> {
         let bounds = self.bounds(select.top.as_ref(), limit)?;
         let grouped =
             !matches!(&select.group_by, GroupByExpr::Expressions(keys, _) if keys.is_empty());
-        let frame = Frame { input: self.input(&select.from)?, grouped, ..Frame::default() };
+        let (input, filters) = self.input_and_filters(select)?;
+        let mut frame = Frame { input, grouped, ..Frame::default() };
+        if !select.connect_by.is_empty() {
+            frame = self.connect_by(&select.connect_by, frame)?;
+        }
         let ((block, width, orderings), frame) = self.in_frame(frame, |binder| {
-            let mut block = binder.block(select)?;
+            let mut block = binder.block(select, &filters)?;
             let width = block.items.len();
             let orderings = binder.orderings(order_by, &mut block.items)?;
             Ok((block, width, orderings))
@@ -64,12 +68,14 @@ impl Binder<'_> {
         self.arranged(rows, &orderings, bounds, width)
     }
 
-    fn block(&mut self, select: &Select) -> Result<Block> {
+    fn block(&mut self, select: &Select, filters: &[&ast::Expr]) -> Result<Block> {
         let items = self.select_list(select)?;
+        let filters = filters.iter().map(|filter| self.condition(filter, "WHERE"));
+        let filter = all(filters.collect::<Result<Vec<_>>>()?);
         let mut clause = |written: &Option<ast::Expr>, name| -> Result<Option<Expr>> {
             written.as_ref().map(|condition| self.condition(condition, name)).transpose()
         };
-        let filter = clause(&select.selection, "WHERE")?;
+
         let having = clause(&select.having, "HAVING")?;
         let qualify = clause(&select.qualify, "QUALIFY")?;
         filter.iter().try_for_each(|filter| refuse_aggregates(filter, "WHERE"))?;
@@ -151,11 +157,7 @@ fn check_clauses(select: &Select) -> Result<()> {
     refuse_if(!select.lateral_views.is_empty(), "LATERAL VIEW")?;
     let redistributes =
         select.cluster_by.len() + select.distribute_by.len() + select.sort_by.len() > 0;
-    refuse_if(redistributes, "CLUSTER BY, DISTRIBUTE BY or SORT BY")?;
-    if !select.connect_by.is_empty() {
-        return Err(EngineError::unsupported("CONNECT BY"));
-    }
-    Ok(())
+    refuse_if(redistributes, "CLUSTER BY, DISTRIBUTE BY or SORT BY")
 }
 
 fn star(columns: &[Named], options: &WildcardAdditionalOptions) -> Result<Vec<Named>> {

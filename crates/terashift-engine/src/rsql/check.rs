@@ -1,6 +1,6 @@
 //! A statement of a script that is checked rather than run.
 
-use crate::error::{Result, sqlstate};
+use crate::error::Result;
 use crate::syntax::{self, Tokens};
 use crate::{Outcome, ResultSet, Session, SqlType};
 
@@ -11,13 +11,9 @@ pub fn statement(session: &mut Session, sql: &str) -> Result<Outcome> {
     if !tokens.is_definition() {
         return session.check(sql);
     }
-    match session.execute(sql) {
-        // Whether there is something to drop depends on the branches taken, and on earlier runs.
-        Err(error) if tokens.at("drop") && error.sqlstate == sqlstate::UNDEFINED_TABLE => {
-            Ok(Outcome::done("DROP"))
-        }
-        result => result,
-    }
+    session
+        .execute(sql)
+        .or_else(|error| tokens.excuse_order(Err(error)).map(|()| Outcome::default()))
 }
 
 /// A row of values of the right kinds, for a `\gset` whose query does not run.

@@ -137,16 +137,26 @@ impl Run<'_> {
         }
     }
 
-    /// Sends the request, which stops at its first error. With a prefix, its last result goes into variables.
+    /// Sends the request, which is one transaction and stops at its first error. With a prefix, its last result goes into variables.
     fn send(&mut self, prefix: Option<&str>) -> Exit {
         let request = std::mem::take(&mut self.request);
+        let mut is_implicit =
+            request.len() > 1 && !self.client.is_checking && !self.session.in_block();
         for (position, Pending { line, sql, .. }) in request.iter().enumerate() {
             let is_last = position + 1 == request.len();
-            let result = if self.client.is_checking {
+            if is_implicit {
+                self.session.begin_block();
+            }
+            let mut result = if self.client.is_checking {
                 check::statement(self.session, sql)
             } else {
                 self.session.execute(sql)
             };
+            is_implicit &= !result.as_ref().is_ok_and(|outcome| outcome.tag == "BEGIN");
+            if is_implicit && (is_last || result.is_err()) {
+                let ended = self.session.execute("COMMIT");
+                result = result.and_then(|outcome| ended.map(|_| outcome));
+            }
             let result =
                 result.and_then(|outcome| self.deliver(outcome, prefix.filter(|_| is_last)));
             let (exit, has_failed) = (self.record(&result), result.is_err());

@@ -4,7 +4,7 @@ use datafusion::sql::sqlparser::ast::Query;
 use datafusion::sql::sqlparser::parser::{Parser, ParserError};
 use datafusion::sql::sqlparser::tokenizer::{Token, TokenWithSpan};
 
-use crate::error::{EngineError, Result};
+use crate::error::{EngineError, Result, sqlstate};
 use crate::types::SqlType;
 
 /// Holds no white space.
@@ -20,6 +20,10 @@ pub fn significant(mut tokens: Vec<TokenWithSpan>) -> Vec<TokenWithSpan> {
 pub fn is(spanned: &TokenWithSpan, text: &str) -> bool {
     match &spanned.token {
         Token::Word(word) => word.quote_style.is_none() && word.value == text,
+        Token::Comma => text == ",",
+        Token::LParen => text == "(",
+        Token::RParen => text == ")",
+        Token::Number(..) | Token::SingleQuotedString(_) | Token::DollarQuotedString(_) => false,
         other => !text.starts_with(char::is_alphabetic) && other.to_string() == text,
     }
 }
@@ -163,6 +167,13 @@ impl<'a> Tokens<'a> {
     pub fn query(mut self) -> Result<Box<Query>> {
         let query = self.parse(|parser| parser.parse_query())?;
         self.expect_end().map(|()| query)
+    }
+
+    /// The result of checking this statement, less the errors that depend on which branches ran before it.
+    pub fn excuse_order(self, checked: Result<()>) -> Result<()> {
+        let excused =
+            if self.at("drop") { sqlstate::UNDEFINED_TABLE } else { sqlstate::DUPLICATE_TABLE };
+        checked.or_else(|error| if error.sqlstate == excused { Ok(()) } else { Err(error) })
     }
 
     /// Whether this statement makes, changes or drops an object or a setting.

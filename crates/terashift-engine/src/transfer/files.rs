@@ -32,11 +32,20 @@ impl Files<'_> {
 
     /// A file, which may not be larger than the memory limit.
     pub fn read(&self, path: &Path) -> Result<Vec<u8>> {
-        let resolved = self.permitted(path, &self.0.readable)?;
-        if !resolved.is_file() {
-            return Err(failure(path, &io::ErrorKind::NotFound.into()));
-        }
-        self.read_all(fs::File::open(resolved).map_err(|error| failure(path, &error))?, path)
+        self.read_all(self.open(path)?, path)
+    }
+
+    pub fn exists(&self, path: &Path) -> Result<bool> {
+        Ok(self.permitted(path, &self.0.readable)?.is_file())
+    }
+
+    pub fn open(&self, path: &Path) -> Result<fs::File> {
+        let opened = if self.exists(path)? {
+            fs::File::open(path)
+        } else {
+            Err(io::ErrorKind::NotFound.into())
+        };
+        opened.map_err(|error| failure(path, &error))
     }
 
     pub fn read_all(&self, source: impl Read, path: &Path) -> Result<Vec<u8>> {
@@ -71,12 +80,21 @@ impl Files<'_> {
 
     /// What an address names, in order: every object whose key starts with an S3 prefix, or one local file or folder.
     pub fn list(&self, address: &str) -> Result<Vec<PathBuf>> {
-        let path = self.locate(address)?;
-        let is_prefix = address.contains("://")
-            && !address.ends_with('/')
-            && Some(&path) != self.0.bucket.as_ref();
+        self.walk(address, address.contains("://"), &self.0.readable)
+    }
+
+    /// Every file whose path starts with the prefix.
+    pub fn list_for_writing(&self, prefix: &str) -> Result<Vec<PathBuf>> {
+        self.walk(prefix, true, &self.0.writable)
+    }
+
+    fn walk(&self, address: &str, is_prefix: bool, folders: &[PathBuf]) -> Result<Vec<PathBuf>> {
+        let located = self.locate(address)?;
+        let is_prefix =
+            is_prefix && !address.ends_with('/') && Some(&located) != self.0.bucket.as_ref();
+        let path = std::path::absolute(&located).map_err(|error| failure(&located, &error))?;
         let start = if is_prefix { path.parent().unwrap_or(&path) } else { &path };
-        self.permitted(start, &self.0.readable)?;
+        self.permitted(start, folders)?;
         let (mut found, mut pending) = (Vec::new(), vec![start.to_owned()]);
         while let Some(next) = pending.pop() {
             match fs::read_dir(&next) {
@@ -89,7 +107,9 @@ impl Files<'_> {
                     };
                     pending.extend(entries.flatten().map(|entry| entry.path()).filter(has_prefix));
                 }
-                _ => found.extend(next.is_file().then_some(next)),
+                _ => {
+                    found.extend((next.is_file() && !(is_prefix && next == start)).then_some(next))
+                }
             }
         }
         found.sort();

@@ -1,5 +1,11 @@
 //! COPY and UNLOAD, against a local folder that stands for the bucket.
 
+mod cells;
+mod copy;
 mod files;
+mod formats;
+mod parameters;
+mod records;
+mod unload;
 
 pub use files::Files;

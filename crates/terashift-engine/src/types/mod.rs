@@ -9,6 +9,7 @@ mod declared;
 mod field;
 mod interval;
 pub(crate) mod kernel;
+mod overload;
 mod render;
 mod sql_type;
 mod supertype;
@@ -18,6 +19,7 @@ mod zone;
 
 pub use cast::{CastMode, cast, cast_array};
 pub(crate) use convert::{convert, json_of, parse_json};
+pub(crate) use datetime_input::parse as parse_datetime;
 pub(crate) use interval::Interval;
 pub use render::render;
 pub use sql_type::{Collation, IntervalUnit, SqlType};

@@ -91,11 +91,10 @@ impl Typed {
 
     /// Converts values to their common type, which is returned with them.
     pub fn unify(values: Vec<Self>) -> Result<(Vec<Expr>, SqlType)> {
-        let all_untyped = values.iter().all(|value| value.ty.is_untyped());
+        let are_strings = values.iter().all(|value| value.ty.is_untyped())
+            || values.iter().any(|value| value.ty.is_string());
         let type_of = |value: &Self| match value.ty {
-            SqlType::Unknown if all_untyped || values.iter().any(|other| other.ty.is_string()) => {
-                value.clone().resolved().ty
-            }
+            SqlType::Unknown if are_strings => value.clone().resolved().ty,
             ty => ty,
         };
         let common = values.iter().map(type_of).try_fold(SqlType::Null, SqlType::common)?;

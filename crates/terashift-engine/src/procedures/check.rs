@@ -1,0 +1,77 @@
+//! Visits every statement of a procedure once, whether or not it would be reached.
+
+use super::Interpreter;
+use super::ast::{Action, Block, Declared, Iteration, Statement};
+use super::variables::Variable;
+use crate::error::{EngineError, Result, sqlstate};
+use crate::syntax::Tokens;
+use crate::types::{SqlType, Typed};
+
+type Results = Vec<(usize, Result<()>)>;
+
+impl<'a> Interpreter<'a> {
+    pub(super) fn check(&mut self, block: &'a Block, results: &mut Results) {
+        self.scopes.enter(block.label.as_deref());
+        for declaration in &block.declarations {
+            let Err(error) = self.declare(declaration) else { continue };
+            results.push((declaration.line, Err(error)));
+            if let Declared::Scalar { ty, .. } = declaration.kind {
+                _ = self.scopes.declare(&declaration.name, Variable::scalar(Typed::null(ty)));
+            }
+        }
+        self.check_all(&block.body, results);
+        if let Some(handler) = &block.handler
+            && self.enter_handler(EngineError::rejected(sqlstate::RAISE_EXCEPTION, "")).is_ok()
+        {
+            self.check_all(&handler.body, results);
+            self.leave_handler();
+        }
+        self.scopes.0.pop();
+    }
+
+    fn check_all(&mut self, statements: &'a [Statement], results: &mut Results) {
+        for Statement { line, action } in statements {
+            match action {
+                Action::Block(block) => self.check(block, results),
+                Action::Choose { branches, otherwise } => {
+                    for (condition, body) in branches {
+                        results.push((*line, self.holds(condition).map(drop)));
+                        self.check_all(body, results);
+                    }
+                    self.check_all(otherwise.as_deref().unwrap_or_default(), results);
+                }
+                Action::Loop { label, over, body } => {
+                    self.scopes.enter(label.as_deref());
+                    results.push((*line, self.check_iteration(over)));
+                    self.check_all(body, results);
+                    self.scopes.0.pop();
+                }
+                Action::Jump { when: Some(condition), .. } => {
+                    results.push((*line, self.holds(condition).map(drop)))
+                }
+                Action::Sql(tokens) => {
+                    results.push((*line, Tokens(tokens).excuse_order(self.act(action))))
+                }
+                _ => results.push((*line, self.act(action))),
+            }
+        }
+    }
+
+    fn check_iteration(&mut self, over: &Iteration) -> Result<()> {
+        match over {
+            Iteration::Forever => Ok(()),
+            Iteration::While(condition) => self.holds(condition).map(drop),
+            Iteration::Range { counter, from, to, .. } => {
+                let bounds = self.value(from).and(self.value(to));
+                self.scopes.declare(counter, Variable::scalar(Typed::null(SqlType::Integer)))?;
+                bounds.map(drop)
+            }
+            Iteration::Rows { targets, rows } => {
+                let row = self
+                    .rows(rows)
+                    .and_then(|result| result.map(|result| result.row(0)).transpose());
+                self.assign_row(targets, row.clone().ok().flatten()).and(row.map(drop))
+            }
+        }
+    }
+}

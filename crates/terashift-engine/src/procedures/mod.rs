@@ -1,0 +1,39 @@
+//! Stored procedures in PL/pgSQL, and the session's one cursor.
+
+mod actions;
+mod ast;
+mod call;
+mod check;
+mod control;
+mod cursor;
+mod embedded;
+mod parser;
+mod values;
+mod variables;
+
+pub use parser::parse;
+
+use self::ast::Handler;
+use self::variables::Scopes;
+use crate::Session;
+use crate::catalog::Procedure;
+use crate::error::EngineError;
+
+/// What a session remembers between the statements of its procedures.
+#[derive(Clone, Default)]
+pub struct State {
+    cursor: Option<cursor::Cursor>,
+    calls: call::Calls,
+}
+
+/// One running procedure.
+struct Interpreter<'a> {
+    session: &'a mut Session,
+    procedure: &'a Procedure,
+    scopes: Scopes<'a>,
+    /// The handlers of the enclosing blocks, outermost first, each with how many scopes it sees.
+    handlers: Vec<(&'a Handler, usize)>,
+    /// The errors whose handlers are running.
+    caught: Vec<EngineError>,
+    row_count: u64,
+}
