@@ -6,6 +6,7 @@ pub mod functions;
 mod mpp;
 mod options;
 mod outcome;
+mod procedures;
 pub mod query;
 mod rsql;
 mod session;

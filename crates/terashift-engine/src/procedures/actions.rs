@@ -1,6 +1,5 @@
 //! Declarations, and the statements that hold no others. In a check they bind, and every value is NULL.
 
-
 use datafusion::sql::sqlparser::ast::Query;
 use datafusion::sql::sqlparser::tokenizer::Token;
 use itertools::Itertools;

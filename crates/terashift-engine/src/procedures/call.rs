@@ -21,7 +21,7 @@ const MAX_ITERATIONS: u32 = 200_000;
 const MAX_STATEMENTS: u32 = 50_000;
 
 /// The outermost CALL that is running, with those inside it.
-#[derive(Clone, Default)]
+#[derive(Default)]
 pub struct Calls {
     stack: Vec<Arc<Procedure>>,
     /// Whether the client's transaction block encloses it.
@@ -133,10 +133,7 @@ impl Session {
     ) -> Result<(Arc<Procedure>, Vec<Typed>)> {
         let (overloads, arguments) = self.with_context(variables, |context| {
             let arguments = arguments.iter().map(|argument| query::constant(argument, context));
-            Ok::<_, EngineError>((
-                context.scope.procedures(name)?,
-                arguments.collect::<Result<Vec<_>>>()?,
-            ))
+            Ok((context.scope.procedures(name)?, arguments.collect::<Result<Vec<_>>>()?))
         })?;
         let types = arguments.iter().map(|argument| argument.ty).collect_vec();
         let parameters =
@@ -181,8 +178,7 @@ impl Session {
     /// Binds every statement of every branch of each procedure of this name, which is written as in SQL, and changes
     /// nothing. Each result comes with its line in the procedure's body.
     pub fn check_procedure(&mut self, name: &str) -> Result<Vec<(usize, Result<()>)>> {
-        let tokens = crate::syntax::significant(crate::syntax::tokens(name)?);
-        let overloads = self.scope().procedures(&Tokens(&tokens).name()?)?;
+        let overloads = self.scope().procedures(&crate::syntax::parse_name(name)?)?;
         if overloads.is_empty() {
             return Err(EngineError::rejected(
                 sqlstate::UNDEFINED_FUNCTION,
@@ -192,8 +188,11 @@ impl Session {
         let mut results = Vec::new();
         for procedure in overloads {
             let body = parse(&procedure.body, procedure.nonatomic)?;
-            self.checking(|session| { session.procedures.calls.stack.push(procedure.clone());
-Interpreter::new(session, &procedure, Vec::new())?.check(&body, &mut results); Ok(Outcome::default()) })?;
+            self.checking(|session| {
+                session.procedures.calls.stack.push(procedure.clone());
+                Interpreter::new(session, &procedure, Vec::new())?.check(&body, &mut results);
+                Ok(Outcome::default())
+            })?;
         }
         Ok(results)
     }

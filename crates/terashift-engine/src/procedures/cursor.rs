@@ -44,7 +44,6 @@ impl Materialized {
     }
 }
 
-#[derive(Clone)]
 pub struct Cursor {
     name: String,
     /// It closes when this ends.

@@ -71,4 +71,3 @@ pub fn bounds(tokens: &[TokenWithSpan]) -> Option<[Vec<TokenWithSpan>; 2]> {
         Some([[&tokens[..at], &last].concat(), [&first, &tokens[at + 2..]].concat()])
     })
 }
-

@@ -20,10 +20,17 @@ use crate::catalog::Procedure;
 use crate::error::EngineError;
 
 /// What a session remembers between the statements of its procedures.
-#[derive(Clone, Default)]
+#[derive(Default)]
 pub struct State {
     cursor: Option<cursor::Cursor>,
     calls: call::Calls,
+}
+
+impl State {
+    /// A client's statement is inside no call, even if the last one ended in a panic.
+    pub fn forget_calls(&mut self) {
+        self.calls = call::Calls::default();
+    }
 }
 
 /// One running procedure.

@@ -15,7 +15,13 @@ const MAX_VARIABLES: usize = 1024;
 
 pub fn parse(body: &str, is_nonatomic: bool) -> Result<Block> {
     let tokens = significant(syntax::tokens(body)?);
-    let mut parser = Parser { tokens: Tokens(&tokens), is_nonatomic, depth: 0, variables: 0, enclosing: Vec::new() };
+    let mut parser = Parser {
+        tokens: Tokens(&tokens),
+        is_nonatomic,
+        depth: 0,
+        variables: 0,
+        enclosing: Vec::new(),
+    };
     let label = parser.label()?;
     let block = parser.block(label)?;
     parser.tokens.expect_end().map(|()| block)
@@ -26,8 +32,8 @@ struct Parser<'a> {
     is_nonatomic: bool,
     depth: usize,
     variables: usize,
-/// The label of each open block and loop, and whether it is a loop.
-enclosing: Vec<(Option<String>, bool)>,
+    /// The label of each open block and loop, and whether it is a loop.
+    enclosing: Vec<(Option<String>, bool)>,
 }
 
 impl Parser<'_> {
@@ -63,10 +69,12 @@ impl Parser<'_> {
                 }
             }
         }
-        self.tokens.expect("begin")?; self.enclosing.push((label.clone(), false));
+        self.tokens.expect("begin")?;
+        self.enclosing.push((label.clone(), false));
         let body = self.statements()?;
         let handler = if self.tokens.eat("exception") { Some(self.handler()?) } else { None };
-        self.enclosing.pop(); self.end("end", label.as_deref())?;
+        self.enclosing.pop();
+        self.end("end", label.as_deref())?;
         Ok(Block { label, declarations, body, handler })
     }
 
@@ -164,7 +172,9 @@ impl Parser<'_> {
             return self.block(label).map(Action::Block);
         }
         if ["loop", "while", "for"].iter().any(|start| self.tokens.at(start)) {
-            self.enclosing.push((label.clone(), true)); let (over, body) = (self.iteration()?, self.statements()?); self.enclosing.pop();
+            self.enclosing.push((label.clone(), true));
+            let (over, body) = (self.iteration()?, self.statements()?);
+            self.enclosing.pop();
             self.end("end loop", label.as_deref())?;
             return Ok(Action::Loop { label, over, body });
         }
@@ -237,7 +247,10 @@ impl Parser<'_> {
             "start transaction" => {
                 self.require_nonatomic(start).map(|()| Action::StartTransaction)?
             }
-            _ => { self.tokens.eat_any(&["work", "transaction"]); if start == "commit" { Action::Commit } else { Action::Rollback } }
+            _ => {
+                self.tokens.eat_any(&["work", "transaction"]);
+                if start == "commit" { Action::Commit } else { Action::Rollback }
+            }
         })
     }
 
@@ -301,14 +314,17 @@ impl Parser<'_> {
         };
         let when = if self.tokens.eat("when") { Some(self.expression(&[])?) } else { None };
         let jump = jump(label.clone());
-let is_target = |(own, is_loop): &(Option<String>, bool)| match label {
- Some(_) => *own == label && (*is_loop || matches!(jump, Jump::Exit(_))),
- None => *is_loop,
-};
-if !self.enclosing.iter().any(is_target) {
- return Err(EngineError::syntax(format!("no loop or block matches the EXIT or CONTINUE on line {}", self.tokens.line())));
-}
-Ok(Action::Jump { jump, when })
+        let is_target = |(own, is_loop): &(Option<String>, bool)| match label {
+            Some(_) => *own == label && (*is_loop || matches!(jump, Jump::Exit(_))),
+            None => *is_loop,
+        };
+        if !self.enclosing.iter().any(is_target) {
+            return Err(EngineError::syntax(format!(
+                "no loop or block matches the EXIT or CONTINUE on line {}",
+                self.tokens.line()
+            )));
+        }
+        Ok(Action::Jump { jump, when })
     }
 
     fn raise(&mut self) -> Result<Action> {
@@ -333,4 +349,3 @@ Ok(Action::Jump { jump, when })
         Ok(Action::Open { cursor, rows, arguments })
     }
 }
-

@@ -13,15 +13,23 @@ impl Interpreter<'_> {
     pub(super) fn value(&mut self, expression: &Expression) -> Result<Typed> {
         match expression {
             Expression::Simple(expr) => {
-                let value = self.session.with_context(Some(&self.scopes), |context| query::constant(expr, context))?;
+                let value = self
+                    .session
+                    .with_context(Some(&self.scopes), |context| query::constant(expr, context))?;
                 self.computed(value)
             }
             Expression::Query(query) => {
                 let result = self.query(query, true)?;
                 if result.count() > 1 {
-                    return Err(EngineError::rejected(sqlstate::CARDINALITY_VIOLATION, "query returned more than one row"));
+                    return Err(EngineError::rejected(
+                        sqlstate::CARDINALITY_VIOLATION,
+                        "query returned more than one row",
+                    ));
                 }
-                let [(_, value)] = result.row(0)?.try_into().map_err(|_| EngineError::syntax("query returned more than one column"))?;
+                let [(_, value)] = result
+                    .row(0)?
+                    .try_into()
+                    .map_err(|_| EngineError::syntax("query returned more than one column"))?;
                 Ok(value)
             }
         }
@@ -42,17 +50,20 @@ impl Interpreter<'_> {
     }
 
     pub(super) fn holds(&mut self, condition: &Expression) -> Result<bool> {
-        Ok(self.value_as(condition, SqlType::Boolean)?.as_literal() == Some(&ScalarValue::Boolean(Some(true))))
+        Ok(self.value_as(condition, SqlType::Boolean)?.as_literal()
+            == Some(&ScalarValue::Boolean(Some(true))))
     }
 
     /// Converts as INSERT does, and failing that through the value's text.
     pub(super) fn converted(&self, value: Typed, ty: SqlType) -> Result<Typed> {
         let value = self.computed(value)?;
         let converted = match cast(value.clone(), ty, CastMode::Assignment) {
-            Err(error) if error.sqlstate == sqlstate::DATATYPE_MISMATCH => match self.text_of(value)? {
-                Some(text) => cast(Typed::quoted(text), ty, CastMode::Assignment)?,
-                None => Typed::null(ty),
-            },
+            Err(error) if error.sqlstate == sqlstate::DATATYPE_MISMATCH => {
+                match self.text_of(value)? {
+                    Some(text) => cast(Typed::quoted(text), ty, CastMode::Assignment)?,
+                    None => Typed::null(ty),
+                }
+            }
             converted => converted?,
         };
         Ok(Typed::labelled(self.computed(converted)?.expr, ty))
@@ -73,9 +84,13 @@ impl Interpreter<'_> {
             }
             (Variable::Scalar { value, not_null, .. }, _) => (Some(value), *not_null),
             (Variable::Cursor { name, .. }, _) => (Some(name), false),
-            (Variable::Record(Record::Fields(fields)), field) => {
-                (fields.iter_mut().find(|(name, _)| Some(name.as_str()) == field).map(|(_, value)| value), false)
-            }
+            (Variable::Record(Record::Fields(fields)), field) => (
+                fields
+                    .iter_mut()
+                    .find(|(name, _)| Some(name.as_str()) == field)
+                    .map(|(_, value)| value),
+                false,
+            ),
             _ => (None, false),
         };
         check_not_null(not_null && !self.session.is_checking(), &value)?;
@@ -86,16 +101,22 @@ impl Interpreter<'_> {
     }
 
     /// Fills one record or a list of variables. In a check the row may be unknown.
-    pub(super) fn assign_row(&mut self, targets: &[Name], row: Option<Vec<(String, Typed)>>) -> Result<()> {
+    pub(super) fn assign_row(
+        &mut self,
+        targets: &[Name],
+        row: Option<Vec<(String, Typed)>>,
+    ) -> Result<()> {
         if let [target] = targets
             && let (Variable::Record(record), None) = self.scopes.find(target)?
         {
             *record = row.map_or(Record::Unknown, Record::Fields);
             return Ok(());
         }
-        let row = row.unwrap_or_else(|| vec![(String::new(), Typed::null(SqlType::Null)); targets.len()]);
+        let row =
+            row.unwrap_or_else(|| vec![(String::new(), Typed::null(SqlType::Null)); targets.len()]);
         if !targets.is_empty() && targets.len() != row.len() {
-            let message = format!("the query returns {} columns for {} variables", row.len(), targets.len());
+            let message =
+                format!("the query returns {} columns for {} variables", row.len(), targets.len());
             return Err(EngineError::rejected(sqlstate::DATATYPE_MISMATCH, message));
         }
         targets.iter().zip(row).try_for_each(|(target, (_, value))| self.assign(target, value))

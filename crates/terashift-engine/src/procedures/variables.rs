@@ -85,7 +85,8 @@ impl<'a> Scopes<'a> {
                 }
                 _ => None,
             };
-            within(name).or_else(|| within(name.strip_prefix(&[scope.label?])?))
+            let labelled = name.split_first().filter(|(first, _)| scope.label == Some(**first));
+            within(name).or_else(|| within(labelled?.1))
         })
     }
 

@@ -27,6 +27,7 @@ use crate::catalog::{Catalog, QualifiedName, Scope};
 use crate::error::{EngineError, Result, reject};
 use crate::functions::Environment;
 use crate::mpp::Executor;
+use crate::procedures;
 use crate::query::Variables;
 use crate::statements::{self, Prepared};
 use crate::syntax::{self, Tokens};
@@ -67,6 +68,7 @@ impl Engine {
             settings: Settings::new(&user),
             environment: Environment { user, database, ..Environment::default() },
             prepared: FxHashMap::default(),
+            procedures: procedures::State::default(),
         }
     }
 
@@ -90,6 +92,7 @@ pub struct Session {
     pub(crate) settings: Settings,
     pub(crate) environment: Environment,
     pub(crate) prepared: FxHashMap<String, Arc<Prepared>>,
+    pub(crate) procedures: procedures::State,
 }
 
 /// Whether a session is between BEGIN and COMMIT.
@@ -181,6 +184,14 @@ impl Session {
         })
     }
 
+    /// Does the work of one statement on a scratch copy.
+    pub(crate) fn checking(
+        &self,
+        work: impl FnOnce(&mut Self) -> Result<Outcome>,
+    ) -> Result<Outcome> {
+        self.scratch(Mode::Check).as_statement(work)
+    }
+
     /// Whether this is a scratch copy, whose queries are planned and give no rows.
     pub(crate) fn is_checking(&self) -> bool {
         !matches!(self.mode, Mode::Run)
@@ -244,6 +255,7 @@ impl Session {
             self.environment.transaction_start = Utc::now();
         }
         self.transaction.start_statement();
+        self.procedures.forget_calls();
         // Syntax trees and plans are walked by recursion, in large frames when built without optimization.
         let guarded = AssertUnwindSafe(|| stacker::maybe_grow(128 << 20, 512 << 20, || work(self)));
         let result = catch_unwind(guarded).unwrap_or_else(|_| {
@@ -270,6 +282,7 @@ impl Session {
             settings: self.settings.clone(),
             environment: self.environment.clone(),
             prepared: self.prepared.clone(),
+            procedures: procedures::State::default(),
             ..*self
         }
     }

@@ -103,6 +103,12 @@ const STATEMENTS: &[(&[&str], Handler)] = &[
     (&["prepare"], |s| s.prepare()),
     (&["execute"], |s| s.execute_prepared()),
     (&["deallocate prepare", "deallocate"], |s| s.deallocate()),
+    (&["call"], |s| s.hand_to(Session::call)),
+    (&["declare"], |s| s.hand_to(Session::declare)),
+    (&["fetch"], |s| s.hand_to(Session::fetch_from_cursor)),
+    (&["close"], |s| s.hand_to(Session::close)),
+    (&["copy"], |s| s.hand_to(Session::copy)),
+    (&["unload"], |s| s.hand_to(Session::unload)),
 ];
 
 /// Redshift's other statements.
@@ -117,10 +123,7 @@ const NOT_MODELLED: &[&str] = &[
     "alter rls",
     "alter system",
     "attach",
-    "call",
     "cancel",
-    "close",
-    "copy",
     "create database",
     "create datashare",
     "create external",
@@ -131,7 +134,6 @@ const NOT_MODELLED: &[&str] = &[
     "create or replace external",
     "create or replace library",
     "create rls",
-    "declare",
     "desc",
     "detach",
     "drop database",
@@ -142,8 +144,6 @@ const NOT_MODELLED: &[&str] = &[
     "drop masking",
     "drop model",
     "drop rls",
-    "fetch",
-    "unload",
     "use",
 ];
 
@@ -201,6 +201,11 @@ impl Statement<'_> {
             Some((_, handler)) => handler(self),
             None => Err(self.not_modelled(NOT_MODELLED, "")),
         }
+    }
+
+    /// Lets a part of the session read and run the rest of the statement.
+    fn hand_to(&mut self, run: fn(&mut Session, Tokens) -> Result<Outcome>) -> Result<Outcome> {
+        run(self.session, std::mem::replace(&mut self.tokens, Tokens(&[])))
     }
 
     /// The error for what comes next: valid if it is one of `phrases`, and otherwise a mistake.

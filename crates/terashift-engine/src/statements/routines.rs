@@ -120,6 +120,7 @@ impl Statement<'_> {
         {
             reject!(INVALID_FUNCTION_DEFINITION, "parameter name \"{name}\" used more than once");
         }
+        crate::procedures::parse(&body, nonatomic)?;
         self.add_procedure(
             Procedure { name, parameters, nonatomic, sets_config, body },
             may_replace,

@@ -1,10 +1,8 @@
 //! COPY: which files are read, into which columns, and how many bad rows are borne.
 
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 
 use datafusion::arrow::array::{ArrayRef, RecordBatch};
-use datafusion::arrow::datatypes::Schema;
 use datafusion::parquet::arrow::arrow_reader::ParquetRecordBatchReaderBuilder;
 use flate2::read::MultiGzDecoder;
 use itertools::Itertools;
@@ -15,6 +13,8 @@ use super::parameters::{Grammar, Parameters, Takes};
 use super::records::{Layout, Record};
 use crate::catalog::{Column, Relation};
 use crate::error::{EngineError, ErrorKind, Result, sqlstate};
+use crate::session::batch_of;
+use crate::storage::BATCH_ROWS;
 use crate::syntax::Tokens;
 use crate::types::{CastMode, ColumnBuilder, SqlType, Value, cast_array};
 use crate::{Outcome, Session};
@@ -45,11 +45,10 @@ const GRAMMAR: Grammar = Grammar {
 };
 
 const MAX_ERRORS: usize = 100_000;
-const BATCH_ROWS: usize = 65_536;
 
 impl Session {
     pub(crate) fn copy(&mut self, mut tokens: Tokens) -> Result<Outcome> {
-        let name = tokens.name()?;
+        let name = tokens.object_name()?;
         let listed = if tokens.at("(") { tokens.arguments(Tokens::word)? } else { Vec::new() };
         tokens.expect("from")?;
         let address = tokens.string()?;
@@ -96,12 +95,6 @@ fn target_positions(
     };
     if listed.is_empty() {
         return Ok((0..table.columns.len()).filter(is_loaded).collect());
-    }
-    if let Some(name) = listed.iter().duplicates().next() {
-        return Err(EngineError::rejected(
-            sqlstate::DUPLICATE_COLUMN,
-            format!("column \"{name}\" specified more than once"),
-        ));
     }
     let positions: Vec<_> = listed.iter().map(|name| table.position(name)).try_collect()?;
     match positions.iter().all(is_loaded) {
@@ -203,7 +196,7 @@ impl<'a> Load<'a> {
                 }
             }
             self.batches
-                .push(self.batch(builders.into_iter().map(ColumnBuilder::finish).try_collect()?)?);
+                .push(batch_of(builders.into_iter().map(ColumnBuilder::finish).try_collect()?)?);
         }
         Ok(())
     }
@@ -247,18 +240,10 @@ impl<'a> Load<'a> {
                 from.common(column.ty.with_collation(from.collation()))?;
                 cast_array(values, from, column.ty, CastMode::Assignment)
             };
-            self.batches.push(
-                self.batch(
-                    batch.columns().iter().zip(&self.columns).map(converted).try_collect()?,
-                )?,
-            );
+            self.batches.push(batch_of(
+                batch.columns().iter().zip(&self.columns).map(converted).try_collect()?,
+            )?);
         }
         Ok(())
-    }
-
-    fn batch(&self, arrays: Vec<ArrayRef>) -> Result<RecordBatch> {
-        let fields =
-            self.columns.iter().map(|column| column.ty.to_field(&column.name, true)).collect_vec();
-        Ok(RecordBatch::try_new(Arc::new(Schema::new(fields)), arrays)?)
     }
 }
