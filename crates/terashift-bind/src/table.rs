@@ -96,6 +96,10 @@ impl Binder<'_> {
     /// `AS table` copies the kind, columns, checks and, unless it lists its own, the indexes.
     fn copy_table(&mut self, table: &mut Table, source: &RelationRef, span: Span) -> bool {
         let columns = source.relation.as_ref().and_then(|relation| relation.columns.as_deref());
+        if source.relation.is_none() {
+            // It takes its kind from a table that is unknown, and so is written as that one is.
+            table.is_set = table.is_set.or(Some(false));
+        }
         let Some(original) = source.table().filter(|_| columns.is_some()) else {
             return self.take_columns(table, columns.map(plain_columns), span);
         };

@@ -7,6 +7,7 @@
 mod administration;
 mod grants;
 mod objects;
+mod quoting;
 mod session;
 mod settings;
 pub(crate) mod syntax;
@@ -27,6 +28,7 @@ type Outcome = Result<Vec<Statement>, Finding>;
 pub(crate) fn convert(mut statement: Statement, cx: &mut Context) -> Vec<Statement> {
     let instances = tables::use_instances(&mut statement, cx);
     let mut output = by_kind(statement, cx);
+    quoting::set_aside_queries(&mut output, cx);
     output.splice(..0, instances);
     output
 }

@@ -2,12 +2,15 @@
 
 use terashift_ir::{
     Children, Comparison, Delete, DropObject, Expr, ExprKind, Guard, Merge, Name, ObjectKind,
-    Query, RelationRef, Select, SelectItem, Span, Statement, StatementKind, TableRef, Update,
-    Violation, VisitorMut, Walk,
+    Query, QueryBody, RelationRef, Select, SelectItem, Span, Statement, StatementKind, TableRef,
+    Update, Violation, VisitorMut, Walk,
 };
 
 use super::supporting;
 use crate::Context;
+
+/// The alias of a write's query, where another is put around it.
+pub(super) const NEW_ROWS: &str = "new_rows";
 
 pub(crate) fn column(name: &Name) -> Expr {
     Expr::column(None, name.clone())
@@ -147,4 +150,22 @@ pub(crate) fn rebound<T: Bindable>(node: T, cx: &mut Context) -> T {
     let mut statement = node.into_kind().into();
     cx.rebind(&mut statement);
     T::from_kind(statement.kind).expect("binding keeps a statement's kind")
+}
+
+/// `query`, which is one SELECT, with one more condition.
+pub(crate) fn filtered(mut query: Query, condition: Expr) -> Query {
+    if let QueryBody::Select(select) = &mut query.body {
+        select.filter = Expr::all_of(select.filter.take().into_iter().chain([condition]));
+    }
+    query
+}
+
+/// The rows of `query`, each once.
+pub(crate) fn distinct(mut query: Query) -> Query {
+    let is_plain = |select: &Select| select.top.is_none() && select.sample.is_none();
+    if !matches!(&query.body, QueryBody::Select(select) if is_plain(select)) {
+        query = select_from(query, NEW_ROWS, Vec::new(), [star()]);
+    }
+    query.body.selects_mut().into_iter().for_each(|select| select.distinct = true);
+    query
 }

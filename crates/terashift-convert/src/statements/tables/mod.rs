@@ -9,9 +9,9 @@ mod temporary;
 use std::sync::Arc;
 
 use terashift_ir::{
-    Converted, CreateTable, DataType, Finding, Lifetime, PrimaryIndex, Query, QueryBody,
-    RedshiftTable, Relation, RelationRef, Span, Statement, StatementKind, Table, TableContents,
-    TableDesign, TableSource,
+    Column, Converted, CreateTable, DataType, Expr, ExprKind, Finding, Leftovers, Lifetime, Name,
+    PartitionLevel, PrimaryIndex, Query, RedshiftTable, Relation, RelationRef, Span, Statement,
+    StatementKind, Table, TableContents, TableDesign, TableSource,
 };
 
 pub(super) use self::alter::{alter, create_index, drop_index};
@@ -21,7 +21,7 @@ pub(super) use self::constraints::{Key, checks, is_temporal, keys, primary_index
 pub(super) use self::design::columns_in;
 pub use self::design::{allows_encoding, can_be_key, set_design, table_design};
 pub(crate) use self::temporary::staging_table;
-pub(super) use self::temporary::{instance_name, use_instances};
+pub(super) use self::temporary::{instance_name, snapshot, use_instances};
 use super::writes::{self, Plan};
 use super::{Outcome, only, refused_by_teradata, syntax};
 use crate::{Context, Options};
@@ -88,11 +88,28 @@ fn report_lost_behaviour(table: &Table, span: Span, cx: &mut Context) -> Result<
         let consequence = "this is an ordinary table: SELECT AND CONSUME has no Redshift form";
         cx.report(Finding::review("queue-table", span, consequence));
     }
+    if table.partitioning.iter().any(refuses_rows) {
+        let consequence = "Redshift accepts a row that fits no partition, which Teradata refuses";
+        cx.report(Finding::note("partitioning", span, consequence));
+    }
+    if table.lifetime == Lifetime::Volatile && !table.preserves_rows {
+        let consequence = "without ON COMMIT PRESERVE ROWS, every commit empties the table";
+        cx.report(Finding::note("volatile-table", span, consequence));
+    }
     if is_temporal(table) {
         let consequence = "the columns are kept, but Redshift keeps no history in them by itself";
         cx.report(Finding::review("temporal-table", span, consequence));
     }
     Ok(())
+}
+
+fn refuses_rows(level: &PartitionLevel) -> bool {
+    let leftovers = match level {
+        PartitionLevel::Rows(Expr { kind: ExprKind::RangeN(range), .. }) => range.leftovers,
+        PartitionLevel::Rows(Expr { kind: ExprKind::CaseN(case), .. }) => case.leftovers,
+        _ => return false,
+    };
+    matches!(leftovers, Leftovers::None | Leftovers::Unknown)
 }
 
 fn shell(name: &RelationRef, table: &Table, contents: TableContents) -> RedshiftTable {
@@ -143,7 +160,7 @@ fn spelled_out(
     Ok(definition)
 }
 
-fn has_column(table: &Table, name: &terashift_ir::Name) -> bool {
+fn has_column(table: &Table, name: &Name) -> bool {
     table.column(name).is_some() || table.derived_periods.iter().any(|period| period.name == *name)
 }
 
@@ -167,23 +184,20 @@ fn plain_copy(
     if table.lifetime == Lifetime::GlobalTemporary && with_data {
         return Err(refused_by_teradata(span, "a global temporary table is created with no data"));
     }
-    let consequence = "the query reads a table that is not in the repository, so Redshift chooses \
-                       the column types, and later writes may be cut or rounded differently";
-    cx.report(Finding::review("create-table-as", span, consequence));
+    let consequence =
+        "the query's types are not all known, so Redshift chooses those of the columns";
+    cx.report(Finding::note("create-table-as", span, consequence));
     if !with_data {
+        let never = syntax::equal(Expr::integer(1), Expr::integer(0));
         query = syntax::select_from(query, "shape", Vec::new(), [syntax::star()]);
-        if let QueryBody::Select(select) = &mut query.body {
-            let (one, zero) = (terashift_ir::Expr::integer(1), terashift_ir::Expr::integer(0));
-            select.filter = Some(syntax::equal(one, zero));
-        }
+        query = syntax::filtered(query, never);
     } else if writes::drops_duplicates(table, cx) {
-        query = distinct(query);
+        query = syntax::distinct(query);
     }
     let query = syntax::rebound(query, cx);
     let mut column_names: Vec<_> = table.columns.iter().map(|column| column.name.clone()).collect();
-    let named_alike = |columns: &Arc<[terashift_ir::Column]>| {
-        columns.iter().map(|column| &column.name).eq(&column_names)
-    };
+    let named_alike =
+        |columns: &Arc<[Column]>| columns.iter().map(|column| &column.name).eq(&column_names);
     if query.columns.as_ref().is_some_and(named_alike) {
         column_names.clear();
     }
@@ -195,13 +209,4 @@ fn plain_copy(
     plan.change.adds_rows = with_data;
     plan.change.is_free_of_duplicates = writes::drops_duplicates(table, cx);
     Ok(plan.finish(cx))
-}
-
-fn distinct(mut query: Query) -> Query {
-    if !matches!(&query.body, QueryBody::Select(select) if select.top.is_none() && select.sample.is_none())
-    {
-        query = syntax::select_from(query, "new_rows", Vec::new(), [syntax::star()]);
-    }
-    query.body.selects_mut().into_iter().for_each(|select| select.distinct = true);
-    query
 }

@@ -131,13 +131,24 @@ pub(crate) fn staging_table(
     let reported = cx.findings.len();
     let spelled = super::spelled_out(&name, &table, Span::NONE, cx);
     cx.findings.truncate(reported);
-    let (definition, rows) = match spelled {
-        Ok(definition) => (definition, Some(query)),
+    match spelled {
+        Ok(definition) => (name, StatementKind::RedshiftTable(Box::new(definition)), Some(query)),
         Err(_) => {
-            let contents =
-                TableContents::Query { column_names: names.to_vec(), query: Box::new(query) };
-            (super::shell(&name, &table, contents), None)
+            let (_, definition) = snapshot(name.name.name.clone(), names.to_vec(), query);
+            (name, definition, None)
         }
-    };
-    (name, StatementKind::RedshiftTable(Box::new(definition)), rows)
+    }
+}
+
+/// `CREATE TEMP TABLE name (column_names) AS query`, and the table's name.
+pub(in crate::statements) fn snapshot(
+    name: Name,
+    column_names: Vec<Name>,
+    query: Query,
+) -> (RelationRef, StatementKind) {
+    let name = RelationRef::new(ObjectName::bare(name), Span::NONE);
+    let table = Table { lifetime: Lifetime::Volatile, ..Table::default() };
+    let contents = TableContents::Query { column_names, query: Box::new(query) };
+    let definition = super::shell(&name, &table, contents);
+    (name, StatementKind::RedshiftTable(Box::new(definition)))
 }

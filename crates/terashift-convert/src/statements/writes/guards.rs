@@ -4,11 +4,12 @@
 //! are the ones judged. Only a single row of constants is looked for beforehand.
 
 use terashift_ir::{
-    Constraint, DataType, Expr, Finding, Lifetime, Name, RelationRef, Select, Statement, Table,
-    TransactionMode, Violation,
+    Constraint, DataType, Expr, Finding, Lifetime, Name, Query, RelationRef, Select, Statement,
+    Table, TransactionMode, Violation,
 };
 
 use super::plan::{Change, Plan};
+use super::{receivers, scope, through_views};
 use crate::statements::syntax::{self, listed};
 use crate::statements::tables::{self, Key};
 use crate::{Context, Options, Protection};
@@ -47,16 +48,9 @@ pub(super) fn for_change(plan: &Plan, cx: &mut Context) -> (Vec<Statement>, Vec<
     let (Some(table), change) = (plan.table.table(), &plan.change) else { return (before, after) };
     let all: Vec<Name>;
     let mut keys = kept_keys(table, cx.options);
-    // Rows with different keys are different rows.
-    let is_numbered = |name: &Name| {
-        table
-            .column(name)
-            .is_some_and(|column| column.identity.as_ref().is_some_and(|identity| identity.always))
-    };
-    if keys.is_empty()
-        && is_set(table, cx.options)
-        && !table.columns.iter().any(|column| is_numbered(&column.name))
-    {
+    // Rows with different keys or numbers are different rows.
+    let is_numbered = table.columns.iter().any(receivers::is_always_generated);
+    if keys.is_empty() && !is_numbered && is_set(table, cx.options) {
         all = table.columns.iter().map(|column| column.name.clone()).collect();
         keys.push(Key { columns: &all, violation: Violation::DuplicateRow });
     }
@@ -99,7 +93,9 @@ fn may_break(change: &Change, key: Key, table: &Table) -> bool {
         .is_some_and(|identity| identity.always || is_row);
     let covers_row = key.columns.len() == table.columns.len();
     let adds_new = is_generated || covers_row && change.is_free_of_duplicates;
-    change.adds_rows && !adds_new || change.assigns_any(key.columns)
+    change.adds_rows && !adds_new
+        || is_row && key.columns.is_empty() && !change.assigned.is_empty()
+        || change.assigns_any(key.columns)
 }
 
 impl Change {
@@ -109,12 +105,8 @@ impl Change {
 
     /// The condition for a row to have the one added row's values in these columns.
     fn finds(&self, columns: &[Name]) -> Option<Expr> {
-        let same = |(place, name): (usize, &Name)| {
-            let mut row = self.row.get(place).into_iter().chain(&self.row);
-            let (_, value) = row.find(|(column, _)| column == name)?;
-            Some(syntax::same(syntax::column(name), value.clone()))
-        };
-        Expr::all_of(columns.iter().enumerate().map(same).collect::<Option<Vec<_>>>()?)
+        let same = |name| Some(syntax::same(syntax::column(name), self.row.get(name)?.clone()));
+        Expr::all_of(columns.iter().map(same).collect::<Option<Vec<_>>>()?)
     }
 
     /// What is known of the written rows, and so of any row that equals one in `columns`.
@@ -171,7 +163,7 @@ fn rows_of(table: &RelationRef, filter: Option<Expr>) -> Select {
 /// Fails if one of `rows`, with these new values, would not meet the view's WITH CHECK OPTION.
 pub(super) fn keep_inside_view(
     plan: &mut Plan,
-    rows: impl FnOnce(Expr) -> terashift_ir::Query,
+    rows: impl FnOnce(Expr) -> Query,
     value_of: impl Fn(&Name) -> Expr,
     cx: &mut Context,
 ) {
@@ -180,10 +172,8 @@ pub(super) fn keep_inside_view(
     else {
         return;
     };
-    super::scope::edit_columns(&mut condition, |expr| {
-        if let Some(column) =
-            expr.as_column().filter(|column| super::through_views::is_base(column))
-        {
+    scope::edit_columns(&mut condition, |expr| {
+        if let Some(column) = expr.as_column().filter(|column| through_views::is_base(column)) {
             *expr = value_of(&column.name);
         }
     });
@@ -198,4 +188,13 @@ pub(super) fn may_guard(table: &Table, options: &Options) -> bool {
     is_set(table, options)
         || table.unique_keys().next().is_some()
         || tables::checks(table).next().is_some()
+}
+
+pub(super) fn report_unchecked_view(plan: &Plan, cx: &mut Context) {
+    if plan.required.is_some() {
+        let table = &plan.table.name;
+        let consequence =
+            format!("{table}'s columns are not known, so a row outside the view is not refused");
+        cx.report(Finding::review("write-through-view", plan.span, consequence));
+    }
 }

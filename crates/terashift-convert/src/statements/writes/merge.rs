@@ -2,13 +2,15 @@
 //! UPDATE, a DELETE or an INSERT.
 
 use terashift_ir::{
-    Comparison, Delete, Expr, ExprKind, Finding, Merge, MergeAction, MergeInsert, Query, Span,
-    StatementKind, TableKind, Update,
+    Comparison, Delete, Expr, ExprKind, Finding, Merge, MergeAction, MergeInsert, Name, Query,
+    Span, StatementKind, TableKind, TableRef, Update,
 };
 
-use super::insert::{self, Duplicates};
+use super::load::{self, Duplicates};
 use super::through_views::View;
-use super::{Plan, named, refuse_history, report_logging, scope, update, values};
+use super::{
+    Plan, insert, named, receivers, refuse_history, report_logging, scope, update, values,
+};
 use crate::Context;
 use crate::statements::{Outcome, refused_by_teradata, syntax};
 
@@ -46,7 +48,6 @@ fn is_native(merge: &Merge, plan: &Plan) -> bool {
     let (Some(MergeAction::Update(_)), Some(added)) = (&merge.matched, &merge.not_matched) else {
         return false;
     };
-    let columns = insert::receivers(plan.table.table(), &added.columns).unwrap_or_default();
     let reads = |expr: &Expr, source| {
         expr.any(|part| {
             part.as_column().is_some() && scope::source_of(part).is_none_or(|own| own == source)
@@ -62,10 +63,7 @@ fn is_native(merge: &Merge, plan: &Plan) -> bool {
         && plan.required.is_none()
         && !matches!(&merge.source.kind, TableKind::Derived(query) if !query.with.is_empty())
         && !scope::reads(&merge.source, &plan.table.name)
-        && !columns
-            .iter()
-            .zip(&added.values)
-            .any(|(column, value)| insert::may_be_generated(column, value))
+        && !receivers::may_generate(plan.table.table(), &added.columns, &added.values)
 }
 
 /// Redshift too refuses two source rows for one target row.
@@ -77,9 +75,7 @@ fn native(mut merge: Merge, plan: &mut Plan, cx: &mut Context) {
     }
     if let Some(added) = &mut merge.not_matched {
         qualify_source(&mut added.values, &merge.source);
-        if let Some(table) = target.table() {
-            insert::store_row(table, &mut added.columns, &mut added.values, plan);
-        }
+        insert::store_row(target.table(), &mut added.columns, &mut added.values, plan);
     }
     plan.change.adds_rows = true;
     let id = merge.target.id;
@@ -88,7 +84,7 @@ fn native(mut merge: Merge, plan: &mut Plan, cx: &mut Context) {
 }
 
 /// In Teradata a bare name among the inserted values is the source's, even if the target has it too.
-fn qualify_source(values: &mut [Expr], source: &terashift_ir::TableRef) {
+fn qualify_source(values: &mut [Expr], source: &TableRef) {
     let Some(name) = source.exposed_name() else { return };
     scope::edit_columns(values, |expr| {
         if scope::source_of(expr) == Some(source.id)
@@ -100,7 +96,7 @@ fn qualify_source(values: &mut [Expr], source: &terashift_ir::TableRef) {
 }
 
 fn take_apart(merge: Merge, plan: &mut Plan, cx: &mut Context) -> Result<(), Finding> {
-    let added = merge.not_matched.clone().map(|added| unmatched(&merge, added, plan));
+    let added = merge.not_matched.clone().map(|added| unmatched(&merge, added));
     let Merge { target, source, on, matched, .. } = merge;
     let (from, filter, temporal) = (vec![source], Some(on), Vec::new());
     match (matched, added) {
@@ -115,7 +111,7 @@ fn take_apart(merge: Merge, plan: &mut Plan, cx: &mut Context) -> Result<(), Fin
             update::remove_rows(Delete { target, using: from, filter, temporal }, plan, cx);
         }
         (None, Some((listed, rows))) => {
-            insert::add_rows(listed, rows, Duplicates::Refuse, plan, cx);
+            load::add_rows(listed, rows, Duplicates::Refuse, plan, cx);
             plan.change.reads_table = true;
         }
         (Some(MergeAction::Delete), Some(_)) | (None, None) => {
@@ -129,14 +125,7 @@ fn take_apart(merge: Merge, plan: &mut Plan, cx: &mut Context) -> Result<(), Fin
 }
 
 /// The columns and rows that the NOT MATCHED branch adds.
-fn unmatched(merge: &Merge, added: MergeInsert, plan: &Plan) -> (Vec<terashift_ir::Name>, Query) {
+fn unmatched(merge: &Merge, added: MergeInsert) -> (Vec<Name>, Query) {
     let is_new = update::no_row(&merge.target, &[], Some(merge.on.clone()));
-    let rows = insert::one_row(
-        &added.columns,
-        added.values,
-        vec![merge.source.clone()],
-        Some(is_new),
-        plan,
-    );
-    (added.columns, rows)
+    (added.columns, syntax::select(added.values, vec![merge.source.clone()], Some(is_new)).into())
 }

@@ -5,9 +5,11 @@
 
 mod guards;
 mod insert;
+mod load;
 mod matches;
 mod merge;
 mod plan;
+mod receivers;
 mod scope;
 mod through_views;
 mod update;
@@ -18,7 +20,8 @@ use terashift_ir::{
 };
 
 pub(super) use self::guards::{check_guard, drops_duplicates, key_guard, needs_lock};
-pub(super) use self::insert::{fill, insert};
+pub(super) use self::insert::insert;
+pub(super) use self::load::fill;
 pub(super) use self::merge::merge;
 pub(super) use self::plan::Plan;
 pub(super) use self::scope::edit_columns;

@@ -1,11 +1,11 @@
 //! The statements that stand for one write, and their order.
 
 use terashift_ir::{
-    Expr, Finding, Insert, Lifetime, Name, ObjectKind, Query, RelationRef, Span, Statement,
-    StatementKind,
+    Expr, Finding, Insert, InsertSource, Lifetime, Name, ObjectKind, Query, RelationRef, Span,
+    Statement, StatementKind,
 };
 
-use super::guards;
+use super::{guards, receivers, values};
 use crate::Context;
 use crate::statements::{session, supporting, syntax, tables};
 
@@ -34,7 +34,7 @@ pub(in crate::statements) struct Change {
     /// The identity column that numbers every added row.
     pub generated: Option<Name>,
     /// For a write of one row: the values that a guard may work out again.
-    pub row: Vec<(Name, Expr)>,
+    pub row: values::Row,
     /// Conditions on bare column names, true of every written row once it is written.
     pub known: Vec<Expr>,
     /// It decides from the table's rows, which must not change meanwhile.
@@ -73,29 +73,37 @@ impl Plan {
         self.steps.push(statement);
     }
 
-    /// Keeps the rows of `query` as they are now, in columns of these names, and reads them back.
-    pub fn stage(&mut self, query: Query, names: &[Name], cx: &mut Context) -> Query {
+    pub fn insert(&mut self, listed: Vec<Name>, source: InsertSource, cx: &mut Context) {
+        let insert = Insert::new(self.table.clone(), listed, source);
+        self.write(StatementKind::Insert(Box::new(insert)), cx);
+    }
+
+    /// Keeps the rows that are meant for the `listed` columns as they are now, and reads them back.
+    pub fn stage(&mut self, mut rows: Query, listed: &[Name], cx: &mut Context) -> Query {
         if self.staged.is_some() {
-            return query;
+            return rows;
         }
-        let query = syntax::rebound(query, cx);
+        let count = rows.body.selects().first().map_or(0, |select| select.items.len());
+        let names = match receivers::of(self.table.table(), listed) {
+            Some(columns) => {
+                values::spell_defaults(&mut rows, &columns);
+                values::type_nulls(&mut rows, &columns);
+                receivers::names(&columns)
+            }
+            None if listed.len() == count => listed.to_vec(),
+            None => (1..=count).map(|place| Name::new(format!("column_{place}"))).collect(),
+        };
+        let rows = syntax::rebound(rows, cx);
         let (table, definition, rows) =
-            tables::staging_table(STAGING_TABLE.into(), names, query, cx);
+            tables::staging_table(STAGING_TABLE.into(), &names, rows, cx);
         self.support(syntax::drop(ObjectKind::Table, table.clone(), true));
         self.support(definition.into());
         if let Some(rows) = rows {
-            self.support(
-                StatementKind::Insert(Box::new(Insert::new(
-                    table.clone(),
-                    Vec::new(),
-                    rows.into(),
-                )))
-                .into(),
-            );
+            let insert = Insert::new(table.clone(), Vec::new(), rows.into());
+            self.support(StatementKind::Insert(Box::new(insert)).into());
         }
-        let read =
-            syntax::select(names.iter().map(syntax::column), vec![table.clone().into()], None);
-        self.staged = Some(table);
+        self.staged = Some(table.clone());
+        let read = syntax::select(names.iter().map(syntax::column), vec![table.into()], None);
         syntax::rebound(read.into(), cx)
     }
 

@@ -5,9 +5,9 @@ use terashift_ir::{
     TableRef, Update,
 };
 
-use super::insert::{self, Duplicates};
+use super::load::{self, Duplicates};
 use super::through_views::View;
-use super::{Plan, guards, matches, named, refuse_history, scope, values};
+use super::{Plan, guards, insert, matches, named, refuse_history, scope, values};
 use crate::Context;
 use crate::statements::{Outcome, refused_by_teradata, syntax, tables};
 
@@ -80,7 +80,7 @@ fn upsert(
         ));
     };
     let unmatched = no_row(&update.target, &update.from, update.filter.clone());
-    let rows = insert::one_row(&insert.columns, row, Vec::new(), Some(unmatched), plan);
+    let rows = syntax::select(row, Vec::new(), Some(unmatched)).into();
     update_then_insert(update, insert.columns, rows, plan, cx);
     Ok(())
 }
@@ -106,16 +106,10 @@ pub(super) fn update_then_insert(
         || scope::reads(&update.from, table)
         || scope::reads(&update.filter, table);
     if is_disturbed {
-        let count = rows.body.selects().first().map_or(0, |select| select.items.len());
-        let names = match insert::receivers(plan.table.table(), &listed) {
-            Some(columns) => columns.iter().map(|column| column.name.clone()).collect(),
-            None if listed.len() == count => listed.clone(),
-            None => (1..=count).map(|place| Name::new(format!("column_{place}"))).collect(),
-        };
-        rows = plan.stage(rows, &names, cx);
+        rows = plan.stage(rows, &listed, cx);
     }
     change_rows(update, plan, cx);
-    insert::add_rows(listed, rows, Duplicates::Refuse, plan, cx);
+    load::add_rows(listed, rows, Duplicates::Refuse, plan, cx);
     plan.change.known.clear();
     plan.change.reads_table = true;
 }

@@ -1,16 +1,36 @@
 //! Values as their columns store them.
 
-use terashift_ir::{Assignment, ColumnDefinition, DataType, Expr, ExprKind, Table, Type};
+use rustc_hash::FxHashMap;
+use terashift_ir::{
+    Assignment, CaseRule, ColumnDefinition, DataType, Expr, ExprKind, Name, Query, QueryBody,
+    SelectItem, Table, Type, ValueSet,
+};
 
 use crate::statements::tables;
 
-/// Whether storing a value of type `from` leaves it as it is.
+/// Values by their columns' names.
+pub(super) type Row = FxHashMap<Name, Expr>;
+
+/// Whether both databases store a value of type `from` as it is, or else both refuse it.
 pub(super) fn is_kept(from: &Type, column: &ColumnDefinition) -> bool {
+    use DataType::*;
+    let scale = |data: DataType| data.digits().map(|(_, scale)| scale);
     let fits = match (from.data, column.ty.data) {
-        (DataType::Null, _) | (_, DataType::Unknown | DataType::Period(_)) => return true,
-        (DataType::VarChar(from), DataType::VarChar(to))
-        | (DataType::Char(from) | DataType::VarChar(from), DataType::Char(to)) => from <= to,
-        (from, to) if from.is_integer() && to.is_integer() => from.digits() <= to.digits(),
+        (_, Period(_)) => return from.data == column.ty.data,
+        (Null, _) | (_, Unknown) => return true,
+        (VarChar(from), VarChar(to) | Clob(to)) | (Char(from) | VarChar(from), Char(to)) => {
+            from <= to
+        }
+        // Redshift's SMALLINT would hold more.
+        (from, ByteInt) => from == ByteInt,
+        (from, to) if to.is_integer() => from.is_integer(),
+        (from, Float) => from.is_numeric(),
+        (from, to @ Decimal { .. }) => scale(from).is_some() && scale(from) <= scale(to),
+        (from, Number { scale: None, .. }) if from.is_integer() => true,
+        (
+            Timestamp { precision: from, zoned: false },
+            Timestamp { precision: to, zoned: false },
+        ) => from <= to,
         (from, to) => from == to,
     };
     fits && !column.declared.uppercase
@@ -26,6 +46,7 @@ pub(super) fn is_alike(from: &Type, column: &ColumnDefinition) -> bool {
 pub(in crate::statements) fn stored(value: Expr, column: &ColumnDefinition) -> Expr {
     match value.kind {
         ExprKind::Default => omitted(column),
+        _ if value.is_null_literal() => value,
         _ if is_kept(&value.ty, column) => value,
         _ => cast(value, column),
     }
@@ -39,10 +60,41 @@ pub(super) fn cast(value: Expr, column: &ColumnDefinition) -> Expr {
     value
 }
 
-/// A stored value, for comparing with the column under the column's case rule.
+/// A stored value for comparing with its column. One CASESPECIFIC side makes a comparison so.
 pub(super) fn comparable(value: Expr, column: &ColumnDefinition) -> Expr {
-    let differs = value.ty.data.is_text() && value.ty.case != column.ty.case;
+    let cases = (value.ty.case, column.ty.case);
+    let differs = value.ty.data.is_text() && cases == (CaseRule::Specific, CaseRule::Blind);
     if differs { cast(value, column) } else { value }
+}
+
+fn items(rows: &mut Query) -> &mut [SelectItem] {
+    match &mut rows.body {
+        QueryBody::Select(select)
+            if !select.items.iter().any(|item| matches!(item.expr.kind, ExprKind::Star(_))) =>
+        {
+            &mut select.items
+        }
+        _ => &mut [],
+    }
+}
+
+/// DEFAULT has no meaning in Redshift's select list. Returns whether there was one.
+pub(super) fn spell_defaults(rows: &mut Query, columns: &[&ColumnDefinition]) -> bool {
+    let defaults =
+        items(rows).iter_mut().zip(columns).filter(|(item, _)| item.expr.kind == ExprKind::Default);
+    defaults.map(|(item, column)| item.expr = omitted(column)).count() > 0
+}
+
+/// Outside its own SELECT, a bare NULL would be an INTEGER. Returns the places of those that it typed.
+pub(super) fn type_nulls(rows: &mut Query, columns: &[&ColumnDefinition]) -> Vec<usize> {
+    let mut places = Vec::new();
+    for (place, (item, column)) in items(rows).iter_mut().zip(columns).enumerate() {
+        if item.expr.is_null_literal() && column.ty.data != DataType::Unknown {
+            item.expr = cast(item.expr.take(), column);
+            places.push(place);
+        }
+    }
+    places
 }
 
 /// What a column holds when a write leaves it out.
@@ -65,7 +117,7 @@ pub(super) fn is_repeatable(value: &Expr) -> bool {
             let reads_clock = call.args.is_empty() || call.name.name.text.starts_with("CURRENT_");
             reads_clock || call.is("RANDOM") || call.routine.is_some()
         }
-        ExprKind::In { values, .. } => matches!(values, terashift_ir::ValueSet::Query(_)),
+        ExprKind::In { values, .. } => matches!(values, ValueSet::Query(_)),
         ExprKind::Placeholder(_)
         | ExprKind::Subquery(_)
         | ExprKind::Exists(_)
