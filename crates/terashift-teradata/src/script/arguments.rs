@@ -10,6 +10,7 @@ use super::verbs::CommandText;
 
 #[derive(pest_derive::Parser)]
 #[grammar = "grammars/commands.pest"]
+#[grammar = "grammars/tpt.pest"]
 struct Grammar;
 
 pub(super) type Pair<'a> = pest::iterators::Pair<'a, Rule>;

@@ -1,10 +1,12 @@
 //! The pieces of SQL that utilities' commands hold: fields, tests on a record, table names.
 
 use terashift_ir::{
-    Children, Expr, ExprKind, Field, Finding, Name, ObjectName, RelationRef, Variable, VisitorMut,
+    Children, Expr, ExprKind, Field, Finding, Insert, InsertSource, Name, ObjectName, RelationRef,
+    Statement, StatementKind, Variable, VisitorMut,
 };
 
 use super::recovery::span_of;
+use super::words::is_among;
 use crate::scanner::{Token, TokenKind};
 use crate::sql;
 
@@ -17,19 +19,22 @@ pub(super) fn field(source: &str, tokens: &[Token]) -> Result<Field, Finding> {
     fields(source, tokens)?.pop().ok_or_else(|| expected("a field", tokens))
 }
 
-/// An expression in which every name is a field of the record.
-pub(super) fn record_expression(source: &str, tokens: &[Token]) -> Result<Expr, Finding> {
-    struct FieldNames;
-    impl VisitorMut for FieldNames {
-        fn expr(&mut self, expr: &mut Expr) {
-            match expr.as_column().map(|column| column.name.clone()) {
-                Some(name) => {
-                    expr.kind = ExprKind::Variable(Box::new(Variable { record: None, name }));
-                }
-                None => expr.walk_children_mut(self),
+/// Takes every name for a field of the record.
+pub(super) struct FieldNames;
+
+impl VisitorMut for FieldNames {
+    fn expr(&mut self, expr: &mut Expr) {
+        match expr.as_column().map(|column| column.name.clone()) {
+            Some(name) => {
+                expr.kind = ExprKind::Variable(Box::new(Variable { record: None, name }));
             }
+            None => expr.walk_children_mut(self),
         }
     }
+}
+
+/// An expression in which every name is a field of the record.
+pub(super) fn record_expression(source: &str, tokens: &[Token]) -> Result<Expr, Finding> {
     let mut expr = sql::expression(source, tokens)?;
     FieldNames.expr(&mut expr);
     Ok(expr)
@@ -47,6 +52,28 @@ pub(super) fn relation(source: &str, tokens: &[Token]) -> Result<RelationRef, Fi
         _ => return Err(expected("a table's name", tokens)),
     };
     Ok(RelationRef::new(name, span_of(tokens)))
+}
+
+/// `INSERT INTO t.*`, whose values are a star until the binder knows the table's columns.
+pub(super) fn insert_of_all_fields(
+    source: &str,
+    tokens: &[Token],
+) -> Option<Result<Statement, Finding>> {
+    let length = tokens.iter().rposition(|token| token.kind != TokenKind::Semicolon)? + 1;
+    let [verb, name @ .., dot, star] = &tokens[..length] else { return None };
+    if (dot.kind, star.kind) != (TokenKind::Dot, TokenKind::Star)
+        || !is_among(verb.text(source), &["INSERT", "INS"])
+    {
+        return None;
+    }
+    let name = &name[usize::from(name.first()?.is_word(source, "INTO"))..];
+    Some(relation(source, name).map(|table| {
+        let values = InsertSource::Values(vec![ExprKind::Star(None).into()]);
+        Statement::new(
+            StatementKind::Insert(Box::new(Insert::new(table, Vec::new(), values))),
+            span_of(tokens),
+        )
+    }))
 }
 
 fn expected(what: &str, tokens: &[Token]) -> Finding {

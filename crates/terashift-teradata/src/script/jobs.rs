@@ -190,7 +190,7 @@ impl Splitter<'_> {
         })
     }
 
-    fn record_test(&self, range: Range<usize>) -> Result<Expr, Finding> {
+    pub(super) fn record_test(&self, range: Range<usize>) -> Result<Expr, Finding> {
         super::fragments::record_expression(self.source, &self.tokens_in(range))
     }
 

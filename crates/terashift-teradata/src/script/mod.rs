@@ -6,6 +6,7 @@ mod extent;
 mod fragments;
 mod jobs;
 mod recovery;
+mod tpt;
 mod verbs;
 mod words;
 
@@ -32,7 +33,7 @@ pub(crate) fn starts_as_script(text: &str) -> bool {
     let mut scanner = Scanner::new(text, &options);
     scanner.skip_blanks_and_comments();
     let rest = &text[scanner.offset()..];
-    can_start_statement(first_word(rest).0) || verbs::is_sure_command(rest)
+    can_start_statement(first_word(rest).0) || verbs::is_sure_command(rest) || tpt::starts_job(rest)
 }
 
 struct Splitter<'a> {
@@ -85,6 +86,8 @@ impl<'a> Splitter<'a> {
             self.scanner.seek(start + 1);
         } else if rest.starts_with('*') && starts_line(self.source, start) {
             self.read_comment_line(start);
+        } else if tpt::starts_job(rest) {
+            self.read_tpt_job(start);
         } else if let Some(text) = verbs::command_at(self.source, start) {
             self.has_commands = true;
             let command = self.lower_command(&text);
@@ -123,7 +126,8 @@ impl<'a> Splitter<'a> {
     fn parse_request(&mut self, tokens: &[Token]) -> Result<Statement, Finding> {
         let [using, rest @ ..] = tokens else { return sql::statement(self.source, tokens) };
         if !using.is_word(self.source, "USING") {
-            return sql::statement(self.source, tokens);
+            let whole_record = fragments::insert_of_all_fields(self.source, tokens);
+            return whole_record.unwrap_or_else(|| sql::statement(self.source, tokens));
         }
         let (fields, body) = fragments::using_prefix(self.source, rest)?;
         let statement = sql::statement(self.source, body)?;

@@ -1,0 +1,140 @@
+//! A TPT operator's kind and attributes, and the data file that they describe.
+
+use terashift_ir::{DataFile, Finding, Name, RecordFormat, Span, Text, format_text};
+
+use super::{Job, name_in};
+use crate::script::arguments::{Pair, Rule, child, children};
+use crate::script::jobs::incomplete;
+
+/// With one of these, the file's records are not what COPY or UNLOAD would make of them.
+const FOREIGN_ATTRIBUTES: [&str; 6] = [
+    "AccessModuleName",
+    "FileList",
+    "TrimColumns",
+    "VigilWaitTime",
+    "RecordsPerFile",
+    "WriteHeader",
+];
+
+#[derive(Clone)]
+pub(super) struct Operator<'a> {
+    /// Its TYPE, or a template's name without the `$`.
+    pub kind: Name,
+    pub schema: Option<Name>,
+    /// It is one of TPT's templates, whose attributes are job variables.
+    pub is_template: bool,
+    /// A later one overrides an earlier one of its name.
+    attributes: Vec<Pair<'a>>,
+}
+
+impl<'a> Operator<'a> {
+    pub fn defined(definition: &Pair<'a>) -> Operator<'a> {
+        let kind = child(definition, Rule::mode).map_or("", |kind| kind.as_str());
+        Operator::blank(kind, false).with(definition)
+    }
+
+    /// The operator as an APPLY names it.
+    pub fn used(usage: &Pair<'a>, job: &Job<'a>) -> Result<Operator<'a>, Finding> {
+        let name = name_in(usage);
+        let template = name.as_str().strip_prefix('$').map(|kind| Operator::blank(kind, true));
+        let operator = job.operators.get(&name).cloned().or(template);
+        Ok(operator
+            .ok_or_else(|| incomplete(job.span(usage), "operator of that name"))?
+            .with(usage))
+    }
+
+    fn blank(kind: &str, is_template: bool) -> Operator<'a> {
+        Operator { kind: kind.into(), schema: None, is_template, attributes: Vec::new() }
+    }
+
+    fn with(mut self, clauses: &Pair<'a>) -> Operator<'a> {
+        let schema = child(clauses, Rule::tpt_schema_name);
+        self.schema = schema.map(|name| name.as_str().into()).or(self.schema);
+        self.attributes.extend(children(clauses, Rule::tpt_attribute));
+        self
+    }
+
+    pub fn is(&self, kinds: &[&str]) -> bool {
+        kinds.iter().any(|kind| self.kind.is(kind))
+    }
+
+    pub fn is_file(&self) -> bool {
+        self.is(&["DATACONNECTOR", "FILE_READER", "FILE_WRITER"])
+    }
+
+    pub fn attribute(&self, name: &str) -> Option<&Pair<'a>> {
+        self.attributes.iter().rfind(|attribute| name_in(attribute).is(name))
+    }
+
+    pub fn values(&self, name: &str, job: &Job) -> Vec<Text> {
+        if let Some(attribute) = self.attribute(name) {
+            return job.values(attribute);
+        }
+        let prefixes = [&self.kind.as_str().replace('_', ""), "Source", "Target", ""];
+        let set = |prefix| job.variables.get(&Name::new(format_text!("{prefix}{name}")));
+        prefixes.into_iter().filter(|_| self.is_template).find_map(set).cloned().unwrap_or_default()
+    }
+
+    /// Absent when it is empty, too.
+    pub fn value(&self, name: &str, job: &Job) -> Option<Text> {
+        self.values(name, job).into_iter().next().filter(|value| !value.is_empty())
+    }
+
+    pub fn number(&self, name: &str, job: &Job, span: Span) -> Result<Option<u64>, Finding> {
+        let read = |value: Text| {
+            value
+                .trim()
+                .parse()
+                .map_err(|_| incomplete(span, &format!("number for {name}, but {value}")))
+        };
+        self.value(name, job).map(read).transpose()
+    }
+
+    fn is_on(&self, name: &str, job: &Job) -> bool {
+        self.value(name, job).is_some_and(|value| !value.starts_with(['N', 'n']))
+    }
+
+    pub fn file(&self, job: &Job, span: Span) -> Result<DataFile, Finding> {
+        let variable = || self.is_template.then(|| Text::from("@FileName"));
+        let path = self.value("FileName", job).or_else(variable);
+        let path = path.ok_or_else(|| incomplete(span, "FileName attribute"))?;
+        // COPY takes every object whose name starts with what it is given.
+        let path = path.split('*').next().unwrap_or_default().into();
+        Ok(DataFile { path, format: self.format(job) })
+    }
+
+    fn format(&self, job: &Job) -> RecordFormat {
+        if let Some(name) = FOREIGN_ATTRIBUTES.iter().find(|name| self.is_on(name, job)) {
+            return RecordFormat::Foreign(format_text!("the attribute {name}"));
+        }
+        let file = self.value("FileName", job).unwrap_or_default();
+        if file.rsplit(['/', '\\']).next().is_some_and(|name| name.starts_with('*')) {
+            return RecordFormat::Foreign("a file name that starts with a wildcard".into());
+        }
+        let format = self.value("Format", job).unwrap_or("DELIMITED".into()).to_uppercase();
+        match format.as_str() {
+            "DELIMITED" => RecordFormat::Delimited {
+                delimiter: self.delimiter(job),
+                quote: (self.is_on("QuotedData", job))
+                    .then(|| self.value("OpenQuoteMark", job).unwrap_or("\"".into())),
+                escape: self.value("EscapeTextDelimiter", job),
+            },
+            _ if self.is_on("IndicatorMode", job) => RecordFormat::Binary("INDICATOR".into()),
+            "TEXT" => RecordFormat::Fixed,
+            "UNFORMATTED" => RecordFormat::Unformatted,
+            "BINARY" | "FORMATTED" | "FORMATTED4" => RecordFormat::Binary(format),
+            _ => RecordFormat::Foreign(format_text!("the format {format}")),
+        }
+    }
+
+    fn delimiter(&self, job: &Job) -> Text {
+        if let Some(hex) = self.value("TextDelimiterHex", job) {
+            let byte = u8::from_str_radix(&hex, 16);
+            return byte.map_or(hex, |byte| format_text!("{}", char::from(byte)));
+        }
+        match self.value("TextDelimiter", job) {
+            Some(name) if name.eq_ignore_ascii_case("TAB") => "\t".into(),
+            delimiter => delimiter.unwrap_or("|".into()),
+        }
+    }
+}
