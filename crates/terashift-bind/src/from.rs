@@ -58,13 +58,20 @@ impl Binder<'_> {
                 return end;
             }
             TableKind::Function(function) => {
+                // What the function returns may have the names of what it is given.
+                let returned = self.swap_columns(first, Some([].into()));
                 self.parts(&mut function.call.args);
                 self.parts(&mut function.partition_by);
                 self.parts(&mut function.order_by);
+                self.swap_columns(first, returned);
             }
             _ => {}
         }
         first + 1
+    }
+
+    fn swap_columns(&mut self, source: usize, columns: Columns) -> Columns {
+        std::mem::replace(&mut self.scopes.last_mut()?.sources.get_mut(source)?.columns, columns)
     }
 
     pub fn preferring(&mut self, sources: std::ops::Range<usize>, bind: impl FnOnce(&mut Self)) {

@@ -42,6 +42,7 @@ impl Binder<'_> {
         self.parts(&mut select.qualify);
         self.parts(&mut select.sample);
         order_by.iter_mut().for_each(|key| self.order_key(&mut key.expr));
+        self.qualify_stars_beside_implied_tables();
         select.items = self.close_scope(&mut select.from);
 
         let columns = output_columns(&select.items)?;
@@ -136,6 +137,29 @@ impl Binder<'_> {
             }
         }
         (!items.is_empty()).then_some(items)
+    }
+
+    /// A star was expanded before it was known that FROM would gain a table, which it leaves out.
+    fn qualify_stars_beside_implied_tables(&mut self) {
+        let Some(scope) = self.scopes.last_mut().filter(|scope| !scope.implied.is_empty()) else {
+            return;
+        };
+        let listed = &scope.sources[..scope.sources.len() - scope.implied.len()];
+        let qualifiers = || listed.iter().map(|source| qualifier_of(source, &scope.sources));
+        for mut item in std::mem::take(&mut scope.items) {
+            match &mut item.expr.kind {
+                ExprKind::Star(None) if !listed.is_empty() => {
+                    let star = |table: Option<ObjectName>| Expr::new(ExprKind::Star(table.map(Box::new)), item.expr.span);
+                    scope.items.extend(qualifiers().map(|table| SelectItem::new(star(table), None)));
+                    continue;
+                }
+                ExprKind::Column(column) if item.from_star && column.table.is_none() => {
+                    column.table = qualifiers().next().flatten();
+                }
+                _ => {}
+            }
+            scope.items.push(item);
+        }
     }
 
     /// A bare name in ORDER BY is an item of the select list before it is a table's column.

@@ -1,0 +1,95 @@
+-- case: pivot-with-two-aggregates-ignores-case
+-- basis: general knowledge (unconfirmed)
+CREATE MULTISET TABLE sales (shop INTEGER, yr INTEGER, half VARCHAR(2), amt INTEGER) NO PRIMARY INDEX;
+INSERT INTO sales VALUES (1, 2023, 'H1', 5);
+INSERT INTO sales VALUES (1, 2023, 'h1', 6);
+INSERT INTO sales VALUES (1, 2024, 'H2', 7);
+INSERT INTO sales VALUES (2, 2024, 'H2', 9);
+SELECT shop, h1_av, h1_n, h2_n FROM (SELECT shop, half, amt FROM sales) s
+PIVOT (AVG(amt) AS av, COUNT(amt) AS n FOR half IN ('H1' AS h1, 'H2' AS h2)) p ORDER BY 1;
+-- expect:
+-- 1|5.5|2|1
+-- 2|NULL|0|1
+
+-- case: pivot-on-two-keys
+-- basis: general knowledge (unconfirmed)
+CREATE MULTISET TABLE sales (shop INTEGER, yr INTEGER, half VARCHAR(2), amt INTEGER) NO PRIMARY INDEX;
+INSERT INTO sales VALUES (1, 2023, 'H1', 5);
+INSERT INTO sales VALUES (1, 2023, 'h1', 6);
+INSERT INTO sales VALUES (1, 2024, 'H2', 7);
+INSERT INTO sales VALUES (2, 2024, 'H2', 9);
+SELECT * FROM sales PIVOT (SUM(amt) FOR (yr, half) IN ((2023, 'H1') AS early, (2024, 'H2') AS late)) p ORDER BY 1;
+-- expect:
+-- 1|11|7
+-- 2|NULL|9
+
+-- case: unpivot-including-nulls-with-mixed-types
+-- basis: general knowledge (unconfirmed)
+CREATE MULTISET TABLE budget (shop INTEGER, q1 INTEGER, q2 DECIMAL(5,2), c1 VARCHAR(3), c2 VARCHAR(5)) NO PRIMARY INDEX;
+INSERT INTO budget VALUES (1, 5, 7.25, 'a', NULL);
+INSERT INTO budget VALUES (2, NULL, NULL, NULL, 'bb');
+SELECT shop, q, amt FROM budget UNPIVOT INCLUDE NULLS (amt FOR q IN (q1, q2)) u WHERE q = 'Q2' ORDER BY 1;
+-- expect:
+-- 1|q2|7.25
+-- 2|q2|NULL
+
+-- case: unpivot-of-column-pairs-drops-only-all-null-rows
+-- basis: general knowledge (unconfirmed)
+CREATE MULTISET TABLE budget (shop INTEGER, q1 INTEGER, q2 DECIMAL(5,2), c1 VARCHAR(3), c2 VARCHAR(5)) NO PRIMARY INDEX;
+INSERT INTO budget VALUES (1, 5, 7.25, 'a', NULL);
+INSERT INTO budget VALUES (2, NULL, NULL, NULL, 'bb');
+SELECT shop, q, amt, code FROM budget UNPIVOT ((amt, code) FOR q IN ((q1, c1) AS 'one', (q2, c2) AS 'two')) u ORDER BY 1, 2;
+-- expect:
+-- 1|one|5|a
+-- 1|two|7.25|NULL
+-- 2|two|NULL|bb
+
+-- case: td-unpivot-including-nulls
+-- basis: Teradata functions manual, TD_UNPIVOT
+CREATE MULTISET TABLE budget (shop INTEGER, q1 INTEGER, q2 DECIMAL(5,2), c1 VARCHAR(3), c2 VARCHAR(5)) NO PRIMARY INDEX;
+INSERT INTO budget VALUES (1, 5, 7.25, 'a', NULL);
+INSERT INTO budget VALUES (2, NULL, NULL, NULL, 'bb');
+SELECT shop, kind, code FROM TD_UNPIVOT(ON (SELECT shop, c1, c2 FROM budget)
+  USING VALUE_COLUMNS('code') UNPIVOT_COLUMN('kind') COLUMN_LIST('c1', 'c2') INCLUDE_NULLS('Yes')) u ORDER BY 1, 2;
+-- expect:
+-- 1|c1|a
+-- 1|c2|NULL
+-- 2|c1|NULL
+-- 2|c2|bb
+
+-- case: strtok-split-to-table-skips-empty-tokens
+-- basis: general knowledge (unconfirmed)
+CREATE MULTISET TABLE notes (id INTEGER, tags VARCHAR(30)) NO PRIMARY INDEX;
+INSERT INTO notes VALUES (1, 'a,b;;c');
+INSERT INTO notes VALUES (2, ',x,');
+INSERT INTO notes VALUES (3, NULL);
+INSERT INTO notes VALUES (4, ',,');
+SELECT * FROM TABLE (STRTOK_SPLIT_TO_TABLE(notes.id, notes.tags, ',;')
+  RETURNS (outkey INTEGER, tokennum INTEGER, token VARCHAR(20) CHARACTER SET UNICODE)) AS d ORDER BY 1, 2;
+-- expect:
+-- 1|1|a
+-- 1|2|b
+-- 1|3|c
+-- 2|1|x
+
+-- case: strtok-split-to-table-joined-to-its-input
+-- basis: general knowledge (unconfirmed)
+CREATE MULTISET TABLE notes (id INTEGER, tags VARCHAR(30)) NO PRIMARY INDEX;
+INSERT INTO notes VALUES (1, 'a,b;;c');
+INSERT INTO notes VALUES (2, ',x,');
+INSERT INTO notes VALUES (3, NULL);
+INSERT INTO notes VALUES (4, ',,');
+SELECT n.tags, d.token FROM notes n, TABLE (STRTOK_SPLIT_TO_TABLE(n.id, n.tags, ',')
+  RETURNS (outkey INTEGER, tokennum INTEGER, token VARCHAR(20) CHARACTER SET UNICODE)) AS d
+WHERE n.id = d.outkey AND n.id = 1 ORDER BY d.tokennum;
+-- expect:
+-- a,b;;c|a
+-- a,b;;c|b;;c
+
+-- case: strtok-split-to-table-of-a-literal
+-- basis: general knowledge (unconfirmed)
+SELECT tokennum, token FROM TABLE (STRTOK_SPLIT_TO_TABLE(1, 'red green', ' ')
+  RETURNS (outkey INTEGER, tokennum INTEGER, token VARCHAR(20) CHARACTER SET UNICODE)) AS d ORDER BY 1;
+-- expect:
+-- 1|red
+-- 2|green

@@ -1,0 +1,311 @@
+-- case: greater-than-all-of-a-subquery
+-- basis: general knowledge (unconfirmed)
+CREATE MULTISET TABLE sales (id INTEGER, shop INTEGER, amt INTEGER) NO PRIMARY INDEX;
+INSERT INTO sales VALUES (1, 1, 10);
+INSERT INTO sales VALUES (2, 1, 30);
+INSERT INTO sales VALUES (3, 2, 20);
+INSERT INTO sales VALUES (4, 2, NULL);
+INSERT INTO sales VALUES (5, NULL, 5);
+CREATE MULTISET TABLE shops (shop INTEGER, nm VARCHAR(8), goal INTEGER) NO PRIMARY INDEX;
+INSERT INTO shops VALUES (1, 'North', 15);
+INSERT INTO shops VALUES (2, 'south', 25);
+INSERT INTO shops VALUES (3, 'East', NULL);
+SELECT id FROM sales WHERE amt > ALL (SELECT goal FROM shops WHERE shop < 3) ORDER BY 1;
+-- expect:
+-- 2
+
+-- case: all-with-a-null-in-the-subquery-is-never-true
+-- basis: general knowledge (unconfirmed)
+CREATE MULTISET TABLE sales (id INTEGER, shop INTEGER, amt INTEGER) NO PRIMARY INDEX;
+INSERT INTO sales VALUES (1, 1, 10);
+INSERT INTO sales VALUES (2, 1, 30);
+INSERT INTO sales VALUES (3, 2, 20);
+INSERT INTO sales VALUES (4, 2, NULL);
+INSERT INTO sales VALUES (5, NULL, 5);
+CREATE MULTISET TABLE shops (shop INTEGER, nm VARCHAR(8), goal INTEGER) NO PRIMARY INDEX;
+INSERT INTO shops VALUES (1, 'North', 15);
+INSERT INTO shops VALUES (2, 'south', 25);
+INSERT INTO shops VALUES (3, 'East', NULL);
+SELECT COUNT(*) FROM sales WHERE amt > ALL (SELECT goal FROM shops);
+-- expect:
+-- 0
+
+-- case: all-of-an-empty-subquery-is-true-for-null-too
+-- basis: general knowledge (unconfirmed)
+CREATE MULTISET TABLE sales (id INTEGER, shop INTEGER, amt INTEGER) NO PRIMARY INDEX;
+INSERT INTO sales VALUES (1, 1, 10);
+INSERT INTO sales VALUES (2, 1, 30);
+INSERT INTO sales VALUES (3, 2, 20);
+INSERT INTO sales VALUES (4, 2, NULL);
+INSERT INTO sales VALUES (5, NULL, 5);
+CREATE MULTISET TABLE shops (shop INTEGER, nm VARCHAR(8), goal INTEGER) NO PRIMARY INDEX;
+INSERT INTO shops VALUES (1, 'North', 15);
+INSERT INTO shops VALUES (2, 'south', 25);
+INSERT INTO shops VALUES (3, 'East', NULL);
+SELECT COUNT(*) FROM sales WHERE amt > ALL (SELECT goal FROM shops WHERE shop > 9);
+-- expect:
+-- 5
+
+-- case: not-any-of-a-subquery
+-- basis: general knowledge (unconfirmed)
+CREATE MULTISET TABLE sales (id INTEGER, shop INTEGER, amt INTEGER) NO PRIMARY INDEX;
+INSERT INTO sales VALUES (1, 1, 10);
+INSERT INTO sales VALUES (2, 1, 30);
+INSERT INTO sales VALUES (3, 2, 20);
+INSERT INTO sales VALUES (4, 2, NULL);
+INSERT INTO sales VALUES (5, NULL, 5);
+CREATE MULTISET TABLE shops (shop INTEGER, nm VARCHAR(8), goal INTEGER) NO PRIMARY INDEX;
+INSERT INTO shops VALUES (1, 'North', 15);
+INSERT INTO shops VALUES (2, 'south', 25);
+INSERT INTO shops VALUES (3, 'East', NULL);
+SELECT id FROM sales WHERE NOT (amt > ANY (SELECT goal FROM shops WHERE shop < 3)) ORDER BY 1;
+-- expect:
+-- 1
+-- 5
+
+-- case: not-equal-all-and-equal-any-of-subqueries
+-- basis: general knowledge (unconfirmed)
+CREATE MULTISET TABLE sales (id INTEGER, shop INTEGER, amt INTEGER) NO PRIMARY INDEX;
+INSERT INTO sales VALUES (1, 1, 10);
+INSERT INTO sales VALUES (2, 1, 30);
+INSERT INTO sales VALUES (3, 2, 20);
+INSERT INTO sales VALUES (4, 2, NULL);
+INSERT INTO sales VALUES (5, NULL, 5);
+CREATE MULTISET TABLE shops (shop INTEGER, nm VARCHAR(8), goal INTEGER) NO PRIMARY INDEX;
+INSERT INTO shops VALUES (1, 'North', 15);
+INSERT INTO shops VALUES (2, 'south', 25);
+INSERT INTO shops VALUES (3, 'East', NULL);
+SELECT id FROM sales WHERE shop = ANY (SELECT shop FROM shops) AND id <> ALL (SELECT shop FROM shops) ORDER BY 1;
+-- expect:
+-- 4
+
+-- case: like-any-and-all-of-a-subquery
+-- basis: general knowledge (unconfirmed)
+CREATE MULTISET TABLE shops (shop INTEGER, nm VARCHAR(8), goal INTEGER) NO PRIMARY INDEX;
+INSERT INTO shops VALUES (1, 'North', 15);
+INSERT INTO shops VALUES (2, 'south', 25);
+INSERT INTO shops VALUES (3, 'East', NULL);
+CREATE MULTISET TABLE masks (mask VARCHAR(8)) NO PRIMARY INDEX;
+INSERT INTO masks VALUES ('%th');
+INSERT INTO masks VALUES ('n%');
+SELECT shop, CASE WHEN nm LIKE ANY (SELECT mask FROM masks) THEN 1 ELSE 0 END,
+  CASE WHEN nm LIKE ALL (SELECT mask FROM masks) THEN 1 ELSE 0 END,
+  CASE WHEN nm NOT LIKE ALL (SELECT mask FROM masks) THEN 1 ELSE 0 END
+FROM shops ORDER BY 1;
+-- expect:
+-- 1|1|1|0
+-- 2|1|0|0
+-- 3|0|0|1
+
+-- case: negated-like-any-with-a-null-pattern-is-unknown
+-- basis: general knowledge (unconfirmed)
+CREATE MULTISET TABLE shops (shop INTEGER, nm VARCHAR(8), goal INTEGER) NO PRIMARY INDEX;
+INSERT INTO shops VALUES (1, 'North', 15);
+INSERT INTO shops VALUES (2, 'south', 25);
+INSERT INTO shops VALUES (3, 'East', NULL);
+CREATE MULTISET TABLE masks (mask VARCHAR(8)) NO PRIMARY INDEX;
+INSERT INTO masks VALUES ('%th');
+INSERT INTO masks VALUES (NULL);
+SELECT COUNT(*) FROM shops WHERE NOT (nm LIKE ANY (SELECT mask FROM masks));
+-- expect:
+-- 0
+
+-- case: row-in-subquery
+-- basis: general knowledge (unconfirmed)
+CREATE MULTISET TABLE sales (id INTEGER, shop INTEGER, amt INTEGER) NO PRIMARY INDEX;
+INSERT INTO sales VALUES (1, 1, 10);
+INSERT INTO sales VALUES (2, 1, 30);
+INSERT INTO sales VALUES (3, 2, 20);
+INSERT INTO sales VALUES (4, 2, NULL);
+INSERT INTO sales VALUES (5, NULL, 5);
+SELECT id FROM sales WHERE (shop, amt) IN (SELECT shop, MAX(amt) FROM sales GROUP BY 1) ORDER BY 1;
+-- expect:
+-- 2
+-- 3
+
+-- case: correlation-that-skips-a-level
+-- basis: general knowledge (unconfirmed)
+CREATE MULTISET TABLE cooks (cook INTEGER) NO PRIMARY INDEX;
+INSERT INTO cooks VALUES (1);
+INSERT INTO cooks VALUES (2);
+INSERT INTO cooks VALUES (NULL);
+CREATE MULTISET TABLE dishes (dish INTEGER) NO PRIMARY INDEX;
+INSERT INTO dishes VALUES (10);
+INSERT INTO dishes VALUES (20);
+CREATE MULTISET TABLE made (cook INTEGER, dish INTEGER) NO PRIMARY INDEX;
+INSERT INTO made VALUES (1, 10);
+INSERT INTO made VALUES (1, 20);
+INSERT INTO made VALUES (2, 10);
+SELECT c.cook FROM cooks c WHERE NOT EXISTS (
+  SELECT * FROM dishes d WHERE NOT EXISTS (
+    SELECT * FROM made m WHERE m.cook = c.cook AND m.dish = d.dish));
+-- expect:
+-- 1
+
+-- case: skipped-level-under-a-count
+-- basis: general knowledge (unconfirmed)
+CREATE MULTISET TABLE cooks (cook INTEGER) NO PRIMARY INDEX;
+INSERT INTO cooks VALUES (1);
+INSERT INTO cooks VALUES (2);
+INSERT INTO cooks VALUES (NULL);
+CREATE MULTISET TABLE dishes (dish INTEGER) NO PRIMARY INDEX;
+INSERT INTO dishes VALUES (10);
+INSERT INTO dishes VALUES (20);
+CREATE MULTISET TABLE made (cook INTEGER, dish INTEGER) NO PRIMARY INDEX;
+INSERT INTO made VALUES (1, 10);
+INSERT INTO made VALUES (1, 20);
+INSERT INTO made VALUES (2, 10);
+SELECT c.cook, (SELECT COUNT(*) FROM dishes d WHERE d.dish NOT IN (SELECT m.dish FROM made m WHERE m.cook = c.cook))
+FROM cooks c ORDER BY 1;
+-- expect:
+-- NULL|2
+-- 1|0
+-- 2|1
+
+-- case: skipped-level-in-a-delete
+-- basis: general knowledge (unconfirmed)
+CREATE MULTISET TABLE cooks (cook INTEGER) NO PRIMARY INDEX;
+INSERT INTO cooks VALUES (1);
+INSERT INTO cooks VALUES (2);
+INSERT INTO cooks VALUES (NULL);
+CREATE MULTISET TABLE dishes (dish INTEGER) NO PRIMARY INDEX;
+INSERT INTO dishes VALUES (10);
+INSERT INTO dishes VALUES (20);
+CREATE MULTISET TABLE made (cook INTEGER, dish INTEGER) NO PRIMARY INDEX;
+INSERT INTO made VALUES (1, 10);
+INSERT INTO made VALUES (1, 20);
+INSERT INTO made VALUES (2, 10);
+DELETE FROM cooks WHERE EXISTS (
+  SELECT 1 FROM dishes d WHERE NOT EXISTS (SELECT 1 FROM made m WHERE m.cook = cooks.cook AND m.dish = d.dish));
+SELECT cook FROM cooks;
+-- expect:
+-- 1
+
+-- case: latest-row-subquery-in-a-left-join
+-- basis: general knowledge (unconfirmed)
+CREATE MULTISET TABLE sales (id INTEGER, shop INTEGER, amt INTEGER) NO PRIMARY INDEX;
+INSERT INTO sales VALUES (1, 1, 10);
+INSERT INTO sales VALUES (2, 1, 30);
+INSERT INTO sales VALUES (3, 2, 20);
+INSERT INTO sales VALUES (4, 2, NULL);
+INSERT INTO sales VALUES (5, NULL, 5);
+CREATE MULTISET TABLE shops (shop INTEGER, nm VARCHAR(8), goal INTEGER) NO PRIMARY INDEX;
+INSERT INTO shops VALUES (1, 'North', 15);
+INSERT INTO shops VALUES (2, 'south', 25);
+INSERT INTO shops VALUES (3, 'East', NULL);
+SELECT h.shop, s.id FROM shops h LEFT JOIN sales s
+  ON s.shop = h.shop AND s.amt = (SELECT MAX(x.amt) FROM sales x WHERE x.shop = h.shop)
+ORDER BY 1;
+-- expect:
+-- 1|2
+-- 2|3
+-- 3|NULL
+
+-- case: exists-on-the-kept-side-of-a-left-join
+-- basis: general knowledge (unconfirmed)
+CREATE MULTISET TABLE sales (id INTEGER, shop INTEGER, amt INTEGER) NO PRIMARY INDEX;
+INSERT INTO sales VALUES (1, 1, 10);
+INSERT INTO sales VALUES (2, 1, 30);
+INSERT INTO sales VALUES (3, 2, 20);
+INSERT INTO sales VALUES (4, 2, NULL);
+INSERT INTO sales VALUES (5, NULL, 5);
+CREATE MULTISET TABLE shops (shop INTEGER, nm VARCHAR(8), goal INTEGER) NO PRIMARY INDEX;
+INSERT INTO shops VALUES (1, 'North', 15);
+INSERT INTO shops VALUES (2, 'south', 25);
+INSERT INTO shops VALUES (3, 'East', NULL);
+SELECT h.shop, COUNT(s.id) FROM shops h LEFT JOIN sales s
+  ON s.shop = h.shop AND EXISTS (SELECT 1 FROM sales x WHERE x.amt > h.goal + 10)
+GROUP BY 1 ORDER BY 1;
+-- expect:
+-- 1|2
+-- 2|0
+-- 3|0
+
+-- case: outer-reference-in-the-on-of-a-subquerys-left-join
+-- basis: general knowledge (unconfirmed)
+CREATE MULTISET TABLE cooks (cook INTEGER) NO PRIMARY INDEX;
+INSERT INTO cooks VALUES (1);
+INSERT INTO cooks VALUES (2);
+INSERT INTO cooks VALUES (NULL);
+CREATE MULTISET TABLE dishes (dish INTEGER) NO PRIMARY INDEX;
+INSERT INTO dishes VALUES (10);
+INSERT INTO dishes VALUES (20);
+CREATE MULTISET TABLE made (cook INTEGER, dish INTEGER) NO PRIMARY INDEX;
+INSERT INTO made VALUES (1, 10);
+INSERT INTO made VALUES (1, 20);
+INSERT INTO made VALUES (2, 10);
+SELECT c.cook FROM cooks c WHERE EXISTS (
+  SELECT 1 FROM dishes d LEFT JOIN made m ON m.dish = d.dish AND m.cook = c.cook WHERE m.dish IS NULL)
+ORDER BY 1;
+-- expect:
+-- NULL
+-- 2
+
+-- case: correlated-in-with-a-grouped-sum
+-- basis: general knowledge (unconfirmed)
+CREATE MULTISET TABLE sales (id INTEGER, shop INTEGER, amt INTEGER) NO PRIMARY INDEX;
+INSERT INTO sales VALUES (1, 1, 10);
+INSERT INTO sales VALUES (2, 1, 30);
+INSERT INTO sales VALUES (3, 2, 20);
+INSERT INTO sales VALUES (4, 2, NULL);
+INSERT INTO sales VALUES (5, NULL, 5);
+CREATE MULTISET TABLE claims (shop INTEGER, total INTEGER) NO PRIMARY INDEX;
+INSERT INTO claims VALUES (1, 40);
+INSERT INTO claims VALUES (2, 40);
+INSERT INTO claims VALUES (2, 20);
+SELECT shop, total FROM claims c WHERE total IN (SELECT SUM(amt) FROM sales s WHERE s.shop = c.shop GROUP BY s.shop) ORDER BY 1;
+-- expect:
+-- 1|40
+-- 2|20
+
+-- case: correlated-grouping-key
+-- basis: general knowledge (unconfirmed)
+CREATE MULTISET TABLE sales (id INTEGER, shop INTEGER, amt INTEGER) NO PRIMARY INDEX;
+INSERT INTO sales VALUES (1, 1, 10);
+INSERT INTO sales VALUES (2, 1, 30);
+INSERT INTO sales VALUES (3, 2, 20);
+INSERT INTO sales VALUES (4, 2, NULL);
+INSERT INTO sales VALUES (5, NULL, 5);
+CREATE MULTISET TABLE shops (shop INTEGER, nm VARCHAR(8), goal INTEGER) NO PRIMARY INDEX;
+INSERT INTO shops VALUES (1, 'North', 15);
+INSERT INTO shops VALUES (2, 'south', 25);
+INSERT INTO shops VALUES (3, 'East', NULL);
+SELECT shop FROM shops h WHERE EXISTS (
+  SELECT 1 FROM sales s WHERE amt IS NOT NULL GROUP BY CASE WHEN s.amt > h.goal THEN 1 ELSE 0 END HAVING COUNT(*) = 3)
+ORDER BY 1;
+-- expect:
+-- 2
+
+-- case: alias-used-in-a-subquery
+-- basis: general knowledge (unconfirmed)
+CREATE MULTISET TABLE sales (id INTEGER, shop INTEGER, amt INTEGER) NO PRIMARY INDEX;
+INSERT INTO sales VALUES (1, 1, 10);
+INSERT INTO sales VALUES (2, 1, 30);
+INSERT INTO sales VALUES (3, 2, 20);
+INSERT INTO sales VALUES (4, 2, NULL);
+INSERT INTO sales VALUES (5, NULL, 5);
+CREATE MULTISET TABLE shops (shop INTEGER, nm VARCHAR(8), goal INTEGER) NO PRIMARY INDEX;
+INSERT INTO shops VALUES (1, 'North', 15);
+INSERT INTO shops VALUES (2, 'south', 25);
+INSERT INTO shops VALUES (3, 'East', NULL);
+SELECT id, amt + 5 AS bumped FROM sales WHERE EXISTS (SELECT 1 FROM shops WHERE goal = bumped) ORDER BY 1;
+-- expect:
+-- 1|15
+-- 3|25
+
+-- case: qualify-compared-with-a-subquery
+-- basis: general knowledge (unconfirmed)
+CREATE MULTISET TABLE sales (id INTEGER, shop INTEGER, amt INTEGER) NO PRIMARY INDEX;
+INSERT INTO sales VALUES (1, 1, 10);
+INSERT INTO sales VALUES (2, 1, 30);
+INSERT INTO sales VALUES (3, 2, 20);
+INSERT INTO sales VALUES (4, 2, NULL);
+INSERT INTO sales VALUES (5, NULL, 5);
+CREATE MULTISET TABLE shops (shop INTEGER, nm VARCHAR(8), goal INTEGER) NO PRIMARY INDEX;
+INSERT INTO shops VALUES (1, 'North', 15);
+INSERT INTO shops VALUES (2, 'south', 25);
+INSERT INTO shops VALUES (3, 'East', NULL);
+SELECT id FROM sales QUALIFY SUM(amt) OVER (PARTITION BY shop) > (SELECT MAX(goal) FROM shops) ORDER BY 1;
+-- expect:
+-- 1
+-- 2
