@@ -16,6 +16,8 @@ pub mod syntax;
 mod transfer;
 pub mod types;
 
+/// The version whose types appear in this crate's interface.
+pub use datafusion;
 pub use error::{EngineError, ErrorKind};
 pub use options::{Cluster, Options};
 pub use outcome::{Outcome, QueryMetrics, ResultColumn, ResultSet, ScriptEvent, TableDescription};
