@@ -66,7 +66,7 @@ pub(super) fn convert(
             continue;
         }
         let mut rest = Vec::new();
-        while let Some((next, needs)) = statements.next_if(|(next, _)| next.joins_request) {
+        while let Some((next, needs)) = statements.next_if(|(next, _)| joins(&statement, next)) {
             script.needs = needs;
             rest.push(next);
         }
@@ -205,6 +205,13 @@ fn boundary(boundary: Transaction, cx: &mut Context) -> Vec<Statement> {
     let mut output = convert_own_statement(StatementKind::Transaction(boundary).into(), cx).output;
     output.iter_mut().for_each(|statement| statement.supporting = true);
     output
+}
+
+/// Teradata refuses DDL in a request of several statements, so DDL that shares a line is taken to
+/// stand alone.
+fn joins(first: &Statement, next: &Statement) -> bool {
+    let can_share = |own: &Statement| is_dml(own) || matches!(own.kind, StatementKind::Transaction(_));
+    next.joins_request && can_share(first) && can_share(next)
 }
 
 fn is_query(statement: &Statement) -> bool {

@@ -183,7 +183,9 @@ fn is_undotted_command(text: &str) -> bool {
     let is_alone = || rest.trim_start_matches([' ', '\t']).starts_with([';', '\r', '\n']);
     let has_number = second.starts_with(|first: char| first.is_ascii_digit());
     let is = |words: &[&str]| is_among(word, words);
-    is(&["LOGON", "LOGMECH", "LOGDATA", "DEFINE", "DEF", "AXSMOD"]) && !is_alone()
+    is(&["LOGON", "LOGMECH", "LOGDATA", "DEF", "AXSMOD"]) && !is_alone()
+        || is(&["DEFINE"])
+        || is(&["IF"]) && is_among(second, &["ERRORCODE", "ERRORLEVEL", "ACTIVITYCOUNT"])
         || is(&["LOGOFF", "QUIT", "EXIT", "CLEAR"]) && (is_alone() || has_number || rest.is_empty())
         || is(&["SESSIONS", "TENACITY", "SLEEP", "ERRLIMIT", "RECORD"]) && has_number
         || is(&["SHOW"]) && (is_alone() && second.is_empty() || is_among(second, &["VERSIONS"]))
