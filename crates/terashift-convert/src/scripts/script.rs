@@ -174,8 +174,8 @@ impl Script {
             && self.severities.exceptions(kind).contains_key(&0)
             && !std::mem::replace(&mut self.doubted_ignoring, true)
         {
-            let consequence = "from here on, an error of severity 0 leaves ERRORCODE at 0; BTEQ's \
-                               manual does not say whether BTEQ does the same";
+            let consequence = "from here on, an error of severity 0 still sets ERRORCODE; BTEQ's \
+                               manual does not say whether BTEQ clears it";
             last.findings.push(Finding::review("error-severity", last.span, consequence));
         }
     }

@@ -75,13 +75,12 @@ impl Severities {
     /// What follows an error whose code is in [`ERROR_CODE`], and whether that reads the code.
     pub fn reaction(&self, kind: RequestKind, keeps_level: bool) -> (Vec<Statement>, bool) {
         let usual = self.consequence(self.otherwise, keeps_level);
-        let mut branches = Vec::new();
+        let (mut branches, mut passed_over) = (Vec::new(), Vec::new());
         for (severity, codes) in self.exceptions(kind) {
-            let mut consequence = self.consequence(severity, keeps_level);
-            if severity == 0 {
-                consequence.push(rsql::set(ERROR_CODE, 0));
-            }
-            if consequence != usual {
+            let consequence = self.consequence(severity, keeps_level);
+            if consequence.is_empty() && !usual.is_empty() {
+                passed_over.extend(codes);
+            } else if consequence != usual {
                 let is = |code| rsql::compare(ERROR_CODE, Comparison::Equal, code);
                 let test = Condition::Or(codes.into_iter().map(is).collect());
                 let opening = if branches.is_empty() { Rsql::If } else { Rsql::ElseIf };
@@ -89,10 +88,16 @@ impl Severities {
                 branches.extend(consequence);
             }
         }
-        if branches.is_empty() {
+        if !passed_over.is_empty() {
+            let is_not = |code| rsql::compare(ERROR_CODE, Comparison::NotEqual, code);
+            let test = Condition::And(passed_over.into_iter().map(is_not).collect());
+            let opening = if branches.is_empty() { Rsql::If } else { Rsql::ElseIf };
+            branches.push(rsql::command(opening(test)));
+        } else if branches.is_empty() {
             return (usual, false);
+        } else if !usual.is_empty() {
+            branches.push(rsql::command(Rsql::Else));
         }
-        branches.extend((!usual.is_empty()).then(|| rsql::command(Rsql::Else)));
         branches.extend(usual);
         branches.push(rsql::command(Rsql::EndIf));
         (branches, true)

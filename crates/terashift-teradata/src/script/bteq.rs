@@ -161,7 +161,7 @@ impl Splitter<'_> {
         let tokens = self.tokens_in(start..start + word.len());
         Ok(match word.to_ascii_uppercase().as_str() {
             "ERRORCODE" | "&SYSRC" => Operand::ErrorCode,
-            "ERRORLEVEL" => Operand::ErrorLevel,
+            "ERRORLEVEL" | "BTEQRETURNCODE" => Operand::ErrorLevel,
             "ACTIVITYCOUNT" => Operand::ActivityCount,
             "WARNINGCODE" => Operand::WarningCode,
             upper if upper.starts_with("&SYS") => return Err(not_a_test(pair, text)),

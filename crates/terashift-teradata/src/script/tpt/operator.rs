@@ -111,13 +111,21 @@ impl<'a> Operator<'a> {
         if file.rsplit(['/', '\\']).next().is_some_and(|name| name.starts_with('*')) {
             return RecordFormat::Foreign("a file name that starts with a wildcard".into());
         }
+        if self.value("NullColumns", job).is_some() && !self.is_on("NullColumns", job) {
+            return RecordFormat::Foreign("the attribute NullColumns".into());
+        }
+        let quote = self.value("OpenQuoteMark", job).unwrap_or("\"".into());
+        if self.value("CloseQuoteMark", job).is_some_and(|closing| closing != quote) {
+            return RecordFormat::Foreign("a closing quote unlike the opening one".into());
+        }
+        let is_quoted = self.is_on("QuotedData", job);
+        let escape = if is_quoted { "EscapeQuoteDelimiter" } else { "EscapeTextDelimiter" };
         let format = self.value("Format", job).unwrap_or("DELIMITED".into()).to_uppercase();
         match format.as_str() {
             "DELIMITED" => RecordFormat::Delimited {
                 delimiter: self.delimiter(job),
-                quote: (self.is_on("QuotedData", job))
-                    .then(|| self.value("OpenQuoteMark", job).unwrap_or("\"".into())),
-                escape: self.value("EscapeTextDelimiter", job),
+                quote: is_quoted.then_some(quote),
+                escape: self.value(escape, job),
             },
             _ if self.is_on("IndicatorMode", job) => RecordFormat::Binary("INDICATOR".into()),
             "TEXT" => RecordFormat::Fixed,
