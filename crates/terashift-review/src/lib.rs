@@ -3,7 +3,9 @@
 mod manifest;
 mod markdown;
 mod summary;
+mod validation;
 
 pub use crate::manifest::*;
 pub use crate::markdown::migration_report;
 pub use crate::summary::{StatusCounts, Summary};
+pub use crate::validation::*;

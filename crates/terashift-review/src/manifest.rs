@@ -64,6 +64,9 @@ pub struct FileRecord {
     /// With forward slashes, relative both to the source folder and to `sql/`.
     pub path: String,
     pub statements: Vec<StatementRecord>,
+    /// The definitions of other files' tables that it alters, as it finds them.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub starts_from: Vec<String>,
 }
 
 /// Lines count from 1, and a range includes its last.
@@ -261,6 +264,18 @@ impl Manifest {
         self.statements().flat_map(|(file, statement)| {
             statement.findings.iter().map(move |finding| (file, finding))
         })
+    }
+
+    /// What is at the bottom of an object's obstacle, as a sentence that is the same for all that it blocks.
+    pub fn root_cause(&self, object: &ObjectRecord, obstacle: &Obstacle) -> String {
+        let root = match obstacle {
+            Obstacle::LeftOut(cause) => &self.objects[*cause as usize],
+            _ => object,
+        };
+        match root.obstacle.as_ref().unwrap_or(obstacle) {
+            Obstacle::Missing { name, .. } => format!("{name} is not in the repository"),
+            obstacle => format!("{} {}", root.name, self.explain(obstacle)),
+        }
     }
 
     /// Why an object cannot be used, in words that follow its name.

@@ -12,6 +12,7 @@ use terashift_ir::Statement;
 
 pub use crate::options::ParseOptions;
 pub use crate::recognise::is_teradata;
+pub use crate::scanner::placeholder::length as placeholder_length;
 pub use crate::secrets::redact_secrets;
 pub use crate::shell::converted_heredocs;
 pub use crate::sql::{parse_expression, parse_query, parse_statement};

@@ -26,6 +26,8 @@ mod project;
 mod sources;
 mod text;
 mod threads;
+#[cfg(feature = "engine")]
+mod validation;
 
 pub use terashift_review::{Manifest, Summary};
 
@@ -39,3 +41,5 @@ pub use crate::project::{Project, Request};
 pub use crate::sources::Source;
 pub use crate::text::{read_text, unicode_text};
 pub use crate::threads::STACK_BYTES;
+#[cfg(feature = "engine")]
+pub use crate::validation::{save_validation, validate};

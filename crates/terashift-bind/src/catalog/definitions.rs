@@ -137,6 +137,15 @@ pub(super) fn effects_of(script: &Script, index: u32) -> ScriptEffects<'_> {
             }
         }
     }
-    effects.definitions = defined.into_values().collect();
+    effects.definitions =
+        defined.into_values().filter(|own| !is_variable(&own.name.name)).collect();
     effects
+}
+
+/// A name such as `${TABLE}` is whatever each script sets it to, so only that script knows the object.
+fn is_variable(name: &Name) -> bool {
+    let is_word = |c: char| c.is_alphanumeric() || c == '_';
+    name.templated
+        && !name.text.starts_with(is_word)
+        && name.text.trim_matches(|c| !is_word(c)).chars().all(is_word)
 }

@@ -26,6 +26,7 @@ const DEFAULT_SEVERITY: i32 = 8;
 
 /// Breaks with an exit code.
 type Exit = ControlFlow<i32>;
+type Execute<'a> = &'a mut dyn FnMut(&mut Session, usize, &str) -> Result<Outcome>;
 
 impl Session {
     /// Runs SQL or RSQL, going on after errors, and returns the script's exit code.
@@ -38,7 +39,28 @@ impl Session {
     /// Definitions and settings take effect, so that later statements see them: check on a fork of the engine.
     /// No row is read or written, and no file is touched.
     pub fn check_script(&mut self, text: &str, on_event: impl FnMut(ScriptEvent<'_>)) {
-        Rsql { is_checking: true, ..Rsql::default() }.run(self, text, on_event);
+        self.walk_script(text, |session, _, sql| session.rehearse(sql), on_event);
+    }
+
+    /// What [`Self::check_script`] does with each statement: it runs a definition or setting, and
+    /// only binds anything else.
+    pub fn rehearse(&mut self, sql: &str) -> Result<Outcome> {
+        check::statement(self, sql)
+    }
+
+    /// Like [`Self::check_script`], but hands each statement, with its line, to `execute`.
+    pub fn walk_script(
+        &mut self,
+        text: &str,
+        mut execute: impl FnMut(&mut Session, usize, &str) -> Result<Outcome>,
+        mut on_event: impl FnMut(ScriptEvent<'_>),
+    ) {
+        Rsql { is_checking: true, ..Rsql::default() }.drive(
+            self,
+            text,
+            &mut execute,
+            &mut on_event,
+        );
     }
 }
 
@@ -62,8 +84,17 @@ impl Rsql {
         text: &str,
         mut on_event: impl FnMut(ScriptEvent<'_>),
     ) -> Option<i32> {
-        let on_event = &mut on_event;
-        Run { client: self, session, on_event, request: Vec::new(), depth: 0 }
+        self.drive(session, text, &mut |session, _, sql| session.execute(sql), &mut on_event)
+    }
+
+    fn drive(
+        &mut self,
+        session: &mut Session,
+        text: &str,
+        execute: Execute,
+        on_event: &mut dyn FnMut(ScriptEvent<'_>),
+    ) -> Option<i32> {
+        Run { client: self, session, execute, on_event, request: Vec::new(), depth: 0 }
             .script(text)
             .break_value()
     }
@@ -85,6 +116,7 @@ struct Pending {
 struct Run<'a> {
     client: &'a mut Rsql,
     session: &'a mut Session,
+    execute: Execute<'a>,
     on_event: &'a mut dyn FnMut(ScriptEvent<'_>),
     /// What has been read and not yet sent.
     request: Vec<Pending>,
@@ -147,11 +179,7 @@ impl Run<'_> {
             if is_implicit {
                 self.session.begin_block();
             }
-            let mut result = if self.client.is_checking {
-                check::statement(self.session, sql)
-            } else {
-                self.session.execute(sql)
-            };
+            let mut result = (self.execute)(self.session, *line, sql);
             is_implicit &= !result.as_ref().is_ok_and(|outcome| outcome.tag == "BEGIN");
             if is_implicit && (is_last || result.is_err()) {
                 let ended = self.session.execute("COMMIT");

@@ -4,6 +4,7 @@ mod cursor;
 mod dialect;
 mod forms;
 mod names;
+mod outline;
 mod tokens;
 
 use datafusion::sql::sqlparser::ast::{Expr, Query};
@@ -14,6 +15,7 @@ pub use cursor::{Tokens, is, significant};
 pub use dialect::Redshift;
 pub use forms::{APPROXIMATE, call};
 pub use names::{fold_name, is_reserved, name, name_parts};
+pub use outline::{Comparison, Kind, Outline, comparisons};
 pub use tokens::tokens;
 
 use crate::error::Result;

@@ -1,6 +1,6 @@
 //! Cuts text into tokens and comments. It never fails: what it cannot read is a token too.
 
-mod placeholder;
+pub(crate) mod placeholder;
 mod token;
 
 use terashift_ir::{Comment, Span};

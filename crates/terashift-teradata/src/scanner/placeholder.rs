@@ -12,7 +12,7 @@ const CONNECTIVES: [&str; 9] =
     ["AND", "OR", "THEN", "WHEN", "WHERE", "ON", "HAVING", "QUALIFY", "DO"];
 
 /// The length of the placeholder that `text` starts with. It is `glued` when a name ends just before.
-pub(super) fn length(text: &[u8], glued: bool, options: &ParseOptions) -> Option<usize> {
+pub fn length(text: &[u8], glued: bool, options: &ParseOptions) -> Option<usize> {
     let text = &text[..text.len().min(MAX_LENGTH)];
     let configured = |(open, close): &(String, String)| match close.as_str() {
         "" => named(text, open),

@@ -26,6 +26,10 @@ pub(super) struct Args {
     out: Option<PathBuf>,
     #[command(flatten)]
     settings: Settings,
+    /// Then deploy and run the output on the engine
+    #[cfg(feature = "engine")]
+    #[arg(long, requires = "out")]
+    validate: bool,
     /// Show every finding, notes included
     #[arg(short, long)]
     verbose: bool,
@@ -115,13 +119,22 @@ impl Args {
                 timings.iter().map(|(stage, time)| (*stage, time.as_secs_f64())).collect();
             timings.iter().for_each(|(stage, time)| say(&format!("{stage:>10} {time:>10.1?}\n")));
         }
+        #[cfg_attr(not(feature = "engine"), expect(unused_mut))]
+        let (mut text, mut is_clean) = (summary_text(&summary, out), summary.is_clean());
+        #[cfg(feature = "engine")]
+        if self.validate {
+            let validation = super::validate::validate(out, &conversion.manifest, self.verbose)?;
+            text += &format!("\n{}", validation.text);
+            json["validation"] = validation.json;
+            is_clean &= validation.is_clean;
+        }
         match self.format {
-            Format::Text => print(&summary_text(&summary, out))?,
+            Format::Text => print(&text)?,
             Format::Json => print_json(&json)?,
         }
         // The process is about to end, and freeing every record first would only delay that.
         std::mem::forget(conversion);
-        Ok(Exit::clean_if(summary.is_clean()))
+        Ok(Exit::clean_if(is_clean))
     }
 }
 

@@ -46,7 +46,7 @@ pub(super) fn show(conversion: &Conversion, all: bool) {
         GraphicalTheme::unicode_nocolor()
     };
     let handler =
-        GraphicalReportHandler::new_themed(theme).with_context_lines(0).with_wrap_lines(false);
+        GraphicalReportHandler::new_themed(theme).with_context_lines(1).with_wrap_lines(false);
     let mut out = String::new();
     for &(source, finding) in &findings {
         let report = diagnostic(source, finding, conversion.manifest.remedy(finding));
@@ -75,7 +75,10 @@ fn diagnostic(source: &Source, finding: &FindingRecord, remedy: &str) -> Report 
     let (start, end) = (finding.span.0 as usize, finding.span.1 as usize);
     let rest_of_line =
         source.text.get(start..).and_then(|rest| rest.lines().next()).unwrap_or_default();
-    if rest_of_line.is_empty() || *column as usize + rest_of_line.len() > MAX_LINE_BYTES {
+    let is_long = |line: &str| line.len() > MAX_LINE_BYTES;
+    if rest_of_line.is_empty()
+        || source.text[..start + rest_of_line.len()].lines().rev().take(2).any(is_long)
+    {
         return Report::new(diagnostic);
     }
     let label = LabeledSpan::underline(start..end.clamp(start, start + rest_of_line.len()));

@@ -7,6 +7,8 @@ mod init;
 mod progress;
 #[cfg(feature = "engine")]
 mod run;
+#[cfg(feature = "engine")]
+mod validate;
 
 use std::io::{self, Write};
 use std::path::Path;
@@ -35,6 +37,8 @@ Exit status: 0 done, with nothing above a note; 1 done, with findings, refusals 
 #[derive(Subcommand)]
 enum Command {
     Convert(convert::Args),
+    #[cfg(feature = "engine")]
+    Validate(validate::Args),
     #[cfg(feature = "engine")]
     Run(run::Args),
     Explain(explain::Args),
@@ -83,6 +87,8 @@ impl Command {
     fn run(self) -> Result<Exit> {
         match self {
             Command::Convert(args) => args.run(),
+            #[cfg(feature = "engine")]
+            Command::Validate(args) => args.run(),
             #[cfg(feature = "engine")]
             Command::Run(args) => args.run(),
             Command::Explain(args) => args.run(),

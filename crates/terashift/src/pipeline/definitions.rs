@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use itertools::Itertools;
 use terashift_ir::{
     Converted, CreateView, ObjectId, ObjectKind, Relation, RelationKind, RelationRef, Span,
     Statement, StatementKind, TableContents, ViewKind,
@@ -64,6 +65,32 @@ pub(super) fn apply_design(id: ObjectId, converted: &mut Converted, shared: &Sha
             shared.designs.apply(id, table);
         }
     }
+}
+
+/// Other files' tables that the script alters, as it finds them.
+pub(super) fn before_changes(
+    script: u32,
+    statements: &[Statement],
+    shared: &Shared,
+) -> Vec<String> {
+    let altered = statements.iter().filter_map(|statement| match &statement.kind {
+        StatementKind::AlterTable(alter) => alter.table.relation.as_ref(),
+        _ => None,
+    });
+    let is_foreign = |table: &&Arc<Relation>| {
+        shared
+            .catalog
+            .find(&table.name)
+            .is_some_and(|id| shared.catalog.object(id).site.script != script)
+    };
+    let definitions = altered
+        .unique_by(|table| &table.name)
+        .filter(is_foreign)
+        .flat_map(|table| terashift_convert::definition(table, shared.options).output);
+    definitions
+        .filter(is_definition)
+        .filter_map(|statement| print_statement(&statement).ok())
+        .collect()
 }
 
 fn is_definition(statement: &Statement) -> bool {

@@ -46,6 +46,7 @@ pub(super) fn convert(
 ) -> ConvertedFile {
     let origins: Vec<_> =
         script.statements.iter().map(|statement| Origin::of(statement, shared)).collect();
+    let starts_from = definitions::before_changes(index, &script.statements, shared);
     let mut converted = terashift_convert::convert_script(script.statements, shared.options);
     for (origin, statement) in origins.iter().zip(&mut converted) {
         if let Some(id) = origin.creates {
@@ -58,8 +59,11 @@ pub(super) fn convert(
     }
 
     let (source_lines, output_lines) = (Lines::of(&source.text), Lines::of(&printed.text));
-    let mut record =
-        FileRecord { path: source.path.clone(), statements: Vec::with_capacity(converted.len()) };
+    let mut record = FileRecord {
+        path: source.path.clone(),
+        statements: Vec::with_capacity(converted.len()),
+        starts_from,
+    };
     let (mut record_index, mut definitions, mut comments) = (Vec::new(), Vec::new(), Vec::new());
     let (mut support, mut schemas) = (Vec::new(), Vec::new());
     for (position, (origin, statement, uses, range)) in

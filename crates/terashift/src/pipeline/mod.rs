@@ -7,6 +7,7 @@ mod file;
 mod missing;
 mod model;
 mod objects;
+mod schemas;
 
 use std::collections::BTreeMap;
 use std::io::Read;
@@ -85,6 +86,7 @@ impl Project {
         let options = self.config.convert_options();
         progress.stage("bind", scripts.len());
         let catalog = Catalog::build(&scripts, &options.for_binder());
+        schemas::check_distinct(&catalog, &options)?;
         let bind = |(index, script): (usize, &mut Script)| {
             progress.step();
             catalog.bind_script(script, Some(index as u32), &options.for_binder())

@@ -1,0 +1,103 @@
+//! Tells a statement's own fault from one that it only inherits.
+
+use terashift_engine::EngineError;
+use terashift_engine::error::sqlstate::*;
+use terashift_engine::syntax::Outline;
+use terashift_review::{Level, Verdict};
+
+use super::job::{Job, Step};
+use super::{Estate, failure};
+
+const UNDEFINED: [&str; 5] =
+    [UNDEFINED_TABLE, INVALID_SCHEMA_NAME, UNDEFINED_FUNCTION, UNDEFINED_OBJECT, UNDEFINED_COLUMN];
+
+/// A statement that cannot be read is at fault whatever else is wrong.
+pub(super) fn may_follow_from_trouble(verdict: &Verdict) -> bool {
+    verdict.sqlstate.as_deref() != Some(SYNTAX_ERROR)
+}
+
+/// Follows one job's statements in order.
+pub(super) struct Blame<'a> {
+    job: &'a Job<'a>,
+    estate: &'a Estate<'a>,
+    /// What the job has dropped or failed to create, by the last part of its name, with the cause.
+    lost: Vec<(String, String)>,
+    /// The first statement that might have created or changed something, and was not converted.
+    first_gap: Option<usize>,
+}
+
+impl<'a> Blame<'a> {
+    pub fn new(job: &'a Job, estate: &'a Estate) -> Blame<'a> {
+        let first_gap = job.record.statements.iter().position(|statement| {
+            let defines = ["create", "alter", "rename", "unparsed", "command", "use"]
+                .iter()
+                .any(|verb| statement.kind.starts_with(verb));
+            defines && !statement.status.is_converted()
+        });
+        Blame { job, estate, lost: Vec::new(), first_gap }
+    }
+
+    pub fn note(&mut self, step: &Step, verdict: &Verdict) {
+        let (name, cause) = match (&step.outline, verdict.level) {
+            (Outline::Drops { name }, _) => {
+                (name, Some(format!("{name} is dropped before it is used")))
+            }
+            (Outline::Creates { name, .. }, Level::Blocked) => (name, verdict.reason.clone()),
+            (Outline::Creates { name, .. }, level) => {
+                (name, (!level.is_passed()).then(|| format!("{name} is {level}")))
+            }
+            _ => return,
+        };
+        let bare = name.rsplit("\".\"").next().unwrap_or(name).trim_matches('"');
+        self.lost.retain(|(own, _)| own != bare);
+        self.lost.extend(cause.map(|cause| (bare.to_owned(), cause.replace('"', ""))));
+    }
+
+    pub fn verdict(&self, statement: usize, line: u32, error: &EngineError) -> Verdict {
+        let own = failure(error);
+        let cause =
+            self.inherited_cause(statement, error).filter(|_| may_follow_from_trouble(&own));
+        let cause = cause.or_else(|| self.guessed_value(statement, error));
+        Verdict {
+            line: Some(line),
+            ..cause.map_or(own, |cause| Verdict::because(Level::Blocked, cause))
+        }
+    }
+
+    fn inherited_cause(&self, statement: usize, error: &EngineError) -> Option<String> {
+        let record = self.job.record.statements.get(statement)?;
+        if let Some(trouble) =
+            record.uses.iter().find_map(|&id| self.estate.troubles[id as usize].clone())
+        {
+            return Some(trouble);
+        }
+        if !UNDEFINED.contains(&error.sqlstate) {
+            return None;
+        }
+        let names = |bare: &str| {
+            ['"', '.', ' '].iter().any(|before| error.message.contains(&format!("{before}{bare}")))
+        };
+        if let Some(missing) = record.missing.first().filter(|_| error.sqlstate != UNDEFINED_COLUMN)
+        {
+            Some(format!("{missing} is not in the repository"))
+        } else if let Some((_, cause)) = self.lost.iter().rev().find(|(bare, _)| names(bare)) {
+            Some(cause.clone())
+        } else if record.kind == "grant" && error.sqlstate != UNDEFINED_COLUMN {
+            Some(format!("{error} until its own script runs"))
+        } else {
+            let gap = &self.job.record.statements[self.first_gap.filter(|&gap| gap < statement)?];
+            Some(format!("{}:{} was not converted", self.job.record.path, gap.source_lines.0))
+        }
+    }
+
+    fn guessed_value(&self, statement: usize, error: &EngineError) -> Option<String> {
+        let is_about_value = error.sqlstate.starts_with("22")
+            || [DATATYPE_MISMATCH, SYNTAX_ERROR, NOT_NULL_VIOLATION].contains(&error.sqlstate);
+        let (_, placeholder) = self
+            .job
+            .guesses
+            .iter()
+            .find(|(line, _)| is_about_value && self.job.statement_at(*line) == statement)?;
+        Some(format!("{placeholder} needs a sample value under [placeholders] in terashift.toml"))
+    }
+}

@@ -1,0 +1,130 @@
+//! Runs `deploy.sql`, and then the definitions that were edited by hand.
+
+use std::path::Path;
+
+use rustc_hash::FxHashMap;
+use terashift_engine::error::{Result as EngineResult, sqlstate};
+use terashift_engine::syntax::{Kind, Outline};
+use terashift_engine::{Engine, Outcome, ScriptEvent, Session};
+use terashift_review::{Level, Manifest, Problem, Verdict};
+
+use super::failure;
+use super::job::{Job, canonical_name};
+use super::stand_ins::StandIns;
+use crate::output::DEPLOY;
+use crate::{Progress, Result, text};
+
+pub(super) struct Deployed {
+    pub objects: Vec<Verdict>,
+    pub problems: Vec<Problem>,
+}
+
+pub(super) fn deploy(
+    out: &Path,
+    manifest: &Manifest,
+    jobs: &[Job],
+    stand_ins: &StandIns,
+    engine: &Engine,
+    progress: &dyn Progress,
+) -> Result<Deployed> {
+    progress.stage("deploy", manifest.objects.len());
+    let names = manifest.objects.iter().map(|object| canonical_name(&object.target, stand_ins));
+    let ids: FxHashMap<_, _> = names.zip(0..).collect();
+    let values: Vec<_> =
+        manifest.statements().flat_map(|(_, statement)| &statement.value_placeholders).collect();
+    let script = text::read_text(&out.join(DEPLOY))?;
+    let script =
+        stand_ins.fill(&script, false, |_, placeholder| values.contains(&placeholder)).text;
+
+    let mut created: Vec<Option<Verdict>> = vec![None; manifest.objects.len()];
+    let mut problems = Vec::new();
+    let mut session = engine.session();
+    session.walk_script(
+        &script,
+        |session, _, sql| session.execute(sql),
+        |event| {
+            let ScriptEvent::Statement { line, sql, result } = event else { return };
+            let id = match Outline::of(sql) {
+                Outline::Creates { kind, name } if kind != Kind::Schema => ids.get(&name),
+                _ => None,
+            };
+            match (id.map(|&id: &usize| &mut created[id]), result) {
+                (Some(verdict), Ok(_)) => {
+                    progress.step();
+                    verdict.get_or_insert(Level::Executed.into());
+                }
+                (Some(verdict), Err(error)) => {
+                    let reason = Some(format!("{} ({DEPLOY}:{line})", error.message));
+                    *verdict = Some(Verdict { reason, ..failure(&error) });
+                }
+                (None, Ok(_)) => {}
+                (None, Err(error)) => problems
+                    .push(Problem { place: format!("{DEPLOY}:{line}"), verdict: failure(&error) }),
+            }
+        },
+    );
+
+    for job in jobs.iter().filter(|job| job.is_edited) {
+        let last_creations: FxHashMap<_, _> =
+            job.creations().into_iter().map(|(name, line, sql)| (name, (line, sql))).collect();
+        let mut own: Vec<_> = last_creations
+            .iter()
+            .filter_map(|(name, (line, sql))| Some((*line, *ids.get(name)?, sql)))
+            .collect();
+        own.sort_unstable();
+        for (line, id, sql) in
+            own.into_iter().filter(|(_, id, _)| job.objects.contains(&(*id as u32)))
+        {
+            let result = replacing(&mut session, sql, &Outline::of(sql), Session::execute);
+            created[id] = Some(result.map_or_else(
+                |error| Verdict { line: Some(line), ..failure(&error) },
+                |_| Level::Executed.into(),
+            ));
+        }
+    }
+
+    let verdict = |(object, created): (&terashift_review::ObjectRecord, Option<Verdict>)| match (
+        created,
+        &object.obstacle,
+    ) {
+        (Some(verdict), _) => verdict,
+        (None, Some(obstacle)) if !object.is_deployed() => {
+            Verdict::because(Level::Blocked, manifest.root_cause(object, obstacle))
+        }
+        (None, _) => Verdict::because(Level::Rejected, format!("{DEPLOY} does not create it")),
+    };
+    Ok(Deployed { objects: manifest.objects.iter().zip(created).map(verdict).collect(), problems })
+}
+
+/// Runs a statement that may create what is already deployed, as it would run before deployment.
+pub(super) fn replacing(
+    session: &mut Session,
+    sql: &str,
+    outline: &Outline,
+    execute: fn(&mut Session, &str) -> EngineResult<Outcome>,
+) -> EngineResult<Outcome> {
+    let Outline::Creates { kind, name } = outline else { return execute(session, sql) };
+    // An error would end the script's transaction, so a duplicate is looked for and not run into.
+    let clashes = |session: &mut Session, state| {
+        session.check(sql).is_err_and(|error| error.sqlstate == state)
+    };
+    match kind {
+        Kind::Schema if clashes(session, sqlstate::DUPLICATE_SCHEMA) => Ok(Outcome::default()),
+        Kind::Function | Kind::Procedure { .. }
+            if clashes(session, sqlstate::DUPLICATE_FUNCTION) =>
+        {
+            execute(
+                session,
+                &format!("CREATE OR REPLACE{}", sql.get("CREATE".len()..).unwrap_or_default()),
+            )
+        }
+        Kind::Table | Kind::View | Kind::MaterializedView
+            if clashes(session, sqlstate::DUPLICATE_TABLE) =>
+        {
+            let existing = session.describe(name)?.kind;
+            session.execute(&format!("DROP {existing} {name} CASCADE"))?;
+            execute(session, sql)
+        }
+        _ => execute(session, sql),
+    }
+}

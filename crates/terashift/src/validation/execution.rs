@@ -1,0 +1,205 @@
+//! Checks and then executes one job, on its own copies of the database.
+
+use terashift_engine::error::{Result, sqlstate};
+use terashift_engine::syntax::{Kind, Outline};
+use terashift_engine::{Engine, EngineError, Outcome, Session};
+use terashift_ir::{Status, TransactionMode};
+use terashift_review::{Level, Verdict};
+
+use super::blame::Blame;
+use super::deployment::replacing;
+use super::job::{Job, Step};
+use super::{Estate, failure, guarantees, is_due_to_data};
+
+/// A verdict for each of the job's Teradata statements.
+pub(super) fn validate(job: &Job, estate: &Estate) -> Vec<Verdict> {
+    let (mut verdicts, needs_rows) = check(job, estate);
+    if needs_rows && !execute(job, estate, &estate.databases.hard, &mut verdicts) {
+        execute(job, estate, &estate.databases.mild, &mut verdicts);
+    }
+    verdicts
+}
+
+fn starting_point(job: &Job, estate: &Estate, database: &Engine) -> Engine {
+    let engine = database.fork();
+    for definition in &job.record.starts_from {
+        let sql = estate.stand_ins.name(definition);
+        // Should this fail, so does the statement that alters the table.
+        let _ = replacing(&mut engine.session(), &sql, &Outline::of(&sql), Session::execute);
+    }
+    engine
+}
+
+/// Binds every statement of every branch. Also returns whether any of them would do more with rows.
+fn check(job: &Job, estate: &Estate) -> (Vec<Verdict>, bool) {
+    let mut verdicts: Vec<Option<Verdict>> = vec![None; job.record.statements.len()];
+    let mut record = |statement: usize, verdict: Verdict| match verdicts.get_mut(statement) {
+        Some(Some(earlier)) if !earlier.level.is_passed() || earlier.level >= verdict.level => {}
+        Some(slot) => *slot = Some(verdict),
+        None => {}
+    };
+    let (mut blame, mut needs_rows) = (Blame::new(job, estate), false);
+    let command_errors =
+        job.walk(&starting_point(job, estate, &estate.databases.empty), |session, step| {
+            let defines_only = job.record.statements.get(step.statement).is_some_and(|own| {
+                matches!(own.kind.as_str(), "create-view" | "comment-on" | "create-table")
+            });
+            needs_rows |= !defines_only || step.outline == Outline::Writes;
+            let result = replacing(session, step.sql, &step.outline, Session::rehearse);
+            let verdict = match result
+                .as_ref()
+                .map_err(|error| (step.line, error.clone()))
+                .and_then(|_| check_body(session, &step))
+            {
+                Ok(()) if defines_only && step.outline != Outline::Writes => Level::Executed.into(),
+                Ok(()) => Level::Checked.into(),
+                Err((line, error)) => blame.verdict(step.statement, line, &error),
+            };
+            blame.note(&step, &verdict);
+            record(step.statement, verdict);
+            result.ok()
+        });
+    for (line, error) in command_errors {
+        record(job.statement_at(line), blame.verdict(job.statement_at(line), line, &error));
+    }
+    let settle =
+        |(verdict, statement): (Option<Verdict>, &terashift_review::StatementRecord)| match verdict
+        {
+            Some(verdict) if statement.status.is_converted() || job.is_edited => verdict,
+            None if statement.status.is_converted() => Level::Checked.into(),
+            _ => Verdict::because(
+                Level::Blocked,
+                format!("{}:{} was not converted", job.record.path, statement.source_lines.0),
+            ),
+        };
+    (verdicts.into_iter().zip(&job.record.statements).map(settle).collect(), needs_rows)
+}
+
+/// Redshift creates most views and every procedure without looking inside.
+fn check_body(session: &mut Session, step: &Step) -> Result<(), (u32, EngineError)> {
+    let at_start = |error| (step.line, error);
+    match &step.outline {
+        Outline::Creates { kind: Kind::View, name } => {
+            session.check(&format!("SELECT * FROM {name}")).map(drop).map_err(at_start)
+        }
+        Outline::Creates { kind: Kind::Procedure { .. }, name } => {
+            let header_lines = step.sql.split('$').next().unwrap_or_default().matches('\n').count();
+            let mut results = session.check_procedure(name).map_err(at_start)?.into_iter();
+            results.try_for_each(|(line, result)| {
+                result.map_err(|error| (step.line + (header_lines + line.max(1) - 1) as u32, error))
+            })
+        }
+        _ => Ok(()),
+    }
+}
+
+/// Executes what passed the check, and raises its level. Returns whether the rows suited all of it.
+fn execute(job: &Job, estate: &Estate, database: &Engine, verdicts: &mut [Verdict]) -> bool {
+    let engine = starting_point(job, estate, database);
+    let mut outcomes: Vec<Option<Verdict>> = vec![None; verdicts.len()];
+    let (mut suits, mut writers) = (true, Vec::new());
+    let mut has_gap = verdicts.iter().any(|verdict| !verdict.level.is_passed());
+    job.walk(&engine, |session, step| {
+        verdicts.get(step.statement).filter(|verdict| verdict.level.is_passed())?;
+        let result = run(session, &step);
+        let outcome = match &result {
+            Ok(_) if step.outline == Outline::Transfers => {
+                Verdict::because(Level::Checked, "validation reads and writes no data files")
+            }
+            Ok(outcome) if has_rows(outcome, &step) => Level::ExecutedWithRows.into(),
+            Ok(_) => Level::Executed.into(),
+            Err(error) if is_excused(error, &step, job, estate) => {
+                (suits, has_gap) = (false, true);
+                Verdict::because(
+                    Level::Checked,
+                    format!("the generated rows do not suit it: {error}"),
+                )
+            }
+            // What went before may be the cause.
+            Err(error) if has_gap && !error.sqlstate.starts_with("22") => {
+                Verdict::because(Level::Checked, "an earlier statement did not run")
+            }
+            Err(error) => {
+                has_gap = true;
+                Verdict { line: Some(step.line), ..failure(error) }
+            }
+        };
+        if matches!(
+            step.outline,
+            Outline::Writes
+                | Outline::Calls
+                | Outline::Creates { kind: Kind::Procedure { .. }, .. }
+        ) {
+            writers.push(step.statement);
+        }
+        let slot = &mut outcomes[step.statement];
+        *slot = Some(match slot.take() {
+            Some(earlier)
+                if outcome.level <= Level::Executed && earlier.level != Level::Executed =>
+            {
+                earlier
+            }
+            Some(earlier) if earlier.level >= Level::Checked && earlier.level >= outcome.level => {
+                earlier
+            }
+            _ => outcome,
+        });
+        result.ok()
+    });
+    for (verdict, outcome) in verdicts.iter_mut().zip(outcomes) {
+        if let Some(outcome) =
+            outcome.filter(|outcome| !outcome.level.is_passed() || outcome.level <= verdict.level)
+        {
+            *verdict = outcome;
+        }
+    }
+
+    writers.dedup();
+    let guarded = guarantees::at_stake(job, &writers, estate.manifest);
+    if !guarded.is_empty() {
+        // A job that runs again offers every row a second time, which is what guards are for.
+        job.walk(&engine, |session, step| {
+            verdicts
+                .get(step.statement)
+                .filter(|verdict| verdict.level.is_passed())
+                .and_then(|_| run(session, &step).ok())
+        });
+        for (statement, broken) in guarantees::broken(&guarded, &engine, estate) {
+            verdicts[statement] = Verdict {
+                line: Some(job.record.statements[statement].output_lines.0),
+                ..Verdict::because(Level::Rejected, broken)
+            };
+        }
+    }
+    suits
+}
+
+fn run(session: &mut Session, step: &Step) -> Result<Outcome> {
+    match &step.outline {
+        Outline::Transfers => Ok(Outcome::default()),
+        // Whether there is something to drop depends on the branches taken, and on earlier runs.
+        Outline::Drops { .. } if session.check(step.sql).is_err() => Ok(Outcome::default()),
+        Outline::Creates { kind: Kind::Procedure { sample_arguments }, name } => {
+            replacing(session, step.sql, &step.outline, Session::execute)?;
+            session.execute(&format!("CALL {name}({})", sample_arguments.join(", ")))
+        }
+        outline => replacing(session, step.sql, outline, Session::execute),
+    }
+}
+
+/// What a CALL returns is its parameters, which says nothing of the rows that it saw.
+fn has_rows(outcome: &Outcome, step: &Step) -> bool {
+    outcome.row_count.is_some_and(|count| count > 0)
+        && !matches!(
+            step.outline,
+            Outline::Calls | Outline::Creates { kind: Kind::Procedure { .. }, .. }
+        )
+}
+
+/// Whether Teradata might have failed on these rows too, or a finding has already said that it differs.
+fn is_excused(error: &EngineError, step: &Step, job: &Job, estate: &Estate) -> bool {
+    let may_be_too_long = estate.manifest.inputs.mode == TransactionMode::Ansi
+        || job.record.statements[step.statement].status == Status::Review
+        || !job.guesses.is_empty();
+    is_due_to_data(error) || error.sqlstate == sqlstate::STRING_TOO_LONG && may_be_too_long
+}

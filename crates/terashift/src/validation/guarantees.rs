@@ -1,0 +1,68 @@
+//! Checks that SET tables and unique keys still hold after a job, since Redshift would not.
+
+use std::collections::BTreeMap;
+
+use itertools::Itertools;
+use terashift_engine::Engine;
+use terashift_ir::{Name, Text};
+use terashift_redshift::print_name;
+use terashift_review::{Manifest, TableModel};
+
+use super::Estate;
+use super::job::Job;
+
+/// The tables with a guarantee that the job's `writers` may reach, each with the last that does.
+pub(super) fn at_stake(job: &Job, writers: &[usize], manifest: &Manifest) -> BTreeMap<u32, usize> {
+    let mut reached = BTreeMap::new();
+    for &writer in writers.iter().rev() {
+        let mut pending = job.record.statements[writer]
+            .uses
+            .iter()
+            .copied()
+            .chain(job.objects.iter().copied())
+            .collect_vec();
+        while let Some(id) = pending.pop() {
+            reached.entry(id).or_insert_with(|| {
+                pending.extend(&manifest.objects[id as usize].dependencies);
+                writer
+            });
+        }
+    }
+    reached.retain(|&id, _| {
+        manifest.objects[id as usize]
+            .table
+            .as_ref()
+            .is_some_and(|table| !guarantees(table).is_empty())
+    });
+    reached
+}
+
+/// Each statement that left duplicates, with what to tell the user.
+pub(super) fn broken(
+    tables: &BTreeMap<u32, usize>,
+    engine: &Engine,
+    estate: &Estate,
+) -> Vec<(usize, String)> {
+    let mut session = engine.session();
+    let mut check = |(&id, &writer): (&u32, &usize)| {
+        let object = &estate.manifest.objects[id as usize];
+        guarantees(object.table.as_ref()?).into_iter().find_map(|(columns, kind)| {
+            let list = columns.iter().map(|column| print_name(&Name::new(column.clone()))).join(", ");
+            let query = format!("SELECT 1 FROM {} GROUP BY {list} HAVING COUNT(*) > 1", object.target);
+            let duplicates = session.execute(&estate.stand_ins.name(&query)).ok()?.result?.rows.len();
+            (duplicates > 0).then(|| (writer, format!("after two runs of this job, {} has {kind} in ({list}), which Teradata never allows", object.name)))
+        })
+    };
+    tables.iter().filter_map(&mut check).collect()
+}
+
+/// A unique key keeps whole rows unique too.
+fn guarantees(table: &TableModel) -> Vec<(Vec<Text>, &'static str)> {
+    if table.is_set && table.unique_keys.is_empty() {
+        return vec![(
+            table.columns.iter().map(|column| column.name.clone()).collect(),
+            "duplicate rows",
+        )];
+    }
+    table.unique_keys.iter().map(|key| (key.clone(), "duplicate keys")).collect()
+}

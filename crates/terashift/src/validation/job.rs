@@ -1,0 +1,171 @@
+//! One converted file as it stands, ready for the engine.
+
+use std::path::Path;
+
+use terashift_engine::syntax::Outline;
+use terashift_engine::{Engine, EngineError, Options, Outcome, ScriptEvent, Session};
+use terashift_review::{FileRecord, Manifest};
+use terashift_teradata::converted_heredocs;
+
+use super::stand_ins::StandIns;
+use crate::pipeline::output_path;
+use crate::{Result, text};
+
+pub(super) struct Job<'a> {
+    /// The permanent objects that it defines.
+    pub objects: Vec<u32>,
+    pub record: &'a FileRecord,
+    pub is_edited: bool,
+    /// The whole file, or each heredoc of a shell script, with the number of lines before it.
+    pub scripts: Vec<(u32, String)>,
+    /// Each placeholder whose value was guessed, with its line.
+    pub guesses: Vec<(u32, String)>,
+    /// The line on which each of the record's statements starts now.
+    starts: Vec<u32>,
+}
+
+/// One Redshift statement of a job.
+pub(super) struct Step<'s> {
+    pub sql: &'s str,
+    pub outline: Outline,
+    pub line: u32,
+    /// The Teradata statement that it came from, by its place in the record.
+    pub statement: usize,
+}
+
+impl<'a> Job<'a> {
+    pub fn read(
+        out: &Path,
+        record: &'a FileRecord,
+        manifest: &Manifest,
+        stand_ins: &StandIns,
+    ) -> Result<Job<'a>> {
+        let path = output_path(&record.path);
+        let whole = text::read_text(&out.join(&path))?;
+        let is_edited = manifest.written.get(&path) != Some(&text::hash(whole.as_bytes()));
+        let starts = record.statements.iter().map(|statement| statement.output_lines.0).collect();
+        let mut job = Job {
+            objects: Vec::new(),
+            record,
+            is_edited,
+            scripts: Vec::new(),
+            guesses: Vec::new(),
+            starts,
+        };
+
+        let mut scripts = converted_heredocs(&whole);
+        let is_shell = !scripts.is_empty();
+        if !is_shell {
+            scripts.push((1, whole));
+        }
+        for (first_line, script) in scripts {
+            let lines_before = first_line as u32 - 1;
+            let is_value = |line, placeholder: &_| {
+                let own = job.statement_at(lines_before + line);
+                let candidates = if is_edited {
+                    &record.statements[..]
+                } else {
+                    record.statements.get(own..=own).unwrap_or_default()
+                };
+                candidates
+                    .iter()
+                    .any(|statement| statement.value_placeholders.contains(placeholder))
+            };
+            let filled = stand_ins.fill(&script, is_shell, is_value);
+            job.guesses.extend(
+                filled
+                    .guesses
+                    .into_iter()
+                    .map(|(line, placeholder)| (lines_before + line, placeholder)),
+            );
+            job.scripts.push((lines_before, filled.text.into_owned()));
+        }
+        if is_edited {
+            job.realign(stand_ins);
+        }
+        Ok(job)
+    }
+
+    pub fn statement_at(&self, line: u32) -> usize {
+        self.starts.partition_point(|&start| start <= line).saturating_sub(1)
+    }
+
+    /// Hands every statement of every branch to `execute`, with a new session for each script, and
+    /// returns the errors of the meta-commands with their lines.
+    pub fn walk(
+        &self,
+        engine: &Engine,
+        mut execute: impl FnMut(&mut Session, Step) -> Option<Outcome>,
+    ) -> Vec<(u32, EngineError)> {
+        let mut errors = Vec::new();
+        for (lines_before, script) in &self.scripts {
+            let each_statement = |session: &mut Session, line: usize, sql: &str| {
+                let line = lines_before + line as u32;
+                let step = Step {
+                    sql,
+                    outline: Outline::of(sql),
+                    line,
+                    statement: self.statement_at(line),
+                };
+                // The caller has dealt with the error, so it needs no words.
+                execute(session, step).ok_or_else(|| EngineError::unsupported(""))
+            };
+            engine.session().walk_script(script, each_statement, |event| match event {
+                ScriptEvent::Statement { line, result: Err(error), .. }
+                    if !error.message.is_empty() =>
+                {
+                    errors.push((lines_before + line as u32, error));
+                }
+                _ => {}
+            });
+        }
+        errors
+    }
+
+    /// The statements that create objects, as name, line and text.
+    pub fn creations(&self) -> Vec<(String, u32, String)> {
+        let mut found = Vec::new();
+        self.walk(&Engine::new(Options::default()), |_, step| {
+            if let Outline::Creates { name, .. } = step.outline {
+                found.push((name, step.line, step.sql.to_owned()));
+            }
+            None
+        });
+        found
+    }
+
+    /// An edit may move lines. Each statement that creates an object is found again by the object's
+    /// name, and the others keep their distance from the last of those.
+    fn realign(&mut self, stand_ins: &StandIns) {
+        let creations = self.creations();
+        let (mut rest, mut shift, mut earliest) = (&creations[..], 0, 0);
+        for (statement, start) in self.record.statements.iter().zip(&mut self.starts) {
+            let name =
+                statement.creates.first().map(|created| canonical_name(&created.target, stand_ins));
+            let (first, last) = statement.output_lines;
+            let mut now = first.saturating_add_signed(shift).max(earliest);
+            if let Some(position) =
+                name.and_then(|name| rest.iter().position(|(own, ..)| *own == name))
+            {
+                let line = rest[position].1;
+                if !(now..=now + last - first).contains(&line) {
+                    now = line;
+                }
+                (rest, shift, earliest) =
+                    (&rest[position + 1..], now as i32 - first as i32, line + 1);
+            }
+            *start = now;
+        }
+        for index in (1..self.starts.len()).rev() {
+            self.starts[index - 1] = self.starts[index - 1].min(self.starts[index]);
+        }
+    }
+}
+
+/// An object's name as an [`Outline`] spells it.
+pub(super) fn canonical_name(target: &str, stand_ins: &StandIns) -> String {
+    match Outline::of(&format!("DROP TABLE {}", stand_ins.name(target))) {
+        Outline::Drops { name } => name,
+        _ => target.to_owned(),
+    }
+}

@@ -1,0 +1,16 @@
+//! The tests of the whole product, in one program so that the engine is linked once.
+
+#![cfg(feature = "engine")]
+
+mod command_line;
+mod examples;
+mod output_folder;
+mod planted_faults;
+#[path = "../../../../tests/cases/reader.rs"]
+mod reader;
+mod real_files;
+mod repository;
+mod rule_examples;
+mod support;
+mod teradata_cases;
+mod validation;

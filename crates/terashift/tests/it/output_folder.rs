@@ -1,0 +1,119 @@
+//! The output folder is always one whole conversion, and nobody's work is lost in it.
+
+use std::fs;
+
+use crate::support::Scratch;
+
+fn converted() -> Scratch {
+    let scratch = Scratch::with(&[
+        ("src/a.sql", "CREATE TABLE dw.a (id INTEGER);"),
+        ("src/more/b.sql", "CREATE TABLE dw.b (id INTEGER);"),
+    ]);
+    scratch.run("convert src -o out").exits(0);
+    scratch
+}
+
+#[test]
+fn the_same_input_gives_the_same_bytes() {
+    let scratch = Scratch::with_example("bank");
+    ["convert src -o one", "convert src -o two", "convert src -o two"]
+        .map(|command| scratch.run(command).exits(0));
+    assert!(scratch.files("one") == scratch.files("two"));
+}
+
+#[test]
+fn files_go_with_their_sources_and_other_peoples_stay() {
+    let scratch = converted();
+    scratch.write("out/sql/notes/todo.txt", "mine");
+    fs::remove_dir_all(scratch.path("src/more")).unwrap();
+    scratch.run("convert src -o out").exits(0);
+    assert_eq!(
+        scratch.files("out/sql").into_keys().collect::<Vec<_>>(),
+        ["a.sql", "notes/todo.txt"]
+    );
+}
+
+#[test]
+fn an_edited_file_is_neither_overwritten_nor_removed() {
+    let scratch = converted();
+    scratch.edit("out/sql/more/b.sql", "INTEGER", "BIGINT");
+    let before = scratch.files("out");
+    scratch.write("src/a.sql", "CREATE TABLE dw.a (id DATE);");
+    scratch.run("convert src -o out").exits(2).says("b.sql was edited");
+    fs::remove_file(scratch.path("src/more/b.sql")).unwrap();
+    scratch.run("convert src -o out").exits(2).says("b.sql was edited");
+    assert!(scratch.files("out") == before);
+}
+
+#[test]
+fn line_ends_that_git_changed_are_no_edit() {
+    let scratch = converted();
+    scratch.write("out/sql/a.sql", scratch.read("out/sql/a.sql").replace('\n', "\r\n"));
+    scratch.write("src/a.sql", "CREATE TABLE dw.a (id DATE);");
+    scratch.run("convert src -o out").exits(0);
+    assert!(scratch.read("out/sql/a.sql").contains("DATE"));
+}
+
+#[test]
+fn a_file_that_terashift_did_not_write_is_not_overwritten() {
+    for path in ["deploy.sql", "sql/a.sql", "manifest.json"] {
+        let scratch = Scratch::with(&[("src/a.sql", "SELECT 1;"), (&format!("out/{path}"), "{}")]);
+        scratch.run("convert src -o out").exits(2).says(path);
+        assert_eq!(
+            scratch.files("out").into_iter().collect::<Vec<_>>(),
+            [(path.to_owned(), b"{}".to_vec())]
+        );
+    }
+}
+
+#[test]
+fn output_inside_the_source_is_not_read_back_but_may_not_be_the_source() {
+    let scratch = converted();
+    for _ in 0..2 {
+        assert_eq!(scratch.run("convert src -o src/out --format json").exits(0).json()["files"], 2);
+    }
+    scratch.run("convert src -o src").exits(2);
+    scratch.run("convert out/sql -o out").exits(2);
+}
+
+#[test]
+fn a_run_cut_off_before_its_commit_is_discarded_and_one_after_it_is_finished() {
+    let scratch = converted();
+    let whole = scratch.files("out");
+    scratch.write("out/.terashift-staging/new/sql/half.sql", "SELECT");
+    scratch.run("convert src -o out").exits(0);
+    assert!(scratch.files("out") == whole);
+
+    scratch.write("src/a.sql", "CREATE TABLE dw.a (id DATE);");
+    scratch.run("convert src -o next").exits(0);
+    let next = scratch.files("next");
+    scratch.write("out/.terashift-staging/committed", "");
+    fs::rename(scratch.path("next"), scratch.path("out/.terashift-staging/new")).unwrap();
+    fs::rename(
+        scratch.path("out/.terashift-staging/new/deploy.sql"),
+        scratch.path("out/deploy.sql"),
+    )
+    .unwrap();
+    scratch.write("src/a.sql", "CREATE TABLE dw.a (id INTEGER);");
+    assert!(next != whole);
+    scratch.run("convert src -o out").exits(0);
+    assert!(scratch.files("out") == whole);
+}
+
+#[test]
+fn runs_at_once_leave_one_whole_output() {
+    let scratch = Scratch::with_example("bank");
+    scratch.run("convert src -o alone").exits(0);
+    for child in [(); 4].map(|()| scratch.command("convert src -o out").spawn().unwrap()) {
+        assert!(child.wait_with_output().unwrap().status.success());
+    }
+    assert!(scratch.files("out") == scratch.files("alone"));
+}
+
+#[test]
+fn a_manifest_cannot_name_files_outside_the_output() {
+    let scratch = converted();
+    scratch.edit("out/manifest.json", "\"sql/a.sql\"", "\"../src/a.sql\"");
+    scratch.run("convert src -o out").exits(2).says("manifest.json");
+    assert!(scratch.path("src/a.sql").exists());
+}

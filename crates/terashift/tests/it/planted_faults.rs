@@ -1,0 +1,1 @@
+//! Faults planted in correct output, each of which validation must catch.

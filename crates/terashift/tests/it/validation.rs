@@ -1,0 +1,82 @@
+//! Validation says how far it checked, blames the right statement, and does not cry wolf.
+
+use serde_json::{Value, json};
+
+use crate::support::Scratch;
+
+const SALES: (&str, &str) = (
+    "src/sales.sql",
+    "CREATE MULTISET TABLE dw.sales (id INTEGER, qty INTEGER, code VARCHAR(9), sold DATE);",
+);
+
+fn validated(files: &[(&str, &str)], exit: i32) -> Value {
+    let scratch = Scratch::with(files);
+    scratch.run("convert src -o out");
+    scratch.run("validate out --format json").exits(exit).json()
+}
+
+#[test]
+fn what_teradata_would_fail_on_too_is_retried_on_mild_rows() {
+    let view = "REPLACE VIEW dw.v AS SELECT id * id / qty AS ratio, CAST(code AS INTEGER) AS code_no FROM dw.sales;";
+    let json = validated(
+        &[SALES, ("src/v.sql", view), ("src/job.sql", "UPDATE dw.sales SET qty = qty + 1;")],
+        0,
+    );
+    assert_eq!(json["statements"]["executed_with_rows"], 3);
+}
+
+#[test]
+fn filters_find_rows_and_a_view_that_finds_none_says_so() {
+    let views = "REPLACE VIEW dw.found AS SELECT id FROM dw.sales WHERE code = 'rare' AND qty > 900 AND sold = DATE '1999-01-02';
+        REPLACE VIEW dw.none AS SELECT id FROM dw.sales WHERE id <> id;";
+    let levels = &validated(&[SALES, ("src/v.sql", views)], 0)["levels"];
+    assert_eq!(
+        (&levels["dw.found"]["level"], &levels["dw.none"]["level"]),
+        (&json!("executed-with-rows"), &json!("executed"))
+    );
+}
+
+#[test]
+fn one_broken_table_is_one_root_cause() {
+    let views =
+        "REPLACE VIEW dw.a AS SELECT id FROM dw.sales;\nREPLACE VIEW dw.b AS SELECT id FROM dw.a;";
+    let scratch = Scratch::with(&[SALES, ("src/v.sql", views)]);
+    scratch.run("convert src -o out").exits(0);
+    scratch.edit("out/sql/sales.sql", "INTEGER", "TINYINT");
+    scratch.edit("out/deploy.sql", "INTEGER", "TINYINT");
+    let json = scratch
+        .run("validate out --format json")
+        .exits(1)
+        .says("sql/sales.sql:1")
+        .says("from sales.sql:1")
+        .json();
+    assert_eq!(json["failures"].as_array().unwrap().len(), 1);
+    assert_eq!(json["root_causes"], json!([{"cause": "dw.sales is rejected", "statements": 2}]));
+}
+
+#[test]
+fn what_is_missing_or_unconverted_is_blocked_and_not_rejected() {
+    let job =
+        "SELECT id FROM other.absent; SELECT HASHROW(id) FROM dw.sales; SELECT id FROM dw.sales;";
+    let counts = &validated(&[SALES, ("src/job.sql", job)], 1)["statements"];
+    assert_eq!([&counts["passed"], &counts["blocked"], &counts["rejected"]], [2, 2, 0]);
+}
+
+#[test]
+fn jobs_are_isolated_and_each_starts_before_its_own_changes() {
+    let files = [
+        SALES,
+        ("src/a.sql", "DROP TABLE dw.sales;"),
+        ("src/b.sql", "ALTER TABLE dw.sales ADD net INTEGER;"),
+        ("src/c.sql", "SELECT net FROM dw.sales;"),
+    ];
+    assert_eq!(validated(&files, 0)["statements"]["passed"], 4);
+}
+
+#[test]
+fn placeholders_get_stand_ins() {
+    let script = "CREATE MULTISET TABLE {env}_dw.t (id INTEGER NOT NULL, sold DATE) UNIQUE PRIMARY INDEX (id);
+        INSERT INTO {env}_dw.t VALUES (1, DATE '${RUN_DATE}');
+        SELECT id FROM {env}_dw.t WHERE id = ${BATCH};";
+    assert_eq!(validated(&[("src/job.sql", script)], 0)["statements"]["passed"], 3);
+}
