@@ -7,6 +7,7 @@ use terashift_ir::{
 
 use crate::binder::Binder;
 use crate::scope::{Found, Matches, Progress, Source};
+use crate::types;
 
 struct Resolved {
     binding: Binding,
@@ -132,6 +133,12 @@ impl Binder<'_> {
                 .expr
                 .any(|expr| expr.as_column().is_some_and(|column| column.name == *name))
             {
+                return None;
+            }
+            let needs_groups = |expr: &Expr| {
+                expr.as_call().is_some_and(|call| call.window.is_some() || types::is_aggregate(call))
+            };
+            if scope.before_grouping && scope.items[item].expr.any(needs_groups) {
                 return None;
             }
             if scope.current_item.is_some_and(|current| current < item) {

@@ -20,6 +20,8 @@ pub(crate) struct Scope {
     pub progress: Vec<Progress>,
     /// The select item being bound.
     pub current_item: Option<usize>,
+    /// While ON, WHERE or GROUP BY is bound, which no aggregate or window can be part of.
+    pub before_grouping: bool,
     /// Tables that were named but are not in FROM.
     pub implied: Vec<TableRef>,
     /// The period that EXPAND ON names.

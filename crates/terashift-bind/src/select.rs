@@ -30,14 +30,16 @@ impl Binder<'_> {
             scope.make_nullable(0..scope.sources.len());
         }
         self.lend_select_list(std::mem::take(&mut select.items), stars);
-        self.join_conditions(&mut select.from, 0);
+        self.before_grouping(level, |binder| binder.join_conditions(&mut select.from, 0));
         if let Some(expand) = &mut select.expand {
             self.parts(expand);
             self.scopes[level].expansion = Some((expand.alias.clone(), expand.period.ty.clone()));
         }
         (0..self.scopes[level].items.len()).for_each(|item| self.select_item(level, item));
-        self.parts(&mut select.filter);
-        self.parts(&mut select.group_by);
+        self.before_grouping(level, |binder| {
+            binder.parts(&mut select.filter);
+            binder.parts(&mut select.group_by);
+        });
         self.parts(&mut select.having);
         self.parts(&mut select.qualify);
         self.parts(&mut select.sample);
@@ -52,6 +54,12 @@ impl Binder<'_> {
             }
         }
         Some(columns)
+    }
+
+    fn before_grouping(&mut self, level: usize, bind: impl FnOnce(&mut Self)) {
+        self.scopes[level].before_grouping = true;
+        bind(self);
+        self.scopes[level].before_grouping = false;
     }
 
     /// Returns the new scope's level.
@@ -149,8 +157,12 @@ impl Binder<'_> {
         for mut item in std::mem::take(&mut scope.items) {
             match &mut item.expr.kind {
                 ExprKind::Star(None) if !listed.is_empty() => {
-                    let star = |table: Option<ObjectName>| Expr::new(ExprKind::Star(table.map(Box::new)), item.expr.span);
-                    scope.items.extend(qualifiers().map(|table| SelectItem::new(star(table), None)));
+                    let star = |table: Option<ObjectName>| {
+                        Expr::new(ExprKind::Star(table.map(Box::new)), item.expr.span)
+                    };
+                    scope
+                        .items
+                        .extend(qualifiers().map(|table| SelectItem::new(star(table), None)));
                     continue;
                 }
                 ExprKind::Column(column) if item.from_star && column.table.is_none() => {

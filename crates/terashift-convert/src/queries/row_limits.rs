@@ -176,6 +176,7 @@ fn is_sample_id(expr: &Expr) -> bool {
 }
 
 fn random_order() -> Vec<OrderKey> {
-    let random = native("RANDOM", vec![], DataType::Float);
-    vec![OrderKey { nulls_first: Some(false), ..OrderKey::ascending(random) }]
+    let mut random = native("RANDOM", vec![], DataType::Float);
+    random.ty.not_null = true;
+    vec![OrderKey::ascending(random)]
 }

@@ -25,7 +25,7 @@ fn fit_to_first_branch(body: &mut QueryBody, shaper: &mut Shaper) -> Shaped<bool
     let selects = body.selects();
     let Some((first, later)) = selects.split_first() else { return Ok(false) };
     if selects.iter().flat_map(|select| &select.items).any(|item| is_star(&item.expr)) {
-        shaper.cx.report(unknown_types(first));
+        shaper.cx.report(assumed_alike(first));
         return Ok(false);
     }
     if let Some(odd) = later.iter().find(|select| select.items.len() != first.items.len()) {
@@ -33,26 +33,43 @@ fn fit_to_first_branch(body: &mut QueryBody, shaper: &mut Shaper) -> Shaped<bool
     }
     let types: Vec<Type> =
         (0..first.items.len()).map(|index| column_type(&selects, index)).collect();
-    let mut is_unknown = false;
-    for (item, ty) in later.iter().flat_map(|select| select.items.iter().zip(&types)) {
-        let (from, to) = (item.expr.ty.data, ty.data);
-        if (from.is_text() && to.is_numeric()) || (from.is_numeric() && to.is_text()) {
-            let why = format!("Teradata refuses {from} under a first branch that gives {to}");
-            return Err(invalid(item.expr.span, why));
+    for select in later {
+        for ((item, leader), ty) in select.items.iter().zip(&first.items).zip(&types) {
+            let (from, to) = (item.expr.ty.data, ty.data);
+            if (from.is_text() && to.is_numeric()) || (from.is_numeric() && to.is_text()) {
+                let why = format!("Teradata refuses {from} under a first branch that gives {to}");
+                return Err(invalid(item.expr.span, why));
+            }
+            if from == DataType::Unknown || to == DataType::Unknown {
+                judge_unknown(&leader.expr, &item.expr, first).into_iter().for_each(|finding| shaper.cx.report(finding));
+            }
         }
-        is_unknown |= from != DataType::Null
-            && (to == DataType::Unknown || (from == DataType::Unknown && !to.is_text()));
-    }
-    if is_unknown {
-        shaper.cx.report(unknown_types(first));
     }
     fit(body, &types, shaper, &|value, ty| changes_value(value.ty.data, ty.data))
 }
 
-fn unknown_types(first: &Select) -> Finding {
-    let why = "the types of these branches are not known; Teradata cuts a later branch's longer \
-               strings and extra decimals to fit the first, and Redshift keeps them";
-    Finding::review("set-operation-types", first.span, why)
+/// Two columns that are stacked are nearly always of one type. The usual ways to lose part of a
+/// value are a placeholder such as 0 or NULL in the first branch, and a label in a later one.
+fn judge_unknown(leader: &Expr, later: &Expr, first: &Select) -> Option<Finding> {
+    let why = match (leader.ty.data, later.ty.data) {
+        (DataType::Unknown, DataType::Unknown) => return Some(assumed_alike(first)),
+        (DataType::Unknown, text) if text.text_length() > Some(1) && later.as_column().is_none() => {
+            "if the first branch's column is shorter than a later string, Teradata cuts the string to fit"
+        }
+        (DataType::Unknown, DataType::Null) => return None,
+        (DataType::Unknown, _) => return Some(assumed_alike(first)),
+        (fixed, _) if fixed == DataType::Null || fixed.digits().is_some() => {
+            "if a later branch has more decimals than the first, Teradata drops them"
+        }
+        _ => return None,
+    };
+    let why = format!("{why} and Redshift does not; the repository does not give the types");
+    Some(Finding::review("set-operation-types", first.span, why))
+}
+
+fn assumed_alike(first: &Select) -> Finding {
+    let why = "the branches' types are not in the repository, and are taken to agree";
+    Finding::note("set-operation-types", first.span, why)
 }
 
 /// A bare NULL is an INTEGER, and so is a small whole number.

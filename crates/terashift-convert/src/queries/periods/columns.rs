@@ -9,7 +9,7 @@ use terashift_ir::{
     Statement, StatementKind, TableContents, TableRef, Type, VisitorMut, Walk,
 };
 
-use super::is_period;
+use super::{Bounds, is_pair, is_period};
 use super::values::is_constructor;
 use crate::queries::block::{blocks_of, is_grouping_set, ordinal, ordinal_index};
 use crate::queries::tree::{Then, each_query, edit};
@@ -97,11 +97,11 @@ fn prepare_query(query: &mut Query) -> Shaped<bool> {
         }
     }
     blocks_of(&mut query.body, &mut query.order_by, &mut |block| {
-        if block.select.items.iter().any(|item| is_period(&item.expr)) {
+        if block.select.items.iter().any(|item| is_pair(&item.expr)) {
             aliases::spell_out(block)?;
             *block.order_by = block.sort_values();
         }
-        for item in block.select.items.iter_mut().filter(|item| is_period(&item.expr)) {
+        for item in block.select.items.iter_mut().filter(|item| is_pair(&item.expr)) {
             item.alias = item.name().cloned();
             close_constructor(&mut item.expr);
         }
@@ -116,6 +116,9 @@ fn close_constructor(value: &mut Expr) {
     if is_constructor(value) && is_period(value) {
         let ty = value.ty.clone();
         *value = value.take().assigned_to(&ty);
+    } else if is_constructor(value) {
+        let Bounds { begin, end } = Bounds::of(value);
+        value.kind = Expr::call("PERIOD", vec![begin, end]).kind;
     }
 }
 
@@ -126,11 +129,12 @@ fn fit_branches(query: &mut Query, types: &[Option<&Type>]) {
 }
 
 fn fit<'e>(values: impl IntoIterator<Item = &'e mut Expr>, types: &[Option<&Type>]) {
-    for (value, ty) in values.into_iter().zip(types) {
-        if let Some(ty) = ty.filter(|ty| matches!(ty.data, DataType::Period(_)))
-            && (value.ty.data != ty.data || is_constructor(value))
-        {
-            *value = value.take().assigned_to(ty);
+    for (index, value) in values.into_iter().enumerate() {
+        match types.get(index).copied().flatten() {
+            Some(ty) if matches!(ty.data, DataType::Period(_)) && value.ty.data != ty.data => {
+                *value = value.take().assigned_to(ty);
+            }
+            _ => close_constructor(value),
         }
     }
 }
@@ -138,9 +142,10 @@ fn fit<'e>(values: impl IntoIterator<Item = &'e mut Expr>, types: &[Option<&Type
 pub(super) fn flatten(statement: &mut Statement, shaper: &mut Shaper) -> Shaped {
     match &mut statement.kind {
         StatementKind::Insert(insert) => {
-            split_listed(&mut insert.columns, columns_of(Some(&insert.table)));
-            if let InsertSource::Values(values) = &mut insert.source {
-                split_values(values);
+            match &mut insert.source {
+                InsertSource::Values(values) => split_row(&mut insert.columns, values),
+                InsertSource::Query(query) => split_by_result(&mut insert.columns, query),
+                InsertSource::DefaultValues => {}
             }
         }
         StatementKind::Update(update) => split_assignments(&mut update.assignments),
@@ -149,14 +154,13 @@ pub(super) fn flatten(statement: &mut Statement, shaper: &mut Shaper) -> Shaped 
                 split_assignments(assignments);
             }
             if let Some(insert) = &mut merge.not_matched {
-                split_listed(&mut insert.columns, columns_of(merge.target.relation()));
-                split_values(&mut insert.values);
+                split_row(&mut insert.columns, &mut insert.values);
             }
         }
-        StatementKind::CreateView(view) => split_names(&mut view.column_names, &view.query.columns),
+        StatementKind::CreateView(view) => split_by_result(&mut view.column_names, &view.query),
         StatementKind::RedshiftTable(table) => {
             if let TableContents::Query { column_names, query } = &mut table.contents {
-                split_names(column_names, &query.columns);
+                split_by_result(column_names, query);
             }
         }
         StatementKind::Query(query)
@@ -178,7 +182,7 @@ impl VisitorMut for Lists {
         query
             .with
             .iter_mut()
-            .for_each(|cte| split_names(&mut cte.column_names, &cte.query.columns));
+            .for_each(|cte| split_by_result(&mut cte.column_names, &cte.query));
         split_keys(&mut query.order_by);
         query.walk_children_mut(self);
     }
@@ -200,7 +204,8 @@ impl VisitorMut for Lists {
     }
 
     fn table(&mut self, table: &mut TableRef) {
-        split_names(&mut table.column_aliases, &table.columns);
+        let columns = table.columns.as_deref().unwrap_or_default();
+        split_names(&mut table.column_aliases, |index| columns.get(index).is_some_and(holds_period));
         table.walk_children_mut(self);
     }
 
@@ -232,13 +237,13 @@ impl VisitorMut for Lists {
 }
 
 fn take_bounds(value: &mut Expr) -> Option<Vec<Expr>> {
-    let (span, is_pair) = (value.span, is_period(value));
-    match &mut value.kind {
-        ExprKind::Row(bounds) if is_pair => {
-            Some(take(bounds).into_iter().map(|bound| Expr { span, ..bound }).collect())
-        }
-        _ => None,
-    }
+    let (span, is_pair) = (value.span, is_pair(value));
+    let bounds = match &mut value.kind {
+        ExprKind::Row(bounds) if is_pair => bounds,
+        ExprKind::Call(constructor) if is_pair && constructor.args.len() == 2 => &mut constructor.args,
+        _ => return None,
+    };
+    Some(take(bounds).into_iter().map(|bound| Expr { span, ..bound }).collect())
 }
 
 fn split_values(values: &mut Vec<Expr>) {
@@ -267,22 +272,19 @@ fn split_assignments(assignments: &mut Vec<Assignment>) {
     }
 }
 
-/// Splits names that stand for `columns` one by one.
-fn split_names(names: &mut Vec<Name>, columns: &Option<Arc<[Column]>>) {
-    split_where(names, |index, _| {
-        columns.as_ref().and_then(|all| all.get(index)).is_some_and(holds_period)
-    });
+fn split_row(names: &mut Vec<Name>, values: &mut Vec<Expr>) {
+    split_names(names, |index| values.get(index).is_some_and(is_pair));
+    split_values(values);
 }
 
-/// Splits names that are chosen from `columns`.
-fn split_listed(names: &mut Vec<Name>, columns: &[Column]) {
-    let periods: Vec<_> = columns.iter().filter(|column| holds_period(column)).collect();
-    split_where(names, |_, name| periods.iter().any(|period| period.name == *name));
+fn split_by_result(names: &mut Vec<Name>, query: &Query) {
+    let items = query.body.selects().first().map_or(&[][..], |first| &first.items);
+    split_names(names, |index| items.get(index).is_some_and(|item| is_pair(&item.expr)));
 }
 
-fn split_where(names: &mut Vec<Name>, is_period: impl Fn(usize, &Name) -> bool) {
+fn split_names(names: &mut Vec<Name>, is_period: impl Fn(usize) -> bool) {
     for (index, name) in take(names).into_iter().enumerate() {
-        if is_period(index, &name) { names.extend(bound_names(&name)) } else { names.push(name) }
+        if is_period(index) { names.extend(bound_names(&name)) } else { names.push(name) }
     }
 }
 

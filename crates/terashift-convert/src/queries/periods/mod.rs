@@ -22,7 +22,7 @@ pub(super) fn split(statement: &mut Statement, shaper: &mut Shaper) -> Shaped<bo
     columns::flatten(statement, shaper)?;
     let mut outcome = Ok(true);
     inspect(statement, |expr, _| {
-        if is_period(expr) {
+        if is_pair(expr) {
             outcome = Err(unconverted(expr.span, "this use of a period"));
         }
     });
@@ -31,6 +31,11 @@ pub(super) fn split(statement: &mut Statement, shaper: &mut Shaper) -> Shaped<bo
 
 pub(super) fn is_period(expr: &Expr) -> bool {
     matches!(expr.ty.data, DataType::Period(_))
+}
+
+/// Also a constructor whose bounds' type is unknown, and which so has no type itself.
+fn is_pair(expr: &Expr) -> bool {
+    is_period(expr) || values::is_constructor(expr)
 }
 
 fn unconverted(span: Span, what: &str) -> Finding {

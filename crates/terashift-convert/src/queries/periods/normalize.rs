@@ -4,7 +4,7 @@ use terashift_ir::{
     Comparison, Expr, Frame, FrameBound, Normalize, OrderKey, Select, SelectItem, Statement, Window,
 };
 
-use super::{Bounds, is_period};
+use super::{Bounds, is_pair, is_period, is_period_function};
 use crate::queries::block::{Block, each_block, ordinal_index};
 use crate::queries::layers::{Layer, Stage, enclose, unknown_columns};
 use crate::queries::tree::count_rows;
@@ -17,7 +17,7 @@ pub(in crate::queries) fn convert(statement: &mut Statement, shaper: &mut Shaper
     each_block(statement, |block| {
         let Some(rule) = block.select.normalize.take() else { return Ok(false) };
         let span = block.select.span;
-        let period = block.select.items.iter().position(|item| is_period(&item.expr));
+        let period = block.select.items.iter().position(|item| is_pair(&item.expr));
         let period = period.ok_or_else(|| unknown_columns(span))?;
         enclose(block, shaper.fresh_name("periods"))?;
         if block.order_by.iter().any(|key| ordinal_index(&key.expr).is_none()) {
@@ -35,9 +35,6 @@ pub(in crate::queries) fn merged_periods(
     rule: Normalize,
     shaper: &mut Shaper,
 ) -> Shaped<Select> {
-    if !is_period(&period) {
-        return Err(unknown_columns(period.span));
-    }
     let (key_count, place) = (keys.len(), keys.len() + amounts.len());
     let items = keys.into_iter().chain([period]).chain(amounts);
     let mut select =
@@ -68,11 +65,20 @@ fn merge_runs(
             .map(|key| key.expr.clone())
             .collect()
     };
+    // The layers carry the bounds: the begin in the period's place, and the end after all items.
+    let item = &mut block.select.items[period];
+    let (name, ty) = (item.name().cloned(), is_period(&item.expr).then_some(item.expr.ty.data));
+    let Bounds { begin, end } = Bounds::of(&item.expr);
+    *item = SelectItem::new(begin, None);
+    block.select.items.push(SelectItem::new(end, None));
+    let bounds = |block: &Block| {
+        [period, block.select.items.len() - 1].map(|index| block.select.items[index].expr.clone())
+    };
     let in_order = |block: &Block, frame| {
-        let order_by = vec![OrderKey::ascending(block.select.items[period].expr.clone())];
+        let order_by = bounds(block).map(OrderKey::ascending).into();
         Window { partition_by: keys(block), order_by, reset_when: None, frame }
     };
-    let Bounds { begin, end } = Bounds::of(&block.select.items[period].expr);
+    let [begin, end] = bounds(block);
     let reach = |end| over("MAX", vec![end], in_order(block, Some(EARLIER_ROWS)));
     let continues = match rule {
         Normalize::MeetsOrOverlaps => begin.compare(Comparison::LessOrEqual, reach(end)),
@@ -90,18 +96,20 @@ fn merge_runs(
     let run = computed_below(block, over("SUM", vec![opens], so_far), "run_number", shaper)?;
 
     block.select.group_by = keys(block).into_iter().chain([run]).collect();
-    let item = &mut block.select.items[period];
-    item.alias = item.name().cloned();
-    let Bounds { begin, end } = Bounds::of(&item.expr);
-    let merged =
-        Bounds { begin: Expr::call("MIN", vec![begin]), end: Expr::call("MAX", vec![end]) };
-    item.expr = merged.into_pair(item.expr.ty.data);
+    let [begin, end] = bounds(block);
+    let (begin, end) = (Expr::call("MIN", vec![begin]), Expr::call("MAX", vec![end]));
+    let merged = match ty {
+        Some(ty) => Bounds { begin, end }.into_pair(ty),
+        None => Expr::call("PERIOD", vec![begin, end]),
+    };
+    block.select.items.pop();
+    block.select.items[period] = SelectItem::new(merged, name);
     Ok(())
 }
 
 fn computed_below(block: &mut Block, value: Expr, name: &str, shaper: &mut Shaper) -> Shaped<Expr> {
     let mut layer = Layer::under(block, Stage::Rows, shaper.fresh_name("runs"))?;
     let column = layer.export(value, Some(&name.into()));
-    layer.finish(block, |_| false);
+    layer.finish(block, |expr| expr.as_call().is_some_and(is_period_function));
     Ok(column)
 }
