@@ -67,6 +67,8 @@ pub(crate) enum ParameterKind {
     Date,
     /// A date or a timestamp.
     Moment,
+    /// The name of a business calendar, which picks the mapping `FUNCTION-CALENDAR`.
+    Calendar,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -127,7 +129,9 @@ struct Section {
 
 static BUILT_IN: LazyLock<FxHashMap<Name, Section>> = LazyLock::new(|| {
     let tables = data::files_in("functions").flat_map(|(_, text)| text.split("\n[").skip(1));
-    let section = |(name, body)| (Name::new(name), Section { body, function: OnceLock::new() });
+    let section = |(name, body)| {
+        (Name::new(str::trim_matches(name, '"')), Section { body, function: OnceLock::new() })
+    };
     tables.filter_map(|table| table.split_once(']')).map(section).collect()
 });
 

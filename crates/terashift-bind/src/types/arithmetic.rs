@@ -5,7 +5,7 @@ use terashift_ir::{BinaryOp, DataType, IntervalType};
 use super::MAX_DIGITS;
 
 /// An integer takes the narrowest type that holds it, and past INTEGER is a DECIMAL.
-pub(super) fn literal(digits: &str) -> DataType {
+pub fn number_type(digits: &str) -> DataType {
     if digits.contains(['e', 'E']) {
         return DataType::Float;
     }

@@ -49,6 +49,8 @@ pub enum Returns {
     Sum,
     /// FLOAT, unless dates or intervals are averaged.
     Average,
+    /// A value between two of those that WITHIN GROUP sorts, or of the first argument's.
+    Middle,
     /// The first argument as a date or timestamp.
     Moment,
     /// A DATE for a date or timestamp, and otherwise a number.
@@ -99,6 +101,7 @@ pub(super) fn call_type(call: &Call, options: &Options) -> Type {
     };
     let first = match function.returns {
         Returns::SortKey => call.order_by.first().map(|key| &key.expr),
+        Returns::Middle => call.order_by.first().map(|key| &key.expr).or(call.args.first()),
         _ => call.args.first(),
     };
     let not_null = match function.null {
@@ -149,12 +152,18 @@ fn result(returns: Returns, first: Option<&Expr>, args: &[Expr], mode: Transacti
         }
         (Returns::Sum, data) if data.is_integer() => arithmetic::wider(data, DataType::Integer),
         (Returns::Average, data @ (DataType::Date | DataType::Interval(_))) => data,
+        (Returns::Middle, data) if data.is_numeric() => DataType::NUMBER,
+        (Returns::Middle, data) => data,
         (Returns::Average, _) => DataType::Float,
         (Returns::Rounded, DataType::Date | DataType::Timestamp { .. }) => DataType::Date,
         (Returns::Rounded, DataType::Unknown) if args.get(1).is_some_and(is_text) => DataType::Date,
         (Returns::Numeric | Returns::Sum | Returns::Rounded, data) => as_number(data),
         (Returns::Moment, data @ (DataType::Timestamp { .. } | DataType::Unknown)) => data,
-        (Returns::Moment, DataType::Char(19..) | DataType::VarChar(19..)) => DataType::TIMESTAMP,
+        (Returns::Moment, DataType::VarChar(19..=32))
+            if args.first().and_then(Expr::as_string).is_some() =>
+        {
+            DataType::TIMESTAMP
+        }
         (Returns::Moment, _) => DataType::Date,
         (Returns::CurrentTime, _) => DataType::Time { precision: fraction(0), zoned: true },
         (Returns::CurrentTimestamp, _) => {

@@ -9,6 +9,7 @@ use terashift_ir::{
     PeriodOp, TransactionMode, Type, TypePhrases,
 };
 
+pub use self::arithmetic::number_type;
 pub use self::calls::{FunctionType, FunctionTypes, Nullability, Returns, is_aggregate};
 pub use self::picture::{picture_of, text_width};
 use crate::Options;
@@ -122,6 +123,21 @@ pub fn default_case(mode: TransactionMode) -> CaseRule {
     }
 }
 
+/// Whether a string literal seems to hold a placeholder, so that its value is not yet known.
+pub fn holds_placeholder(text: &str) -> bool {
+    let starts_name = |rest: &str| rest.starts_with(|c: char| c.is_ascii_alphabetic() || c == '_');
+    text.match_indices(['$', '{', '<', '&', '#', '@']).any(|(at, mark)| {
+        let rest = &text[at + 1..];
+        match mark {
+            "$" => rest.starts_with(['{', '(']) || starts_name(rest),
+            "{" => rest.starts_with('{') || (starts_name(rest) && rest.contains('}')),
+            "<" => starts_name(rest) && rest.contains('>') && !text[..at].ends_with('?'),
+            "&" => at == 0 && starts_name(rest),
+            _ => at == 0 && starts_name(rest) && rest.ends_with(mark),
+        }
+    })
+}
+
 fn common_data(a: &Type, b: &Type) -> DataType {
     use DataType::*;
     match (a.data, b.data) {
@@ -230,7 +246,8 @@ fn literal_type(literal: &Literal, mode: TransactionMode) -> Type {
     let data = match literal {
         Literal::Null => return DataType::Null.into(),
         Literal::Boolean(_) => DataType::Boolean,
-        Literal::Number(digits) => arithmetic::literal(digits),
+        Literal::Number(digits) => number_type(digits),
+        Literal::String(text) if holds_placeholder(text) => DataType::VarChar(MAX_CHARACTERS),
         Literal::String(text) => DataType::VarChar(count(text.chars().count())),
         Literal::Bytes(bytes) => DataType::Byte(count(bytes.len())),
         Literal::Date(_) => DataType::Date,

@@ -1,0 +1,48 @@
+//! The aggregates whose form depends on their argument's type.
+
+use terashift_ir::{BinaryOp, Call, DataType, Expr, ExprKind, ObjectName, RedshiftType};
+
+use super::collation::{Collation, is_blind};
+use super::forms::{call, date_literal, replace};
+use super::{Converter, Rewritten};
+
+impl Converter<'_, '_> {
+    /// Teradata averages in floating point, and Redshift in the argument's own type.
+    pub(super) fn average(&mut self, mut average: Box<Call>) -> Rewritten {
+        let value = &mut average.args[0];
+        match value.ty.data {
+            DataType::Interval(_) => {}
+            DataType::Date => {
+                let epoch = date_literal("0001-01-01");
+                *value = value.take().binary(BinaryOp::Subtract, epoch.clone());
+                let days = call("TRUNC", [ExprKind::Call(average).into()]);
+                return Ok(epoch.binary(BinaryOp::Add, days.redshift_cast(RedshiftType::Integer)));
+            }
+            _ => replace(value, |value| self.float(value))?,
+        }
+        Ok(ExprKind::Call(average).into())
+    }
+
+    pub(super) fn least_or_most(&mut self, mut extreme: Box<Call>) -> Expr {
+        let value = &mut extreme.args[0];
+        if is_blind(value) && self.collation(value) != Collation::Unknown {
+            self.make_blind(value);
+            self.note(
+                "case-blind-extremes",
+                "Teradata ranks _ [ \\ ] ^ and ` after the letters, and Redshift's collation may rank them before",
+            );
+        }
+        ExprKind::Call(extreme).into()
+    }
+
+    /// XMLAGG of strings puts a blank between them.
+    pub(super) fn xml_list(&mut self, mut list: Box<Call>) -> Expr {
+        self.note(
+            "xmlagg",
+            "LISTAGG leaves & and < as they are, skips empty strings, and fails past 65,535 bytes",
+        );
+        list.name = ObjectName::bare("LISTAGG");
+        list.args.push(Expr::string(" "));
+        ExprKind::Call(list).into()
+    }
+}

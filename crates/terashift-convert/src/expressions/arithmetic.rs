@@ -1,0 +1,140 @@
+//! Arithmetic on numbers. Dates and intervals are in their own modules.
+
+use terashift_ir::{BinaryOp, DataType, Expr, ExprKind, RedshiftType, Type};
+
+use super::forms::{call, constant_number, negated, power_of_ten, support};
+use super::numbers::{decimal, floating_decimal};
+use super::{Converter, Rewritten};
+
+/// A dividend is scaled to a whole number of at most 34 digits, which leaves it 16 of its own.
+const MAX_SCALING: u8 = 18;
+
+impl Converter<'_, '_> {
+    pub(super) fn negate(&mut self, operand: Expr) -> Rewritten {
+        match operand.ty.data {
+            DataType::Interval(interval) => self.negate_interval(operand, interval),
+            _ => Ok(ExprKind::Negate(Box::new(self.number(operand)?)).into()),
+        }
+    }
+
+    pub(super) fn binary(&mut self, op: BinaryOp, left: Expr, right: Expr, ty: &Type) -> Rewritten {
+        let is_interval = |operand: &Expr| matches!(operand.ty.data, DataType::Interval(_));
+        if is_interval(&left) || is_interval(&right) {
+            return self.interval_arithmetic(op, left, right);
+        }
+        match (op, left.ty.data, right.ty.data) {
+            (BinaryOp::Add, DataType::Date, DataType::Date) => {}
+            (BinaryOp::Add | BinaryOp::Subtract, DataType::Date, _) => {
+                return Ok(left.binary(op, self.days(right)?));
+            }
+            (BinaryOp::Add, _, DataType::Date) => return Ok(self.days(left)?.binary(op, right)),
+            (BinaryOp::Subtract, DataType::Unknown, DataType::Date) => {
+                return Ok(left.binary(op, right));
+            }
+            (BinaryOp::Subtract, text, DataType::Date) if text.is_text() => {
+                return Ok(self.implicit(left, &right.ty)?.binary(op, right));
+            }
+            _ => {}
+        }
+        let (mut left, right) = (self.number(left)?, self.number(right)?);
+        match (op, ty.data) {
+            (BinaryOp::Power, _) => return Ok(call("POWER", [left, right])),
+            (BinaryOp::Divide, DataType::Decimal { scale, .. }) => {
+                return Ok(self.divide(left, right, scale));
+            }
+            (BinaryOp::Divide, DataType::Number { .. }) => {
+                return Ok(self.approximate(op, left, right));
+            }
+            (BinaryOp::Multiply, _) if is_floating(&left) && is_floating(&right) => {
+                return Ok(self.approximate(op, left, right));
+            }
+            (BinaryOp::Divide, DataType::Unknown) => {
+                let assumption = "if it is a DECIMAL, Teradata rounds the quotient to the operands' \
+                                  larger scale, and Redshift keeps at least four places";
+                self.assume(&left, assumption);
+                self.assume(&right, assumption);
+            }
+            // Redshift has no remainder of floats.
+            (BinaryOp::Modulo, DataType::Float) => {
+                let [left, right] =
+                    [left, right].map(|side| side.redshift_cast(floating_decimal()));
+                return Ok(left.binary(op, right).redshift_cast(RedshiftType::Double));
+            }
+            (BinaryOp::Add | BinaryOp::Subtract | BinaryOp::Multiply, _)
+                if is_narrow(&left) && is_narrow(&right) =>
+            {
+                left = left.redshift_cast(RedshiftType::Integer);
+            }
+            _ => {}
+        }
+        Ok(left.binary(op, right))
+    }
+
+    /// What is added to a date or taken from it.
+    fn days(&mut self, operand: Expr) -> Rewritten {
+        match operand.ty.data {
+            DataType::Date | DataType::Timestamp { .. } => Ok(operand),
+            _ if operand.as_string().is_some_and(super::dates::is_iso_date) => {
+                self.implicit(operand, &DataType::Date.into())
+            }
+            _ => self.integer(operand),
+        }
+    }
+
+    /// The quotient at `scale`, with ties going to the even digit. Redshift's own quotient is cut
+    /// off, at as few as four places, so this one is worked out from whole numbers.
+    fn divide(&mut self, dividend: Expr, divisor: Expr, scale: u8) -> Expr {
+        let divisor_scale = divisor.ty.data.digits().map_or(0, |(_, scale)| scale);
+        if scale + divisor_scale > MAX_SCALING {
+            let quotient = self.approximate(BinaryOp::Divide, dividend, divisor);
+            return call("ROUND", [quotient, super::forms::int(scale)]);
+        }
+        let whole = [shifted(dividend, scale + divisor_scale), shifted(divisor, divisor_scale)];
+        let quotient = support("divide_to_even", whole);
+        match scale {
+            0 => quotient,
+            _ => quotient.binary(BinaryOp::Multiply, power_of_ten(-i32::from(scale))),
+        }
+    }
+
+    /// Works in floating point what would overflow Redshift's DECIMAL, or be cut short by it.
+    fn approximate(&mut self, op: BinaryOp, left: Expr, right: Expr) -> Expr {
+        self.review(
+            "wide-arithmetic",
+            "Teradata works this out to 38 digits; here the result is right to 15 significant digits",
+        );
+        let result = left.redshift_cast(RedshiftType::Double).binary(op, right);
+        result.redshift_cast(floating_decimal())
+    }
+}
+
+/// `value` times ten to the power of `places`.
+pub(super) fn shifted(value: Expr, places: u8) -> Expr {
+    if places == 0 {
+        return value;
+    }
+    if let Some((is_negative, digits)) = constant_number(&value) {
+        let (whole, fraction) = digits.split_once('.').unwrap_or((digits, ""));
+        let scaled = format!("{whole}{fraction:0<0$}", usize::from(places)).parse();
+        if let Ok(scaled) = scaled {
+            let scaled = Expr::integer(scaled);
+            return if is_negative { negated(scaled) } else { scaled };
+        }
+    }
+    // As a product of integers it could overflow. So could one that is typed DECIMAL, such as COUNT.
+    let is_whole = value.ty.data.digits().is_some_and(|(_, scale)| scale == 0);
+    let is_decimal_column = value.as_column().is_some() && !value.ty.data.is_integer();
+    let value =
+        if is_whole && !is_decimal_column { value.redshift_cast(decimal(38, 0)) } else { value };
+    value.binary(BinaryOp::Multiply, power_of_ten(places.into()))
+}
+
+fn is_floating(operand: &Expr) -> bool {
+    matches!(operand.ty.data, DataType::Number { scale: None, .. })
+}
+
+/// Whether Redshift holds the operand in 16 bits. Its literals have 32.
+fn is_narrow(operand: &Expr) -> bool {
+    matches!(operand.ty.data, DataType::ByteInt | DataType::SmallInt)
+        && operand.as_integer().is_none()
+}

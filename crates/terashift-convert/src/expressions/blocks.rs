@@ -1,0 +1,258 @@
+//! What a query's clauses ask of their strings: one collation for each column, and Teradata's order.
+
+use terashift_ir::{
+    Binding, CaseRule, Children, Expr, ExprKind, InsertSource, Name, OrderKey, Query, QueryBody,
+    Select, SelectItem, SetOperator, Statement, StatementKind, TableContents, TableKind, TableRef,
+    VisitorMut, Walk, format_text,
+};
+
+use super::Converter;
+use super::collation::{Collation, is_blind, is_caseless};
+
+impl Converter<'_, '_> {
+    pub(super) fn convert_statement(&mut self, statement: &mut Statement) {
+        self.span = statement.span;
+        statement.walk_children_mut(self);
+        match &mut statement.kind {
+            StatementKind::Query(query) => self.finish(query),
+            StatementKind::Insert(insert) => {
+                if let InsertSource::Query(query) = &mut insert.source {
+                    self.finish(query);
+                }
+            }
+            StatementKind::CreateView(view) => self.export(&mut view.query),
+            StatementKind::RedshiftTable(table) => {
+                if let TableContents::Query { query, .. } = &mut table.contents {
+                    self.export(query);
+                }
+            }
+            _ => {}
+        }
+    }
+
+    pub(super) fn convert_table(&mut self, table: &mut TableRef) {
+        table.walk_children_mut(self);
+        if let TableKind::Derived(query) = &mut table.kind {
+            self.export(query);
+        }
+    }
+
+    pub(super) fn convert_query(&mut self, query: &mut Query) {
+        let outer_keys = std::mem::take(&mut self.group_keys);
+        for cte in &mut query.with {
+            self.convert_query(&mut cte.query);
+            self.export(&mut cte.query);
+        }
+        query.limit.walk_mut(self);
+        match &mut query.body {
+            QueryBody::Select(select) if !select.distinct => {
+                self.convert_select(select, &mut query.order_by);
+            }
+            body => {
+                body.walk_mut(self);
+                query.order_by.walk_mut(self);
+                self.align_branches(body);
+                self.sort_from_outside(query);
+            }
+        }
+        self.group_keys = outer_keys;
+    }
+
+    pub(super) fn convert_select(&mut self, select: &mut Select, order_by: &mut [OrderKey]) {
+        let outer_keys = std::mem::take(&mut self.group_keys);
+        select.top.walk_mut(self);
+        select.from.walk_mut(self);
+        select.filter.walk_mut(self);
+        let keys = select.group_by.iter().flat_map(grouping_members);
+        let keys = keys.map(|key| item_of(key, &select.items).map_or(key, |item| &item.expr));
+        let mut keys: Vec<Expr> = keys.filter(|key| key.as_column().is_none()).cloned().collect();
+        keys.walk_mut(self);
+        self.group_keys = keys;
+        for item in &mut select.items {
+            let is_cast = matches!(item.expr.kind, ExprKind::Cast(_));
+            let name = item.name().filter(|_| is_cast && item.alias.is_none()).cloned();
+            self.expr(&mut item.expr);
+            if name.is_some() && item.expr.as_column().is_none() {
+                item.alias = name;
+            }
+        }
+        select.group_by.walk_mut(self);
+        select.having.walk_mut(self);
+        select.qualify.walk_mut(self);
+        for key in order_by {
+            self.expr(&mut key.expr);
+            let value = item_of(&key.expr, &select.items).map_or(&key.expr, |item| &item.expr);
+            if self.needs_rank(value)
+                && let Ok(mut rank) = self.copy(value)
+            {
+                self.make_rank(&mut rank);
+                key.expr = Expr { span: key.expr.span, ..rank };
+            }
+        }
+        self.group_keys = outer_keys;
+    }
+
+    pub(super) fn rank_keys(&self, keys: &mut [OrderKey]) {
+        for key in keys.iter_mut().filter(|key| self.needs_rank(&key.expr)) {
+            self.make_rank(&mut key.expr);
+        }
+    }
+
+    fn needs_rank(&self, value: &Expr) -> bool {
+        is_blind(value) && !is_caseless(value) && self.collation(value) != Collation::Unknown
+    }
+
+    /// Gives each case-blind column the collation that the readers of `query` count on.
+    fn export(&self, query: &mut Query) {
+        let mut selects = query.body.selects_mut();
+        for index in 0..selects.first().map_or(0, |first| first.items.len()) {
+            self.collate_column(&mut selects, index);
+        }
+    }
+
+    /// Rows that leave the statement have no more use for a collation.
+    fn finish(&self, query: &mut Query) {
+        if let QueryBody::Select(select) = &mut query.body
+            && !select.distinct
+            && select.group_by.is_empty()
+        {
+            select.items.iter_mut().for_each(|item| self.drop_collation(&mut item.expr));
+        }
+    }
+
+    /// Every branch takes the first one's case rule.
+    fn align_branches(&self, body: &mut QueryBody) {
+        let QueryBody::SetOperation { op, all, .. } = *body else { return };
+        let mut selects = body.selects_mut();
+        for index in 0..selects.first().map_or(0, |first| first.items.len()) {
+            let first = &selects[0].items[index].expr.ty;
+            let (is_text, case) = (first.data.is_text(), first.case);
+            for select in selects.iter_mut().skip(1).filter(|_| is_text) {
+                let differs =
+                    |item: &SelectItem| item.expr.ty.data.is_text() && item.expr.ty.case != case;
+                if select.items.get(index).is_some_and(differs) {
+                    change_item(select, index, |value| match case {
+                        CaseRule::Blind => self.make_blind(value),
+                        CaseRule::Specific => self.make_exact(value),
+                    });
+                }
+            }
+            if op != SetOperator::Union || !all {
+                self.collate_column(&mut selects, index);
+            }
+        }
+    }
+
+    fn collate_column(&self, selects: &mut [&mut Select], index: usize) {
+        let mut values = selects.iter().filter_map(|select| Some(&select.items.get(index)?.expr));
+        if is_blind(&selects[0].items[index].expr)
+            && values.all(|value| self.collation(value) == Collation::Default)
+        {
+            change_item(selects[0], index, |value| self.make_blind(value));
+        }
+    }
+
+    /// DISTINCT and set operations sort only by their own columns, so a rank needs an outer query.
+    fn sort_from_outside(&self, query: &mut Query) {
+        if query.order_by.is_empty() {
+            return;
+        }
+        let selects = query.body.selects();
+        let items = selects.first().map_or(&[][..], |first| &first.items);
+        let positions: Option<Vec<usize>> =
+            query.order_by.iter().map(|key| position_of(&key.expr, items)).collect();
+        let Some(positions) = positions else { return };
+        let ranked: Vec<bool> =
+            positions.iter().map(|&at| self.needs_rank(&items[at].expr)).collect();
+        if !ranked.contains(&true)
+            || items.iter().any(|item| matches!(item.expr.kind, ExprKind::Star(_)))
+        {
+            return;
+        }
+        let own_names: Vec<Option<Name>> = items.iter().map(|item| item.name().cloned()).collect();
+        let distinct_names: rustc_hash::FxHashSet<_> = own_names.iter().flatten().collect();
+        let keeps_names = distinct_names.len() == items.len();
+        let inner_name = |at: usize| match &own_names[at] {
+            Some(name) if keeps_names => name.clone(),
+            _ => Name::new(format_text!("column_{}", at + 1)),
+        };
+        let column =
+            |at: usize| Expr::column(None, inner_name(at)).typed(items[at].expr.ty.clone());
+        for ((key, at), is_ranked) in query.order_by.iter_mut().zip(positions).zip(ranked) {
+            key.expr = column(at);
+            if is_ranked {
+                self.make_rank(&mut key.expr);
+            }
+        }
+        let label = |at: usize| own_names[at].clone().filter(|_| !keeps_names);
+        let outer_items =
+            (0..items.len()).map(|at| SelectItem::new(column(at), label(at))).collect();
+        let column_aliases = (0..items.len()).filter(|_| !keeps_names).map(inner_name).collect();
+        let top = match &mut query.body {
+            QueryBody::Select(select) => select.top.take(),
+            _ => None,
+        };
+        let rows = TableRef::derived(std::mem::take(&mut query.body).into(), "unsorted");
+        let from = vec![TableRef { column_aliases, ..rows }];
+        let outer = Select { top, items: outer_items, from, ..Select::default() };
+        query.body = QueryBody::Select(Box::new(outer));
+    }
+}
+
+/// Changes what a SELECT returns, and not what it groups by.
+pub(super) fn change_item(select: &mut Select, index: usize, change: impl FnOnce(&mut Expr)) {
+    let item = &mut select.items[index];
+    let name = item.name().cloned();
+    let before = (!select.group_by.is_empty()).then(|| item.expr.clone());
+    change(&mut item.expr);
+    if item.expr.as_column().is_none() {
+        item.alias = name;
+    }
+    if let Some(before) = before.filter(|before| before.kind != item.expr.kind) {
+        // Redshift refuses to group by a constant, and takes one in a select list as it is.
+        let is_constant = matches!(before.kind, ExprKind::Literal(_));
+        for key in select.group_by.iter_mut().filter(|_| !is_constant) {
+            if item_index(key) == Some(index) {
+                *key = before.clone();
+            }
+        }
+    }
+}
+
+/// The select item that a key names by its position or alias.
+fn item_index(key: &Expr) -> Option<usize> {
+    match &key.kind {
+        ExprKind::Ordinal(position) => (*position as usize).checked_sub(1),
+        ExprKind::Column(column) => match column.binding {
+            Binding::Alias { item, depth: 0 } => Some(item as usize),
+            _ => None,
+        },
+        _ => None,
+    }
+}
+
+fn item_of<'a>(key: &Expr, items: &'a [SelectItem]) -> Option<&'a SelectItem> {
+    items.get(item_index(key)?)
+}
+
+fn position_of(key: &Expr, items: &[SelectItem]) -> Option<usize> {
+    let is_key = |item: &SelectItem| match (item.expr.as_column(), key.as_column()) {
+        (Some(own), Some(key)) if key.binding != Binding::Unresolved => own.binding == key.binding,
+        (_, Some(key)) => item.name() == Some(&key.name),
+        _ => item.expr == *key,
+    };
+    item_index(key).filter(|&at| at < items.len()).or_else(|| items.iter().position(is_key))
+}
+
+/// The keys inside ROLLUP, CUBE and GROUPING SETS.
+fn grouping_members(key: &Expr) -> Vec<&Expr> {
+    match &key.kind {
+        ExprKind::Row(members) => members.iter().flat_map(grouping_members).collect(),
+        ExprKind::Call(call)
+            if ["ROLLUP", "CUBE", "GROUPING SETS"].iter().any(|set| call.is(set)) =>
+        {
+            call.args.iter().flat_map(grouping_members).collect()
+        }
+        _ => vec![key],
+    }
+}

@@ -1,0 +1,166 @@
+//! CASE and the functions that choose one of their arguments.
+
+use rustc_hash::FxHashMap;
+use terashift_ir::{BinaryOp, Call, Case, CaseBranch, Comparison, DataType, Expr, ExprKind, Type};
+
+use super::collation::is_blind;
+use super::forms::{call, constant_text, replace};
+use super::{Converter, Rewritten};
+
+impl Converter<'_, '_> {
+    pub(super) fn case(&mut self, mut case: Box<Case>, ty: &Type) -> Rewritten {
+        if let Some(operand) = &mut case.operand {
+            let mut values: Vec<_> = case.branches.iter_mut().map(|arm| &mut arm.when).collect();
+            self.meet(operand, &mut values, false)?;
+        }
+        let results = case.branches.iter_mut().map(|arm| &mut arm.then);
+        self.unify(&mut results.chain(&mut case.otherwise).collect::<Vec<_>>(), ty)?;
+        Ok(ExprKind::Case(case).into())
+    }
+
+    /// COALESCE, or NVL2, whose first argument is only tested.
+    pub(super) fn choose(&mut self, mut call: Box<Call>, tested: usize, ty: &Type) -> Rewritten {
+        self.unify(&mut call.args.iter_mut().skip(tested).collect::<Vec<_>>(), ty)?;
+        Ok(ExprKind::Call(call).into())
+    }
+
+    pub(super) fn null_if(&mut self, [value, mut other]: [Expr; 2]) -> Rewritten {
+        let is_plain = |data: DataType| data.is_numeric() || data == DataType::Unknown;
+        if (is_plain(value.ty.data) && is_plain(other.ty.data)) || other.is_null_literal() {
+            return Ok(call("NULLIF", [value, other]));
+        }
+        let mut tested = value.clone();
+        self.meet(&mut tested, &mut [&mut other], false)?;
+        if tested.kind == value.kind {
+            return Ok(call("NULLIF", [value, other]));
+        }
+        let is_equal = tested.compare(Comparison::Equal, other);
+        Ok(Expr::searched_case([(is_equal, Expr::default())], Some(self.copy(&value)?)))
+    }
+
+    /// A simple CASE, except that NULL matches NULL and strings compare exactly.
+    pub(super) fn decode(&mut self, args: Vec<Expr>, ty: &Type) -> Rewritten {
+        let mut args = args.into_iter();
+        let mut operand = args.next().unwrap_or_default();
+        let (mut branches, mut otherwise) = (Vec::new(), None);
+        while let Some(when) = args.next() {
+            match args.next() {
+                Some(then) => branches.push(CaseBranch { when, then }),
+                None => otherwise = Some(when),
+            }
+        }
+        if branches.iter().any(|arm| is_blind(&arm.when)) && !operand.ty.data.is_numeric() {
+            self.make_exact(&mut operand);
+        }
+        if branches.iter().all(|arm| arm.when.ty.not_null) || operand.ty.not_null {
+            return self.case(Box::new(Case { operand: Some(operand), branches, otherwise }), ty);
+        }
+        for CaseBranch { when, .. } in &mut branches {
+            replace(when, |value| self.matches_even_if_null(&operand, value))?;
+        }
+        self.case(Box::new(Case { operand: None, branches, otherwise }), ty)
+    }
+
+    fn matches_even_if_null(&mut self, operand: &Expr, value: Expr) -> Rewritten {
+        let is_null = self.copy(operand)?.null_test(false);
+        if value.is_null_literal() {
+            return Ok(is_null);
+        }
+        let both_null = (!value.ty.not_null)
+            .then(|| Ok(ExprKind::And(vec![is_null, self.copy(&value)?.null_test(false)]).into()));
+        let both_null = both_null.transpose()?;
+        let is_equal = self.compare(Comparison::Equal, self.copy(operand)?, value)?;
+        Ok(Expr::any_of(std::iter::once(is_equal).chain(both_null)).unwrap_or_default())
+    }
+
+    /// GREATEST and LEAST, which are NULL if any argument is.
+    pub(super) fn extreme(&mut self, mut call: Box<Call>, ty: &Type) -> Rewritten {
+        let mut tests = Vec::new();
+        for arg in &mut call.args {
+            self.null_tests(arg, &mut tests)?;
+        }
+        self.unify(&mut call.args.iter_mut().collect::<Vec<_>>(), ty)?;
+        let extreme = Expr::from(ExprKind::Call(call));
+        Ok(match Expr::any_of(tests) {
+            Some(any_null) => Expr::searched_case([(any_null, Expr::default())], Some(extreme)),
+            None => extreme,
+        })
+    }
+
+    /// Adds the conditions under which `value` is NULL. Testing only the leaves of arithmetic, and
+    /// taking over the test of an inner GREATEST or LEAST, keeps nested calls from doubling in size.
+    fn null_tests(&self, value: &mut Expr, tests: &mut Vec<Expr>) -> Rewritten<()> {
+        let may_open = self.may_open(value);
+        let found = match &mut value.kind {
+            _ if value.ty.not_null => return Ok(()),
+            ExprKind::Literal(literal) if *literal != terashift_ir::Literal::Null => return Ok(()),
+            ExprKind::Binary {
+                op: BinaryOp::Add | BinaryOp::Subtract | BinaryOp::Multiply,
+                left,
+                right,
+            } if may_open => {
+                self.null_tests(left, tests)?;
+                return self.null_tests(right, tests);
+            }
+            ExprKind::Case(case) if may_open && is_guarded_extreme(case) => {
+                let any_null = case.branches[0].when.take();
+                value.kind = case.otherwise.take().unwrap_or_default().kind;
+                match any_null.kind {
+                    ExprKind::Or(each) => each,
+                    _ => vec![any_null],
+                }
+            }
+            _ => vec![self.copy(value)?.null_test(false)],
+        };
+        for test in found {
+            if !tests.contains(&test) {
+                tests.push(test);
+            }
+        }
+        Ok(())
+    }
+
+    /// Converts the possible results of one expression to its type.
+    fn unify(&mut self, results: &mut [&mut Expr], ty: &Type) -> Rewritten<()> {
+        for result in results.iter_mut().filter(|result| needs_conversion(result.ty.data, ty.data))
+        {
+            replace(result, |value| match ty.data.is_text() {
+                true => self.text(value),
+                false => self.implicit(value, ty),
+            })?;
+        }
+        if !self.agree_on_case(results)
+            && let Some(variant) = case_variant(results)
+        {
+            self.make_blind(results[variant]);
+        }
+        Ok(())
+    }
+}
+
+fn is_guarded_extreme(case: &Case) -> bool {
+    let is_extreme = |call: &Call| call.is("GREATEST") || call.is("LEAST");
+    matches!(&case.branches[..], [only] if only.then.is_null_literal())
+        && case.operand.is_none()
+        && case.otherwise.as_ref().and_then(Expr::as_call).is_some_and(is_extreme)
+}
+
+/// Whether Redshift's own choice of a common type would give another value.
+fn needs_conversion(from: DataType, to: DataType) -> bool {
+    use DataType::*;
+    match (from, to) {
+        (Unknown | Null, _) | (_, Unknown | Null) => false,
+        (Char(_), VarChar(_)) => true,
+        _ if from.is_text() || to.is_text() => from.is_text() != to.is_text(),
+        _ => from.is_numeric() != to.is_numeric(),
+    }
+}
+
+/// A constant that differs from an earlier one only in case, and so must group with it.
+fn case_variant(results: &[&mut Expr]) -> Option<usize> {
+    let mut spellings = FxHashMap::default();
+    results.iter().position(|result| {
+        constant_text(result)
+            .is_some_and(|text| *spellings.entry(text.to_uppercase()).or_insert(text) != text)
+    })
+}

@@ -1,0 +1,150 @@
+//! Comparisons: which side Teradata converts when the types differ.
+
+use terashift_ir::{Comparison, DataType, Expr, ExprKind, RedshiftType, Type, ValueSet};
+
+use super::blocks::change_item;
+use super::dates::integer_date;
+use super::forms::{constant_text, replace};
+use super::{Converter, Rewritten};
+
+pub(super) fn is_ordered(op: Comparison) -> bool {
+    !matches!(op, Comparison::Equal | Comparison::NotEqual)
+}
+
+/// Whether `value` is converted to meet `other`.
+fn yields(value: &Expr, other: &Expr) -> bool {
+    use DataType::*;
+    match (value.ty.data, other.ty.data) {
+        (text, to) if text.is_text() => {
+            to.is_numeric() || to.is_datetime() || matches!(to, Interval(_))
+        }
+        (Timestamp { .. }, Date | Time { .. }) => true,
+        (Interval(_), number) => number.is_numeric(),
+        // A constant that spells a date becomes one, so that the column stays bare.
+        (Date, number) => number.is_numeric() && integer_date(other).is_none(),
+        (number, Date) => number.is_numeric() && integer_date(value).is_some(),
+        (number, Time { .. }) => number.is_numeric(),
+        _ => false,
+    }
+}
+
+impl Converter<'_, '_> {
+    pub(super) fn compare(&mut self, op: Comparison, mut left: Expr, mut right: Expr) -> Rewritten {
+        if !is_midnight_bound(op, &left, &right) {
+            self.meet(&mut left, &mut [&mut right], is_ordered(op))?;
+        }
+        Ok(left.compare(op, right))
+    }
+
+    pub(super) fn between(
+        &mut self,
+        mut operand: Expr,
+        mut low: Expr,
+        mut high: Expr,
+        negated: bool,
+    ) -> Rewritten {
+        if yields(&operand, &low) != yields(&operand, &high) {
+            let above = self.compare(Comparison::GreaterOrEqual, self.copy(&operand)?, low)?;
+            let below = self.compare(Comparison::LessOrEqual, operand, high)?;
+            let inside = Expr::from(ExprKind::And(vec![above, below]));
+            return Ok(if negated { inside.negation() } else { inside });
+        }
+        self.meet(&mut operand, &mut [&mut low, &mut high], true)?;
+        let [operand, low, high] = [operand, low, high].map(Box::new);
+        Ok(ExprKind::Between { operand, low, high, negated }.into())
+    }
+
+    pub(super) fn meet_values(
+        &mut self,
+        operand: &mut Expr,
+        values: &mut ValueSet,
+        is_ordered: bool,
+    ) -> Rewritten<()> {
+        let query = match values {
+            ValueSet::List(list) => {
+                return self.meet(operand, &mut list.iter_mut().collect::<Vec<_>>(), is_ordered);
+            }
+            ValueSet::Query(query) => query,
+        };
+        let members = match &mut operand.kind {
+            ExprKind::Row(members) => members,
+            _ => std::slice::from_mut(operand),
+        };
+        let mut selects = query.body.selects_mut();
+        if selects.iter().any(|select| select.items.len() != members.len()) {
+            return Ok(());
+        }
+        for (index, member) in members.iter_mut().enumerate() {
+            // Only what may change is taken out, since an item can hold further subqueries.
+            let may_change = |value: &Expr| {
+                value.ty.data.is_text() || yields(value, member) || yields(member, value)
+            };
+            if !selects.iter().any(|select| may_change(&select.items[index].expr)) {
+                continue;
+            }
+            let mut column: Vec<Expr> =
+                selects.iter().map(|s| s.items[index].expr.clone()).collect();
+            self.meet(member, &mut column.iter_mut().collect::<Vec<_>>(), is_ordered)?;
+            for (select, value) in selects.iter_mut().zip(column) {
+                change_item(select, index, |item| *item = value);
+            }
+        }
+        Ok(())
+    }
+
+    /// Converts `operand` and `others` so that Redshift compares them as Teradata does.
+    pub(super) fn meet(
+        &mut self,
+        operand: &mut Expr,
+        others: &mut [&mut Expr],
+        is_ordered: bool,
+    ) -> Rewritten<()> {
+        if let ExprKind::Row(members) = &mut operand.kind {
+            for (index, member) in members.iter_mut().enumerate() {
+                let column = others.iter_mut().filter_map(|row| match &mut row.kind {
+                    ExprKind::Row(values) => values.get_mut(index),
+                    _ => None,
+                });
+                self.meet(member, &mut column.collect::<Vec<_>>(), is_ordered)?;
+            }
+            return Ok(());
+        }
+        if let Some(other) = others.iter().find(|other| yields(operand, other)) {
+            replace(operand, |value| self.yielded(value, &other.ty))?;
+        }
+        for other in others.iter_mut().filter(|other| yields(other, operand)) {
+            replace(other, |value| self.yielded(value, &operand.ty))?;
+        }
+        if operand.ty.data.is_text() || others.iter().any(|other| other.ty.data.is_text()) {
+            let others = others.iter_mut().map(|other| &mut **other);
+            let mut parts: Vec<&mut Expr> = std::iter::once(operand).chain(others).collect();
+            parts.iter_mut().for_each(|part| self.drop_padding(part));
+            self.compare_by_case_rule(&mut parts, is_ordered);
+        }
+        Ok(())
+    }
+
+    fn yielded(&mut self, value: Expr, to: &Type) -> Rewritten {
+        match to.data {
+            // Redshift reads the filled-in literal as the other side's type.
+            _ if value.as_string().is_some() && constant_text(&value).is_none() => {
+                Ok(value.typed(to.clone()))
+            }
+            number if number.is_numeric() => self.exact_number(value),
+            DataType::Date if matches!(value.ty.data, DataType::Timestamp { .. }) => {
+                Ok(value.redshift_cast(RedshiftType::Date).typed(DataType::Date))
+            }
+            _ => self.implicit(value, to),
+        }
+    }
+}
+
+/// A timestamp is at or after a date exactly when its own date is, so it needs no cast.
+fn is_midnight_bound(op: Comparison, left: &Expr, right: &Expr) -> bool {
+    use Comparison::*;
+    matches!(
+        (left.ty.data, op, right.ty.data),
+        (DataType::Timestamp { .. }, GreaterOrEqual | Less, DataType::Date)
+            | (DataType::Date, LessOrEqual | Greater, DataType::Timestamp { .. })
+    )
+}

@@ -1,0 +1,333 @@
+//! Intervals. Most are worked with as a count of one unit, and become `count * INTERVAL '1' DAY` or
+//! its like only where a Redshift value is needed.
+
+use terashift_ir::{
+    BinaryOp, Comparison, DataType, DateField, Expr, ExprKind, IntervalType, Literal, RedshiftType,
+    format_text,
+};
+
+use super::dates::without_zone;
+use super::forms::{
+    SHORT_TEXT, call, concat, constant_text, divided, int, negated, power_of_ten, times, word,
+};
+use super::{Converter, Rewritten};
+
+const MICROSECOND: &str = "0.000001";
+
+#[derive(Clone, Copy, PartialEq)]
+enum Unit {
+    Field(DateField),
+    Microsecond,
+}
+
+impl Unit {
+    fn finest(interval: IntervalType) -> Unit {
+        match interval.trailing {
+            DateField::Second if interval.fraction > 0 => Unit::Microsecond,
+            field => Unit::Field(field),
+        }
+    }
+
+    /// In months or in microseconds.
+    fn size(self) -> i64 {
+        match self {
+            Unit::Field(DateField::Year) => 12,
+            Unit::Field(DateField::Day) => 86_400_000_000,
+            Unit::Field(DateField::Hour) => 3_600_000_000,
+            Unit::Field(DateField::Minute) => 60_000_000,
+            Unit::Field(DateField::Second) => 1_000_000,
+            _ => 1,
+        }
+    }
+
+    fn date_part(self) -> Expr {
+        match self {
+            Unit::Field(field) => word(&field.to_string().to_lowercase()),
+            Unit::Microsecond => word("microsecond"),
+        }
+    }
+}
+
+/// An interval as a whole number of units.
+struct Count {
+    number: Expr,
+    unit: Unit,
+}
+
+impl Count {
+    /// Whole `unit`s, cut toward zero.
+    fn of(self, unit: Unit) -> Expr {
+        match self.unit.size() / unit.size() {
+            0 => divided(self.number, unit.size() / self.unit.size()),
+            1 => self.number,
+            factor if unit == Unit::Microsecond => {
+                times(self.number.redshift_cast(RedshiftType::BigInt), factor)
+            }
+            factor => times(self.number, factor),
+        }
+    }
+
+    fn into_interval(self) -> Expr {
+        let (field, one) = match self.unit {
+            Unit::Field(field) => (field, "1"),
+            Unit::Microsecond => (DateField::Second, MICROSECOND),
+        };
+        let literal = |value| {
+            Expr::from(Literal::Interval { value, interval: IntervalType::new(field, field) })
+        };
+        match self.number.as_integer() {
+            Some(constant) if one == "1" => literal(format_text!("{constant}")),
+            _ => self.number.binary(BinaryOp::Multiply, literal(one.into())),
+        }
+    }
+}
+
+fn literal_count(value: &Expr) -> Option<(i64, Unit)> {
+    match &value.kind {
+        ExprKind::Literal(Literal::Interval { value, .. }) if value == MICROSECOND => {
+            Some((1, Unit::Microsecond))
+        }
+        ExprKind::Literal(Literal::Interval { value, interval })
+            if interval.leading == interval.trailing =>
+        {
+            Some((value.trim().parse().ok()?, Unit::Field(interval.leading)))
+        }
+        _ => None,
+    }
+}
+
+fn interval_of(operand: &Expr) -> Option<IntervalType> {
+    match operand.ty.data {
+        DataType::Interval(interval) => Some(interval),
+        _ => None,
+    }
+}
+
+impl Converter<'_, '_> {
+    fn count(&self, value: Expr, interval: IntervalType) -> Rewritten<Count> {
+        if let Some((constant, unit)) = literal_count(&value) {
+            return Ok(Count { number: int(constant), unit });
+        }
+        let may_open = self.may_open(&value);
+        if let ExprKind::Binary { op: BinaryOp::Multiply, left, right } = &value.kind
+            && let Some((1, unit)) = literal_count(right).filter(|_| may_open)
+        {
+            return Ok(Count { number: Expr::clone(left), unit });
+        }
+        if interval.is_year_month() {
+            let field =
+                |field, value| Expr::from(ExprKind::Extract { field, operand: Box::new(value) });
+            let years = times(field(DateField::Year, self.copy(&value)?), 12);
+            let number = years.binary(BinaryOp::Add, field(DateField::Month, value));
+            return Ok(Count { number, unit: Unit::Field(DateField::Month) });
+        }
+        let (unit, start) =
+            (Unit::finest(interval), Expr::from(Literal::Timestamp("2000-01-01 00:00:00".into())));
+        let number =
+            call("DATEDIFF", [unit.date_part(), start.clone(), start.binary(BinaryOp::Add, value)]);
+        Ok(Count { number, unit })
+    }
+
+    /// Teradata ignores the fields after the last one named, so it counts boundaries as DATEDIFF does.
+    pub(super) fn difference(
+        &mut self,
+        later: Expr,
+        earlier: Expr,
+        interval: IntervalType,
+    ) -> Rewritten {
+        let has_fraction = |moment: &Expr| {
+            !matches!(
+                moment.ty.data,
+                DataType::Date
+                    | DataType::Time { precision: 0, .. }
+                    | DataType::Timestamp { precision: 0, .. }
+            )
+        };
+        let is_fine = has_fraction(&later) || has_fraction(&earlier);
+        let unit = if is_fine { Unit::finest(interval) } else { Unit::Field(interval.trailing) };
+        let mut moment = |value: Expr| match value.ty.data {
+            DataType::Time { .. } => Ok(value),
+            _ => self.moment(value),
+        };
+        let number = call("DATEDIFF", [unit.date_part(), moment(earlier)?, moment(later)?]);
+        Ok(Count { number, unit }.into_interval())
+    }
+
+    pub(super) fn negate_interval(&mut self, value: Expr, interval: IntervalType) -> Rewritten {
+        let Count { number, unit } = self.count(value, interval)?;
+        Ok(Count { number: negated(number), unit }.into_interval())
+    }
+
+    pub(super) fn interval_arithmetic(
+        &mut self,
+        op: BinaryOp,
+        left: Expr,
+        right: Expr,
+    ) -> Rewritten {
+        match (interval_of(&left), op, interval_of(&right)) {
+            (None, BinaryOp::Add | BinaryOp::Subtract, Some(interval)) => {
+                self.shift(left, op, right, interval)
+            }
+            (Some(interval), BinaryOp::Add, None) => self.shift(right, op, left, interval),
+            (Some(interval), BinaryOp::Multiply | BinaryOp::Divide, None) => {
+                self.scale(left, op, right, interval)
+            }
+            (None, BinaryOp::Multiply, Some(interval)) => self.scale(right, op, left, interval),
+            _ => Ok(left.binary(op, right)),
+        }
+    }
+
+    /// The product or quotient is cut to the interval's last field.
+    fn scale(
+        &mut self,
+        value: Expr,
+        op: BinaryOp,
+        factor: Expr,
+        interval: IntervalType,
+    ) -> Rewritten {
+        let factor = self.exact_number(factor)?;
+        let is_whole = factor.ty.data.is_integer();
+        let count = self.count(value, interval)?;
+        let unit =
+            if is_whole && op == BinaryOp::Multiply { count.unit } else { Unit::finest(interval) };
+        let number = match count.of(unit) {
+            one if one.as_integer() == Some(1) && op == BinaryOp::Multiply => factor,
+            number => number.binary(op, factor),
+        };
+        let number = if is_whole {
+            number
+        } else {
+            call("TRUNC", [number]).redshift_cast(RedshiftType::BigInt)
+        };
+        Ok(Count { number, unit }.into_interval())
+    }
+
+    fn shift(&mut self, moment: Expr, op: BinaryOp, by: Expr, interval: IntervalType) -> Rewritten {
+        let is_in_days = interval.trailing == DateField::Day;
+        if is_in_days || interval.is_year_month() {
+            self.assume(&moment, "if it is a DATE, Redshift's result is a TIMESTAMP");
+        }
+        let moment = if moment.ty.data.is_text() { self.moment(moment)? } else { moment };
+        let is_date = moment.ty.data == DataType::Date;
+        if interval.is_year_month() {
+            let months = self.count(by, interval)?.of(Unit::Field(DateField::Month));
+            return Ok(add_months(
+                moment,
+                if op == BinaryOp::Add { months } else { negated(months) },
+            ));
+        }
+        Ok(match is_date {
+            true if is_in_days => {
+                moment.binary(op, self.count(by, interval)?.of(Unit::Field(DateField::Day)))
+            }
+            true => moment.binary(op, by).redshift_cast(RedshiftType::Date),
+            false => moment.binary(op, by),
+        })
+    }
+
+    pub(super) fn interval_field(
+        &mut self,
+        field: DateField,
+        value: Expr,
+        interval: IntervalType,
+    ) -> Rewritten {
+        let count = self.count(value, interval)?;
+        let has_fraction = field == DateField::Second && count.unit == Unit::Microsecond;
+        let unit = if has_fraction { Unit::Microsecond } else { Unit::Field(field) };
+        let mut number = count.of(unit);
+        if field > interval.leading {
+            number = number
+                .binary(BinaryOp::Modulo, int(Unit::Field(enclosing(field)).size() / unit.size()));
+        }
+        Ok(if has_fraction { number.binary(BinaryOp::Multiply, power_of_ten(-6)) } else { number })
+    }
+
+    pub(super) fn interval_to_number(&mut self, value: Expr, interval: IntervalType) -> Rewritten {
+        let data = match Unit::finest(interval) {
+            _ if interval.leading != interval.trailing => {
+                return Err(self.no_conversion(value.ty.data, DataType::Integer));
+            }
+            Unit::Microsecond => DataType::Decimal { precision: 10, scale: 6 },
+            Unit::Field(_) => DataType::Integer,
+        };
+        Ok(self.interval_field(interval.leading, value, interval)?.typed(data))
+    }
+
+    pub(super) fn cast_to_interval(&mut self, value: Expr, to: IntervalType) -> Rewritten {
+        use DateField::*;
+        let from = value.ty.data;
+        if let Some(own) = interval_of(&value) {
+            let unit = Unit::finest(to);
+            if Unit::finest(own).size() >= unit.size() {
+                return Ok(value);
+            }
+            return Ok(Count { number: self.count(value, own)?.of(unit), unit }.into_interval());
+        }
+        if let Some(text) = constant_text(&value) {
+            return Ok(Literal::Interval { value: text.trim().into(), interval: to }.into());
+        }
+        match (to.leading, to.trailing) {
+            (Second, Second) if to.fraction > 0 && !from.is_integer() => {
+                let micros = self.exact_number(value)?.binary(BinaryOp::Multiply, power_of_ten(6));
+                let number = call("TRUNC", [micros]).redshift_cast(RedshiftType::BigInt);
+                Ok(Count { number, unit: Unit::Microsecond }.into_interval())
+            }
+            (leading, trailing) if leading == trailing => {
+                Ok(Count { number: self.integer(value)?, unit: Unit::Field(leading) }
+                    .into_interval())
+            }
+            (Year, Month) if from.is_text() => {
+                Ok(value.redshift_cast(RedshiftType::IntervalYearToMonth))
+            }
+            (Day | Hour, Second) if from.is_text() => {
+                Ok(value.redshift_cast(RedshiftType::IntervalDayToSecond))
+            }
+            _ => Err(self.no_conversion(from, DataType::Interval(to))),
+        }
+    }
+
+    /// The first field is right-justified, with its sign.
+    pub(super) fn interval_to_text(&mut self, value: Expr, interval: IntervalType) -> Rewritten {
+        use DateField::*;
+        let Count { number, unit } = self.count(value, interval)?;
+        let is_negative = self.copy(&number)?.compare(Comparison::Less, int(0));
+        let sign = Expr::searched_case([(is_negative, Expr::string("-"))], Some(Expr::string("")));
+        let size = call("ABS", [number]);
+        let whole = |of: Unit| Ok(Count { number: self.copy(&size)?, unit }.of(of));
+        let leading =
+            concat([sign, whole(Unit::Field(interval.leading))?.redshift_cast(SHORT_TEXT)]);
+        let mut parts = vec![call("LPAD", [leading, int(interval.precision + 1)])];
+        for (field, separator) in [(Month, "-"), (Hour, " "), (Minute, ":"), (Second, ":")] {
+            if field > interval.leading && field <= interval.trailing {
+                let modulus = Unit::Field(enclosing(field)).size() / Unit::Field(field).size();
+                let number = whole(Unit::Field(field))?.binary(BinaryOp::Modulo, int(modulus));
+                parts.extend([
+                    Expr::string(separator),
+                    call("TO_CHAR", [number, Expr::string("FM00")]),
+                ]);
+            }
+        }
+        if Unit::finest(interval) == Unit::Microsecond {
+            let micros = whole(Unit::Microsecond)?.binary(BinaryOp::Modulo, power_of_ten(6));
+            let digits = call("TO_CHAR", [micros, Expr::string("FM000000")]);
+            parts.extend([Expr::string("."), call("LEFT", [digits, int(interval.fraction)])]);
+        }
+        Ok(concat(parts))
+    }
+}
+
+/// Keeps the day of the month, or takes the last one of a shorter month.
+pub(super) fn add_months(moment: Expr, months: Expr) -> Expr {
+    let is_date = moment.ty.data == DataType::Date;
+    let moved = call("DATEADD", [word("month"), months, without_zone(moment)]);
+    if is_date { moved.redshift_cast(RedshiftType::Date) } else { moved }
+}
+
+fn enclosing(field: DateField) -> DateField {
+    match field {
+        DateField::Month => DateField::Year,
+        DateField::Second => DateField::Minute,
+        DateField::Minute => DateField::Hour,
+        _ => DateField::Day,
+    }
+}

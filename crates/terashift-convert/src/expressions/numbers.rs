@@ -1,0 +1,152 @@
+//! Conversions to numbers. Teradata cuts a fraction off an integer, rounds a DECIMAL's ties to the
+//! even digit, reads a blank string as zero, and takes a date for an integer.
+
+use terashift_bind::types::{MAX_DIGITS, number_type};
+use terashift_ir::{CastStyle, DataType, Expr, ExprKind, Literal, RedshiftType, Type};
+
+use super::forms::{SHORT_TEXT, call, constant_number, constant_text, int, negated, support};
+use super::{Converter, Rewritten};
+use crate::redshift_type;
+
+/// The places kept of a string that is read with no target type.
+const PARSED_SCALE: u8 = 15;
+
+pub(super) fn decimal(precision: u8, scale: u8) -> RedshiftType {
+    redshift_type(&DataType::Decimal { precision, scale }.into()).unwrap_or(RedshiftType::Double)
+}
+
+/// What stands for NUMBER.
+pub(super) fn floating_decimal() -> RedshiftType {
+    redshift_type(&DataType::NUMBER.into()).unwrap_or(RedshiftType::Double)
+}
+
+impl Converter<'_, '_> {
+    /// An operand of arithmetic, where a string is a FLOAT.
+    pub(super) fn number(&mut self, value: Expr) -> Rewritten {
+        if value.ty.data.is_text() { self.float(value) } else { self.exact_number(value) }
+    }
+
+    pub(super) fn float(&mut self, value: Expr) -> Rewritten {
+        Ok(match self.exact_number(value)? {
+            float if float.ty.data == DataType::Float => float,
+            number => number.redshift_cast(RedshiftType::Double).typed(DataType::Float),
+        })
+    }
+
+    /// A position, length or count.
+    pub(super) fn integer(&mut self, value: Expr) -> Rewritten {
+        match value.ty.data {
+            DataType::Unknown | DataType::Null => Ok(value),
+            data if data.is_integer() => Ok(value),
+            _ => self.implicit(value, &DataType::Integer.into()),
+        }
+    }
+
+    /// The number that a value stands for, in whatever type holds it.
+    pub(super) fn exact_number(&mut self, value: Expr) -> Rewritten {
+        let not_null = value.ty.not_null;
+        let (number, data) = match value.ty.data {
+            DataType::Date => (self.date_to_integer(value), DataType::Integer),
+            DataType::Interval(interval) => return self.interval_to_number(value, interval),
+            text if text.is_text() => match numeric_constant(&value) {
+                Some(constant) => return Ok(constant),
+                None => {
+                    let data = DataType::Decimal { precision: MAX_DIGITS, scale: PARSED_SCALE };
+                    (parsed(self.word(value)?, MAX_DIGITS, PARSED_SCALE), data)
+                }
+            },
+            _ => return Ok(value),
+        };
+        Ok(number.typed(Type { not_null, ..data.into() }))
+    }
+
+    pub(super) fn cast_to_number(&mut self, value: Expr, to: &Type, style: CastStyle) -> Rewritten {
+        let Some(target) = redshift_type(to) else { return Ok(value) };
+        let is_parsed = value.ty.data.is_text() && numeric_constant(&value).is_none();
+        let value = match (target, to.format.as_deref()) {
+            _ if !is_parsed => self.exact_number(value)?,
+            _ if style == CastStyle::Try => {
+                support("try_number", [self.word(value)?]).typed(DataType::NUMBER)
+            }
+            (_, Some(picture)) if picture.contains(['V', 'v', 'S', 's']) => {
+                let (text, picture) = (self.word(value)?, Expr::string(picture.to_uppercase()));
+                let args = [text, picture, int(MAX_DIGITS), int(PARSED_SCALE)];
+                call("TEXT_TO_NUMERIC_ALT", args).typed(DataType::NUMBER)
+            }
+            (RedshiftType::Decimal { precision, scale }, _) => {
+                return Ok(parsed(self.word(value)?, precision, scale));
+            }
+            (RedshiftType::Integer | RedshiftType::SmallInt, _) => {
+                call("TEXT_TO_INT_ALT", [self.word(value)?]).typed(DataType::Integer)
+            }
+            _ => self.exact_number(value)?,
+        };
+        let from = value.ty.data;
+        let scale = from.digits().map(|(_, scale)| scale);
+        let fitted = match target {
+            _ if from == to.data && is_stored_as_declared(&value) => return Ok(value),
+            RedshiftType::Decimal { precision, scale: places }
+                if scale.is_none_or(|own| own > places) =>
+            {
+                match to.data {
+                    DataType::Number { scale: None, .. } => value,
+                    // NUMBER rounds ties away from zero.
+                    DataType::Number { .. } => call("ROUND", [value, int(places)]),
+                    _ if is_whole_constant(&value, places) => value,
+                    _ if style == CastStyle::Try => round_to_even(value, MAX_DIGITS, places),
+                    _ => return Ok(round_to_even(value, precision, places)),
+                }
+            }
+            _ if to.data.is_integer() && from.is_numeric() && scale != Some(0) => {
+                call("TRUNC", [value])
+            }
+            _ => value,
+        };
+        let or_null = style == CastStyle::Try;
+        Ok(ExprKind::RedshiftCast { operand: Box::new(fitted), to: target, or_null }.into())
+    }
+}
+
+/// TEXT_TO_NUMERIC_ALT is the one function of Redshift's that rounds ties to even.
+pub(super) fn round_to_even(number: Expr, precision: u8, scale: u8) -> Expr {
+    parsed(number.redshift_cast(SHORT_TEXT), precision, scale)
+}
+
+fn parsed(text: Expr, precision: u8, scale: u8) -> Expr {
+    call("TEXT_TO_NUMERIC_ALT", [text, int(precision), int(scale)])
+}
+
+/// Whether Redshift's type of the value is the one that its Teradata type maps to.
+pub(super) fn is_stored_as_declared(value: &Expr) -> bool {
+    match &value.kind {
+        ExprKind::Column(column) => {
+            matches!(column.binding, terashift_ir::Binding::Source { origin: Some(_), .. })
+        }
+        ExprKind::Variable(_) | ExprKind::RedshiftCast { .. } => true,
+        ExprKind::Call(call) => call.is("TEXT_TO_INT_ALT") || call.is("TEXT_TO_NUMERIC_ALT"),
+        _ => value.ty.data == DataType::Float,
+    }
+}
+
+/// Whether a constant has only zeros after `places` places.
+fn is_whole_constant(value: &Expr, places: u8) -> bool {
+    constant_number(value)
+        .and_then(|(_, digits)| digits.split_once('.'))
+        .is_some_and(|(_, fraction)| fraction.trim_end_matches('0').len() <= usize::from(places))
+}
+
+/// The number that a string constant plainly spells.
+pub(super) fn numeric_constant(value: &Expr) -> Option<Expr> {
+    let text = constant_text(value)?.trim_matches(' ');
+    let unsigned = text.strip_prefix(['-', '+']).unwrap_or(text);
+    let (whole, fraction) = unsigned.split_once('.').unwrap_or((unsigned, ""));
+    let is_digits = |part: &str| part.bytes().all(|byte| byte.is_ascii_digit());
+    if !is_digits(whole) || !is_digits(fraction) || unsigned.len() > usize::from(MAX_DIGITS) {
+        return None;
+    }
+    let whole = Some(whole.trim_start_matches('0')).filter(|rest| !rest.is_empty()).unwrap_or("0");
+    let digits = if fraction.is_empty() { whole.to_owned() } else { format!("{whole}.{fraction}") };
+    let ty = Type { not_null: true, ..number_type(&digits).into() };
+    let number = Expr::from(Literal::Number(digits.into()));
+    Some(if text.starts_with('-') { negated(number) } else { number }.typed(ty))
+}

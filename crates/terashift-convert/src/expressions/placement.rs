@@ -1,0 +1,61 @@
+//! Where Redshift runs a statement. One that reads no user table runs on the leader node, which has
+//! no case-insensitive collation.
+
+use terashift_ir::{Children, Query, RelationKind, RelationRef, Visitor, Walk};
+
+#[derive(Clone, Copy, Default)]
+pub(super) struct Placement {
+    pub reads_user_table: bool,
+    /// It reads a catalog, or a view of constants, whose strings have the default collation.
+    reads_uncollated: bool,
+}
+
+impl Placement {
+    pub fn of(node: &impl Walk) -> Placement {
+        let mut placement = Placement::default();
+        node.walk(&mut placement);
+        placement
+    }
+
+    /// Whether every case-blind column in reach has the case-insensitive collation.
+    pub fn has_collated_columns(self) -> bool {
+        self.reads_user_table && !self.reads_uncollated
+    }
+}
+
+impl Visitor for Placement {
+    fn relation(&mut self, relation: &RelationRef) {
+        if is_user_data(relation) {
+            self.reads_user_table = true;
+        } else if !relation.name.is_in("sys_calendar") {
+            self.reads_uncollated = true;
+        }
+    }
+}
+
+fn is_user_data(relation: &RelationRef) -> bool {
+    match relation.relation.as_ref().map(|relation| &relation.kind) {
+        Some(RelationKind::Table(_)) => true,
+        Some(RelationKind::View { query, .. }) => reads_user_data(query),
+        Some(RelationKind::System) => false,
+        None => !["pg_catalog", "information_schema"].iter().any(|own| relation.name.is_in(own)),
+    }
+}
+
+fn reads_user_data(view: &Query) -> bool {
+    struct Search(bool);
+    impl Visitor for Search {
+        fn query(&mut self, query: &Query) {
+            if !self.0 {
+                query.walk_children(self);
+            }
+        }
+
+        fn relation(&mut self, relation: &RelationRef) {
+            self.0 = self.0 || is_user_data(relation);
+        }
+    }
+    let mut search = Search(false);
+    search.query(view);
+    search.0
+}

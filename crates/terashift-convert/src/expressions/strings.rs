@@ -1,0 +1,129 @@
+//! The string functions whose form depends on their arguments.
+
+use terashift_ir::{Call, Charset, DataType, Expr, ExprKind, TrimSide, Type};
+
+use super::collation::is_caseless;
+use super::forms::{call, constant_text, int, keyword, or_else, replace, support};
+use super::{Converter, Rewritten};
+
+/// Matches a character that Teradata's LATIN set lacks.
+const NOT_LATIN: &str = "[^\u{1}-\u{ff}€ŒœŠšŸŽž]";
+
+impl Converter<'_, '_> {
+    pub(super) fn length(&mut self, [value]: [Expr; 1]) -> Rewritten {
+        self.assume(&value, "if it is a CHAR, Teradata counts its padding");
+        Ok(call("LEN", [self.text(value)?]))
+    }
+
+    /// A CHAR stays one, so it needs no padding yet.
+    pub(super) fn change_case(&mut self, mut change: Box<Call>) -> Rewritten {
+        if !change.args[0].ty.data.is_text() {
+            replace(&mut change.args[0], |value| self.text(value))?;
+        }
+        Ok(ExprKind::Call(change).into())
+    }
+
+    pub(super) fn trim_set(&mut self, mut trim: Box<Call>) -> Rewritten {
+        let side = if trim.is("LTRIM") { TrimSide::Leading } else { TrimSide::Trailing };
+        if trim.args.len() == 1 {
+            return self.trim(side, None, trim.args[0].take());
+        }
+        replace(&mut trim.args[0], |value| self.text(value))?;
+        self.agree_on_case(&mut trim.args.iter_mut().collect::<Vec<_>>());
+        Ok(ExprKind::Call(trim).into())
+    }
+
+    pub(super) fn substring(&mut self, mut args: Vec<Expr>) -> Rewritten {
+        // With no length, the rest of a CHAR comes without its padding.
+        let is_trimmed = args.len() == 2 && matches!(args[0].ty.data, DataType::Char(_));
+        replace(&mut args[0], |value| match is_trimmed {
+            true => Ok(call("RTRIM", [value])),
+            false => self.text(value),
+        })?;
+        Ok(Expr::call("SUBSTRING", args))
+    }
+
+    pub(super) fn index(&mut self, [mut text, mut sought]: [Expr; 2]) -> Expr {
+        self.ignore_padding(&mut text, &sought);
+        self.compare_by_case_rule(&mut [&mut text, &mut sought], false);
+        call("STRPOS", [text, sought])
+    }
+
+    pub(super) fn instr(&mut self, [mut text, mut sought, start, occurrence]: [Expr; 4]) -> Expr {
+        let is_first = occurrence.as_integer() == Some(1);
+        if start.as_integer().is_some_and(i64::is_positive) {
+            self.ignore_padding(&mut text, &sought);
+        }
+        if !is_caseless(&sought) {
+            self.make_exact(&mut text);
+            self.make_exact(&mut sought);
+        }
+        if is_first && start.as_integer() == Some(1) {
+            return call("STRPOS", [text, sought]);
+        }
+        if !is_first && constant_text(&sought).is_none_or(can_overlap) {
+            self.review(
+                "function-differs",
+                "INSTR: Teradata also counts occurrences that overlap, as 'aa' does twice in 'aaa'",
+            );
+        }
+        support("instr", [text, sought, start, occurrence])
+    }
+
+    /// OREPLACE and OTRANSLATE match exactly, and take NULL for an empty string.
+    pub(super) fn substitute(&mut self, name: &str, mut args: [Expr; 3], ty: &Type) -> Expr {
+        let is_exact = !is_caseless(&args[1]);
+        if is_exact {
+            args.iter_mut().for_each(|arg| self.make_exact(arg));
+        }
+        let is_exact = is_exact || self.agree_on_case(&mut args.each_mut());
+        let [text, old, new] = args;
+        let result =
+            call(name, [text, or_else(old, Expr::string("")), or_else(new, Expr::string(""))]);
+        if is_exact { self.with_case_rule(result, ty) } else { result }
+    }
+
+    /// TRANSLATE and TRANSLATE_CHK. All of Redshift's text is Unicode.
+    pub(super) fn translate(
+        &mut self,
+        name: &str,
+        mut args: Vec<Expr>,
+        ty: &mut Type,
+    ) -> Rewritten {
+        let direction = args.get(1).and_then(keyword).unwrap_or_default().to_ascii_uppercase();
+        let (replaces_errors, text) = (args.len() > 2, args[0].take());
+        let may_fail = match direction.as_str() {
+            "LATIN_TO_UNICODE" => false,
+            "UNICODE_TO_LATIN" => text.ty.charset != Charset::Latin || !text.ty.data.is_text(),
+            _ => {
+                let why = format!("{name} between these character sets has no Redshift equivalent");
+                return Err(self
+                    .manual("no-equivalent", why)
+                    .with_remedy("Translate the data when it is exported."));
+            }
+        };
+        let not_latin = Expr::string(NOT_LATIN);
+        Ok(match name {
+            "TRANSLATE_CHK" if may_fail => call("REGEXP_INSTR", [text, not_latin]),
+            "TRANSLATE_CHK" => redshift!("0 * LEN(:text)", text),
+            _ if may_fail && replaces_errors => {
+                call("REGEXP_REPLACE", [text, not_latin, call("CHR", [int(26)])])
+            }
+            _ => {
+                ty.data = text.ty.data;
+                text
+            }
+        })
+    }
+
+    /// Padding cannot hold a match that ends in another character.
+    fn ignore_padding(&self, text: &mut Expr, sought: &Expr) {
+        if constant_text(sought).is_some_and(|sought| !sought.ends_with(' ')) {
+            self.drop_padding(text);
+        }
+    }
+}
+
+fn can_overlap(text: &str) -> bool {
+    text.char_indices().skip(1).any(|(at, _)| text.starts_with(&text[at..]))
+}
