@@ -46,6 +46,9 @@ pub struct TableTuning {
     /// Each distribution that was ruled out, with the reason.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub ruled_out: Vec<String>,
+    /// The VARCHARs that were narrowed.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub narrowed: Vec<Text>,
     /// The evidence that would make the choice surer.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub missing: Vec<String>,

@@ -1,14 +1,17 @@
 //! All that was decided for one table, with the reasons.
 
 use itertools::Itertools;
+use rayon::prelude::*;
 use rustc_hash::FxHashMap;
+use terashift_convert::redshift_column_name;
 use terashift_ir::{
-    ColumnOrigin, Distribution, Encoding, Name, RedshiftTable, RedshiftType, TableContents,
+    ColumnOrigin, Distribution, Encoding, Name, ObjectId, RedshiftTable, RedshiftType, TableContents,
     TableDesign,
 };
 
 use crate::distribution::Placement;
 use crate::model::Layout;
+use crate::pins::TablePins;
 use crate::schema::Profile;
 use crate::settings::{Pin, SortType};
 use crate::words::{list, number};
@@ -16,28 +19,43 @@ use crate::{Facts, columns, sorting};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Decision {
+    /// In Redshift's names for the columns, like `mechanical`.
     pub design: TableDesign,
     pub mechanical: TableDesign,
     /// Short sentences. None where there was no evidence, and the mechanical design stands.
     pub reasons: Vec<String>,
     encodings: Vec<(Name, Encoding)>,
-    widths: Vec<(Name, u32)>,
+    pub(crate) widths: Vec<(Name, u32)>,
 }
 
-/// Where a table's pin comes from.
-#[derive(Clone, Copy, Default)]
-pub(crate) struct Pinned<'a> {
-    pub configured: Option<&'a Pin>,
-    /// The configured pin over the frozen one.
-    pub all: Option<&'a Pin>,
+/// By object id.
+pub struct Decisions(Vec<Option<Decision>>);
+
+impl Decisions {
+    /// `pins` holds the `configured` ones over the frozen ones.
+    pub(crate) fn new(placement: &Placement, configured: &TablePins, pins: &TablePins, facts: &Facts) -> Decisions {
+        let open = Pin::default();
+        let decide = |id| {
+            let [configured, pin] = [configured, pins].map(|pins| pins.get(&id).unwrap_or(&open));
+            Decision::of(facts.schema.get(id)?, configured, pin, placement, facts)
+        };
+        Decisions((0..facts.schema.object_count() as u32).into_par_iter().map(ObjectId).map(decide).collect())
+    }
+
+    /// `None` for a table whose mechanical form stands as it is, and for any other object.
+    pub fn get(&self, table: ObjectId) -> Option<&Decision> {
+        self.0.get(table.0 as usize)?.as_ref()
+    }
+
+    pub(crate) fn design<'a>(&'a self, table: &'a Profile) -> &'a TableDesign {
+        self.get(table.id).map_or(&table.mechanical, |decision| &decision.design)
+    }
 }
 
 impl Decision {
     /// `table` may stand for an earlier version of the table, and what it lacks is skipped.
     pub fn apply(&self, table: &mut RedshiftTable) {
-        let encodings: FxHashMap<_, _> =
-            self.encodings.iter().map(|(name, to)| (name, *to)).collect();
-        let widths: FxHashMap<_, _> = self.widths.iter().map(|(name, to)| (name, *to)).collect();
+        let (encodings, widths) = (by_redshift_name(&self.encodings), by_redshift_name(&self.widths));
         terashift_convert::set_design(table, self.design.clone());
         if let TableContents::Columns(columns) = &mut table.contents {
             for column in columns {
@@ -57,14 +75,7 @@ impl Decision {
     }
 
     /// `None` where it would change nothing and has nothing to say.
-    pub(crate) fn of(
-        table: &Profile,
-        pinned: Pinned,
-        placement: &Placement,
-        facts: &Facts,
-    ) -> Option<Decision> {
-        let open = Pin::default();
-        let (pin, configured) = (pinned.all.unwrap_or(&open), pinned.configured.unwrap_or(&open));
+    fn of(table: &Profile, configured: &Pin, pin: &Pin, placement: &Placement, facts: &Facts) -> Option<Decision> {
         let source =
             |is_configured| if is_configured { "pinned in the configuration" } else { "frozen" };
         let distribution = placement.choice(table.id).distribution.clone();
@@ -94,20 +105,20 @@ impl Decision {
             None if facts.settings.narrow_varchars => columns::widths(table),
             None => Vec::new(),
         };
-        if !widths.is_empty() && pin.widths.is_none() {
+        if !widths.is_empty() {
             let narrowed = list(widths.iter().map(|(name, _)| name), 3);
             reasons.push(format!(
-                "Narrowed {narrowed} to what the inventory shows; a longer value will be refused."
+                "Narrowed {narrowed} to the values that it holds; a longer value will be refused."
             ));
         }
         let decision = Decision {
-            design: TableDesign {
+            design: in_redshift_names(&TableDesign {
                 distribution,
                 interleaved: pin.sort_type == Some(SortType::Interleaved) && !sort_key.is_empty(),
                 sort_key,
                 skips_backup: pin.backup == Some(false),
-            },
-            mechanical: table.mechanical.clone(),
+            }),
+            mechanical: in_redshift_names(&table.mechanical),
             reasons,
             encodings: pin.encode.as_ref().map_or_else(|| columns::encodings(table), named),
             widths,
@@ -117,6 +128,21 @@ impl Decision {
             && decision.widths.is_empty();
         (!is_idle || decision.design != decision.mechanical).then_some(decision)
     }
+}
+
+fn in_redshift_names(design: &TableDesign) -> TableDesign {
+    TableDesign {
+        distribution: match &design.distribution {
+            Distribution::Key(column) => Distribution::Key(redshift_column_name(column)),
+            style => style.clone(),
+        },
+        sort_key: design.sort_key.iter().map(redshift_column_name).collect(),
+        ..*design
+    }
+}
+
+fn by_redshift_name<T: Copy>(columns: &[(Name, T)]) -> FxHashMap<Name, T> {
+    columns.iter().map(|(name, value)| (redshift_column_name(name), *value)).collect()
 }
 
 fn named<T: Copy>(by_column: &std::collections::BTreeMap<String, T>) -> Vec<(Name, T)> {

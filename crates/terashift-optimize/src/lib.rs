@@ -9,6 +9,7 @@
 //! It changes where rows live and how they are stored, never what a query returns. It reads and
 //! writes no files.
 
+mod advice;
 mod candidates;
 mod columns;
 mod decision;
@@ -23,30 +24,30 @@ mod settings;
 mod skew;
 mod solver;
 mod sorting;
+pub mod trial;
 mod usage;
 pub mod words;
 
-use rayon::prelude::*;
-use terashift_bind::{Catalog, Script};
-use terashift_ir::ObjectId;
+use terashift_bind::{Catalog, Script, Site};
 use terashift_ir::tuning::Tuning;
 use terashift_teradata::ParseOptions;
 
-pub use crate::decision::Decision;
-use crate::decision::Pinned;
+pub use crate::decision::{Decision, Decisions};
 use crate::distribution::Placement;
 use crate::evidence::Evidence;
 pub use crate::inventory::*;
-use crate::pins::TablePins;
 use crate::schema::Schema;
 pub use crate::settings::{Cluster, Columns, Pin, PinError, Pins, Settings, SortType};
 use crate::solver::Demand;
+use crate::trial::Trial;
 use crate::usage::Uses;
 
 pub struct Input<'a> {
     pub catalog: &'a Catalog,
     /// Bound, in the order that the catalog was built from.
     pub scripts: &'a [Script],
+    /// Says where a statement is, such as `jobs/load.bteq:12`.
+    pub locate: &'a (dyn Fn(Site) -> String + Sync),
     pub inventory: &'a Inventory,
     /// For the logged queries, like `options`.
     pub parse_options: &'a ParseOptions,
@@ -59,9 +60,10 @@ pub struct Input<'a> {
 }
 
 pub struct Optimized {
-    /// By object id.
-    decisions: Vec<Option<Decision>>,
+    pub decisions: Decisions,
     pub tuning: Tuning,
+    /// Absent without a query whose tables all have known sizes.
+    pub trial: Option<Trial>,
 }
 
 /// What every choice is made from.
@@ -89,33 +91,23 @@ pub fn optimize(input: &Input) -> Result<Optimized, PinError> {
         pins.insert(*id, pin.clone().over(&frozen));
     }
     let placement = Placement::solve(&facts, &pins);
-    let decisions = decide(&placement, &facts, &configured, &pins);
+    let decisions = Decisions::new(&placement, &configured, &pins, &facts);
+
+    let mut advice = Vec::new();
+    if !input.frozen.is_empty() {
+        let thawed = Placement::solve(&facts, &configured);
+        let better = Decisions::new(&thawed, &configured, &configured, &facts);
+        advice.extend(advice::better_designs(&decisions, &better, &pins, input, &schema));
+    }
+    advice.extend(advice::on_workload(&evidence, input, &facts));
+    advice.extend(advice::on_tables(&decisions, input, &facts));
     let tuning = Tuning {
         logged_queries: input.inventory.queries().len(),
         unused_queries: evidence.unused_queries,
-        ..report::tuning(&placement, &facts)
+        advice,
+        ..report::tuning(&placement, &decisions, &facts)
     };
-    Ok(Optimized { decisions, tuning })
-}
-
-fn decide(
-    placement: &Placement,
-    facts: &Facts,
-    configured: &TablePins,
-    pins: &TablePins,
-) -> Vec<Option<Decision>> {
-    let decide = |id| {
-        let pinned = Pinned { configured: configured.get(&id), all: pins.get(&id) };
-        Decision::of(facts.schema.get(id)?, pinned, placement, facts)
-    };
-    (0..facts.schema.object_count() as u32).into_par_iter().map(ObjectId).map(decide).collect()
-}
-
-impl Optimized {
-    /// `None` for a table whose mechanical form stands as it is, and for any other object.
-    pub fn decision(&self, table: ObjectId) -> Option<&Decision> {
-        self.decisions.get(table.0 as usize)?.as_ref()
-    }
+    Ok(Optimized { decisions, tuning, trial: Trial::new(&evidence, input, &facts) })
 }
 
 impl<'a> Facts<'a> {

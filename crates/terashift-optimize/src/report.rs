@@ -4,10 +4,12 @@ use std::collections::BTreeMap;
 
 use itertools::Itertools;
 use rayon::prelude::*;
+use terashift_convert::redshift_column_name;
 use terashift_ir::tuning::{BeforeAndAfter, JoinEdge, JoinEnd, RunnerUp, TableTuning, Tuning};
 use terashift_ir::{ColumnOrigin, ObjectId};
 
 use crate::candidates::layout;
+use crate::decision::Decisions;
 use crate::distribution::Placement;
 use crate::model::{Estimator, Layout, Step, members};
 use crate::schema::Profile;
@@ -21,7 +23,7 @@ struct Traffic {
     joins: BTreeMap<(ColumnOrigin, ColumnOrigin), (f64, f64)>,
 }
 
-pub(crate) fn tuning(placement: &Placement, facts: &Facts) -> Tuning {
+pub(crate) fn tuning(placement: &Placement, decisions: &Decisions, facts: &Facts) -> Tuning {
     let mut mechanical = vec![Layout::Scattered; facts.schema.object_count()];
     for table in facts.schema.tables() {
         mechanical[table.id.0 as usize] = layout(&table.mechanical.distribution, table);
@@ -36,7 +38,7 @@ pub(crate) fn tuning(placement: &Placement, facts: &Facts) -> Tuning {
     let is_known = |table: &&Profile| {
         table.is_sized
             || facts.uses[table.id].reads > 0.0
-            || !placement.of(table.id).ruled_out.is_empty()
+            || decisions.get(table.id).is_some()
     };
     let known = facts.schema.tables().filter(is_known).collect_vec();
     Tuning {
@@ -46,7 +48,7 @@ pub(crate) fn tuning(placement: &Placement, facts: &Facts) -> Tuning {
             sized().map(|table| table.bytes * copies(table.id)).sum(),
         ),
         is_exact: placement.solution.is_exact,
-        tables: known.par_iter().map(|table| table_tuning(table, placement, facts)).collect(),
+        tables: known.par_iter().map(|table| table_tuning(table, placement, decisions, facts)).collect(),
         joins: join_graph(&before, &after, facts),
         ..Tuning::default()
     }
@@ -99,11 +101,12 @@ fn join_graph(before: &Traffic, after: &Traffic, facts: &Facts) -> Vec<JoinEdge>
     edges.sorted_by_key(|edge| std::cmp::Reverse(edge.bytes_moved.mechanical)).collect()
 }
 
-fn table_tuning(table: &Profile, placement: &Placement, facts: &Facts) -> TableTuning {
+fn table_tuning(table: &Profile, placement: &Placement, decisions: &Decisions, facts: &Facts) -> TableTuning {
     let runner_up = placement.runner_up(table.id, facts).map(|(choice, extra)| RunnerUp {
         distribution: words::distribution(&choice.distribution),
         extra_bytes: extra as i64,
     });
+    let widths = decisions.get(table.id).into_iter().flat_map(|decision| &decision.widths);
     TableTuning {
         object: table.id.0,
         rows: table.is_sized.then_some(table.rows as u64),
@@ -114,6 +117,7 @@ fn table_tuning(table: &Profile, placement: &Placement, facts: &Facts) -> TableT
             facts,
         ) as u64,
         runner_up,
+        narrowed: widths.map(|(name, _)| redshift_column_name(name).text).collect(),
         ruled_out: placement.of(table.id).ruled_out.clone(),
         missing: missing_evidence(table, placement, facts),
     }

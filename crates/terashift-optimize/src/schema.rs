@@ -3,7 +3,7 @@
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 use terashift_bind::Catalog;
-use terashift_convert::{can_be_key, redshift_type, table_design};
+use terashift_convert::{can_be_key, redshift_column_name, redshift_type, table_design};
 use terashift_ir::{
     ColumnOrigin, DataType, Lifetime, Name, ObjectId, ObjectName, PrimaryIndex, RedshiftType,
     Table, TableDesign,
@@ -152,8 +152,10 @@ impl<'a> Profile<'a> {
         0..self.table.columns.len() as u32
     }
 
+    /// By Teradata's name for the column, or by Redshift's where they differ.
     pub fn position(&self, name: &Name) -> Option<u32> {
-        self.table.columns.iter().position(|column| column.name == *name).map(|at| at as u32)
+        let own = self.positions().find(|&column| self.column_name(column) == name);
+        own.or_else(|| self.positions().find(|&column| redshift_column_name(self.column_name(column)) == *name))
     }
 
     pub fn column_name(&self, column: u32) -> &'a Name {
@@ -162,7 +164,7 @@ impl<'a> Profile<'a> {
 
     /// A column's name as the table writes it.
     pub fn spelling(&self, name: &Name) -> Name {
-        self.table.column(name).map_or(name, |column| &column.name).clone()
+        self.position(name).map_or(name, |column| self.column_name(column)).clone()
     }
 
     pub fn data_type(&self, column: u32) -> DataType {
@@ -208,7 +210,7 @@ impl<'a> Profile<'a> {
     }
 }
 
-const TEXT_OVERHEAD: f64 = 4.0;
+pub(crate) const TEXT_OVERHEAD: f64 = 4.0;
 
 /// Text is taken to fill the first 16 characters of a VARCHAR, and half of the rest up to a point.
 pub(crate) fn typical_width(ty: DataType) -> f64 {

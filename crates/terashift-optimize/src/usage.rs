@@ -27,7 +27,7 @@ pub(crate) struct TableUse {
     pub reads: f64,
     pub bytes_scanned: f64,
     pub logged_writes: f64,
-    pub logged_row_writes: f64,
+    pub row_writes: f64,
     pub bytes_written: f64,
     pub filters: Vec<FilterUse>,
     /// Indexes into [`Uses::meetings`], in order.
@@ -116,7 +116,7 @@ impl Uses {
         let runs = usage.logged_runs + (usage.runs - usage.logged_runs) * UNLOGGED_WRITE_RUNS;
         table.bytes_written += runs * bytes;
         table.logged_writes += usage.logged_runs;
-        table.logged_row_writes += if write.rows <= 1 { usage.logged_runs } else { 0.0 };
+        table.row_writes += if write.rows <= 1 && profile.rows > 1.0 { usage.runs } else { 0.0 };
     }
 }
 

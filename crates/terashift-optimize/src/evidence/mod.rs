@@ -9,11 +9,13 @@ mod tracer;
 mod values;
 
 use indexmap::IndexMap;
+use itertools::Itertools;
 use rayon::prelude::*;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 use terashift_bind::{Script, Site};
 use terashift_ir::{Name, ObjectId, RelationKind};
 
+pub(crate) use self::tracer::is_grouped;
 use self::statements::{Observation, Observations};
 use crate::Input;
 use crate::inventory::LoggedQuery;
@@ -75,7 +77,7 @@ impl Evidence {
             let mut seen = Observations::new(schema);
             for (index, query) in (chunk * QUERIES_A_TASK..).zip(queries) {
                 if query.runs() > 0 {
-                    seen.logged(index, &bind_logged(query, input).statements);
+                    seen.logged(index, &bound(parse_logged(query, input), input).statements);
                 }
             }
             seen
@@ -108,6 +110,16 @@ impl Evidence {
         evidence
     }
 
+    /// The patterns, with those that scan most in all first.
+    pub fn heaviest(&self, schema: &Schema) -> impl Iterator<Item = (&Pattern, &Usage)> {
+        let weighed = self.patterns.iter().map(|(pattern, usage)| {
+            let mut bytes = 0.0;
+            pattern.block.for_each_scan(|scan| bytes += schema[scan.table].rows * f64::from(scan.width));
+            (bytes * usage.runs, (pattern, usage))
+        });
+        weighed.sorted_by(|a, b| b.0.total_cmp(&a.0)).map(|(_, entry)| entry)
+    }
+
     /// The patterns that join or group.
     pub fn demands(&self) -> Vec<Demand<'_>> {
         let moves_data = |block: &Block| {
@@ -128,11 +140,14 @@ impl Evidence {
     }
 }
 
-pub(crate) fn bind_logged(query: &LoggedQuery, input: &Input) -> Script {
-    let mut script = Script {
+pub(crate) fn parse_logged(query: &LoggedQuery, input: &Input) -> Script {
+    Script {
         statements: terashift_teradata::parse_script(&query.sql, input.parse_options),
         default_database: query.default_database.as_deref().map(|name| Name::new(name.trim())),
-    };
+    }
+}
+
+pub(crate) fn bound(mut script: Script, input: &Input) -> Script {
     input.catalog.bind_script(&mut script, None, &input.options.for_binder());
     script
 }

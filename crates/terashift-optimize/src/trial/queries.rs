@@ -1,0 +1,163 @@
+//! Picks the workload's heaviest queries, converts them, and notes the values that they look for.
+
+use std::collections::BTreeMap;
+
+use rustc_hash::FxHashSet;
+use terashift_bind::Script;
+use terashift_ir::{
+    Binding, Children, ColumnOrigin, Comparison, DataType, Expr, ExprKind, InsertSource, Lifetime,
+    LikePattern, ObjectName, Query, QueryBody, RelationKind, RelationRef, Select, SelectItem, Span,
+    Statement, StatementKind, TableRef, ValueSet, Visitor,
+};
+
+use super::TrialQuery;
+use crate::Input;
+use crate::evidence::constants::{Point, point};
+use crate::evidence::{Evidence, Place, bound, parse_logged};
+use crate::model::Block;
+use crate::schema::Schema;
+
+const MAX_QUERIES: usize = 100;
+const MAX_EXAMINED: usize = 300;
+const MAX_SOUGHT: usize = 64;
+/// Their results depend on the order in which rows arrive, or on chance.
+const UNREPEATABLE: [&str; 9] =
+    ["ROW_NUMBER", "LAG", "LEAD", "FIRST_VALUE", "LAST_VALUE", "RANDOM", "CSUM", "CURRENT_TIMESTAMP", "CURRENT_TIME"];
+
+#[derive(Default)]
+pub(super) struct Chosen<'e> {
+    pub queries: Vec<TrialQuery>,
+    pub blocks: Vec<&'e Block>,
+    pub support: Vec<&'static str>,
+    /// Every column that the queries or their views name.
+    pub columns: BTreeMap<ColumnOrigin, Mentions>,
+}
+
+#[derive(Default)]
+pub(super) struct Mentions {
+    pub texts: Vec<String>,
+    /// Each with whether it is compared for equality.
+    pub points: Vec<(Point, bool)>,
+}
+
+pub(super) fn choose<'e>(evidence: &'e Evidence, input: &Input, schema: &Schema) -> Chosen<'e> {
+    let mut chosen = Chosen::default();
+    let sized = evidence.heaviest(schema).filter(|(pattern, _)| {
+        let tables = pattern.block.tables();
+        !tables.is_empty() && tables.iter().all(|&table| schema[table].is_sized)
+    });
+    for (pattern, usage) in sized.take(MAX_EXAMINED) {
+        let Some(query) = query_at(usage.example, input) else { continue };
+        let mut reading = Reading { columns: &mut chosen.columns, views: FxHashSet::default(), is_repeatable: true, can_run: true };
+        reading.query(&query);
+        let Reading { is_repeatable, can_run: true, .. } = reading else { continue };
+        let statement = StatementKind::Query(Box::new(query)).into();
+        let Some(converted) = terashift_convert::convert_script(vec![statement], input.options).pop() else { continue };
+        if let (true, [statement]) = (converted.status().is_converted(), &converted.output[..])
+            && let Ok(sql) = terashift_redshift::print_statement(statement)
+        {
+            let source = usage.example.describe(input);
+            chosen.queries.push(TrialQuery { source, sql, runs: usage.runs as u64, is_repeatable });
+            chosen.blocks.push(&pattern.block);
+            chosen.support.extend(converted.support);
+        }
+        if chosen.queries.len() == MAX_QUERIES {
+            break;
+        }
+    }
+    chosen
+}
+
+/// The bound query, if the place holds just one that stands on its own.
+fn query_at(place: Place, input: &Input) -> Option<Query> {
+    let only = |script: Script| <[Statement; 1]>::try_from(script.statements).ok().map(|[statement]| statement);
+    let statement = match place {
+        Place::Statement(site) => input.scripts[site.script as usize].statements[site.statement as usize].clone(),
+        Place::Logged(index) => only(bound(parse_logged(&input.inventory.queries()[index], input), input))?,
+        Place::Object(view) => {
+            let name = input.catalog.relation(view)?.name.clone();
+            let select = Select {
+                items: vec![SelectItem::new(Expr::new(ExprKind::Star(None), Span::NONE), None)],
+                from: vec![TableRef::from(RelationRef::new(name, Span::NONE))],
+                ..Select::default()
+            };
+            let query = Query { body: QueryBody::Select(Box::new(select)), ..Query::default() };
+            let statements = vec![StatementKind::Query(Box::new(query)).into()];
+            only(bound(Script { statements, default_database: None }, input))?
+        }
+    };
+    match statement.kind {
+        _ if !terashift_ir::Status::of(&statement.findings).is_converted() => None,
+        StatementKind::Query(query) => Some(*query),
+        StatementKind::Insert(insert) => match insert.source {
+            InsertSource::Query(query) => Some(*query),
+            InsertSource::Values(_) | InsertSource::DefaultValues => None,
+        },
+        _ => None,
+    }
+}
+
+struct Reading<'c> {
+    columns: &'c mut BTreeMap<ColumnOrigin, Mentions>,
+    views: FxHashSet<ObjectName>,
+    is_repeatable: bool,
+    can_run: bool,
+}
+
+impl Reading<'_> {
+    fn mentions(&mut self, expr: &Expr) -> Option<&mut Mentions> {
+        let Binding::Source { origin, .. } = expr.as_column()?.binding else { return None };
+        Some(self.columns.entry(origin?).or_default())
+    }
+
+    fn compared<'x>(&mut self, operand: &Expr, values: impl IntoIterator<Item = &'x Expr>, is_equality: bool) {
+        let ty = operand.ty.data;
+        let Some(mentions) = self.mentions(operand) else { return };
+        for value in values.into_iter().take(MAX_SOUGHT) {
+            mentions.points.extend(point(value, ty).map(|point| (point, is_equality)));
+            mentions.texts.extend(value.as_string().filter(|_| ty.is_text()).map(str::to_owned));
+        }
+    }
+}
+
+impl Visitor for Reading<'_> {
+    fn select(&mut self, select: &Select) {
+        self.is_repeatable &= select.top.is_none() && select.sample.is_none();
+        select.walk_children(self);
+    }
+
+    fn relation(&mut self, reference: &RelationRef) {
+        match reference.relation.as_ref().map(|relation| &relation.kind) {
+            Some(RelationKind::View { query, .. }) if self.views.insert(reference.name.clone()) => self.query(query),
+            Some(RelationKind::Table(table)) => self.can_run &= table.lifetime == Lifetime::Permanent,
+            Some(_) => {}
+            None => self.can_run = false,
+        }
+    }
+
+    fn expr(&mut self, expr: &Expr) {
+        match &expr.kind {
+            ExprKind::Column(_) => _ = self.mentions(expr),
+            ExprKind::Variable(_) | ExprKind::Placeholder(_) => self.can_run = false,
+            ExprKind::Compare { op, left, right } => {
+                self.compared(left, [&**right], *op == Comparison::Equal);
+                self.compared(right, [&**left], *op == Comparison::Equal);
+            }
+            ExprKind::Between { operand, low, high, .. } => self.compared(operand, [&**low, high], false),
+            ExprKind::In { operand, values: ValueSet::List(values), .. } => self.compared(operand, values, true),
+            ExprKind::Like(like) => {
+                if let LikePattern::One(pattern) = &like.pattern {
+                    let example = pattern.as_string().map(|pattern| Expr::string(pattern.replace('%', "")));
+                    self.compared(&like.operand, &example, true);
+                }
+            }
+            ExprKind::Call(call) => {
+                let has_frame = call.window.as_ref().is_some_and(|window| window.frame.is_some());
+                let is_inexact = expr.ty.data == DataType::Float;
+                self.is_repeatable &= !has_frame && !is_inexact && !UNREPEATABLE.iter().any(|name| call.is(name));
+            }
+            _ => {}
+        }
+        expr.walk_children(self);
+    }
+}
