@@ -5,8 +5,8 @@ use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 use terashift_convert::redshift_column_name;
 use terashift_ir::{
-    ColumnOrigin, Distribution, Encoding, Name, ObjectId, RedshiftTable, RedshiftType, TableContents,
-    TableDesign,
+    ColumnOrigin, Distribution, Encoding, Name, ObjectId, RedshiftTable, RedshiftType,
+    TableContents, TableDesign,
 };
 
 use crate::distribution::Placement;
@@ -33,13 +33,24 @@ pub struct Decisions(Vec<Option<Decision>>);
 
 impl Decisions {
     /// `pins` holds the `configured` ones over the frozen ones.
-    pub(crate) fn new(placement: &Placement, configured: &TablePins, pins: &TablePins, facts: &Facts) -> Decisions {
+    pub(crate) fn new(
+        placement: &Placement,
+        configured: &TablePins,
+        pins: &TablePins,
+        facts: &Facts,
+    ) -> Decisions {
         let open = Pin::default();
         let decide = |id| {
             let [configured, pin] = [configured, pins].map(|pins| pins.get(&id).unwrap_or(&open));
             Decision::of(facts.schema.get(id)?, configured, pin, placement, facts)
         };
-        Decisions((0..facts.schema.object_count() as u32).into_par_iter().map(ObjectId).map(decide).collect())
+        Decisions(
+            (0..facts.schema.object_count() as u32)
+                .into_par_iter()
+                .map(ObjectId)
+                .map(decide)
+                .collect(),
+        )
     }
 
     /// `None` for a table whose mechanical form stands as it is, and for any other object.
@@ -55,7 +66,8 @@ impl Decisions {
 impl Decision {
     /// `table` may stand for an earlier version of the table, and what it lacks is skipped.
     pub fn apply(&self, table: &mut RedshiftTable) {
-        let (encodings, widths) = (by_redshift_name(&self.encodings), by_redshift_name(&self.widths));
+        let (encodings, widths) =
+            (by_redshift_name(&self.encodings), by_redshift_name(&self.widths));
         terashift_convert::set_design(table, self.design.clone());
         if let TableContents::Columns(columns) = &mut table.contents {
             for column in columns {
@@ -75,7 +87,13 @@ impl Decision {
     }
 
     /// `None` where it would change nothing and has nothing to say.
-    fn of(table: &Profile, configured: &Pin, pin: &Pin, placement: &Placement, facts: &Facts) -> Option<Decision> {
+    fn of(
+        table: &Profile,
+        configured: &Pin,
+        pin: &Pin,
+        placement: &Placement,
+        facts: &Facts,
+    ) -> Option<Decision> {
         let source =
             |is_configured| if is_configured { "pinned in the configuration" } else { "frozen" };
         let distribution = placement.choice(table.id).distribution.clone();

@@ -37,7 +37,7 @@ use crate::distribution::Placement;
 use crate::evidence::Evidence;
 pub use crate::inventory::*;
 use crate::schema::Schema;
-pub use crate::settings::{Cluster, Columns, Pin, PinError, Pins, Settings, SortType};
+pub use crate::settings::{Cluster, Columns, Pin, PinError, Pins, Settings, SortType, patterns};
 use crate::solver::Demand;
 use crate::trial::Trial;
 use crate::usage::Uses;

@@ -36,9 +36,7 @@ pub(crate) fn tuning(placement: &Placement, decisions: &Decisions, facts: &Facts
     let copies =
         |id| if chosen(id) == Layout::Everywhere { facts.cluster.nodes as f64 } else { 1.0 };
     let is_known = |table: &&Profile| {
-        table.is_sized
-            || facts.uses[table.id].reads > 0.0
-            || decisions.get(table.id).is_some()
+        table.is_sized || facts.uses[table.id].reads > 0.0 || decisions.get(table.id).is_some()
     };
     let known = facts.schema.tables().filter(is_known).collect_vec();
     Tuning {
@@ -48,7 +46,10 @@ pub(crate) fn tuning(placement: &Placement, decisions: &Decisions, facts: &Facts
             sized().map(|table| table.bytes * copies(table.id)).sum(),
         ),
         is_exact: placement.solution.is_exact,
-        tables: known.par_iter().map(|table| table_tuning(table, placement, decisions, facts)).collect(),
+        tables: known
+            .par_iter()
+            .map(|table| table_tuning(table, placement, decisions, facts))
+            .collect(),
         joins: join_graph(&before, &after, facts),
         ..Tuning::default()
     }
@@ -101,7 +102,12 @@ fn join_graph(before: &Traffic, after: &Traffic, facts: &Facts) -> Vec<JoinEdge>
     edges.sorted_by_key(|edge| std::cmp::Reverse(edge.bytes_moved.mechanical)).collect()
 }
 
-fn table_tuning(table: &Profile, placement: &Placement, decisions: &Decisions, facts: &Facts) -> TableTuning {
+fn table_tuning(
+    table: &Profile,
+    placement: &Placement,
+    decisions: &Decisions,
+    facts: &Facts,
+) -> TableTuning {
     let runner_up = placement.runner_up(table.id, facts).map(|(choice, extra)| RunnerUp {
         distribution: words::distribution(&choice.distribution),
         extra_bytes: extra as i64,

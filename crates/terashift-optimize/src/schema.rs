@@ -155,7 +155,9 @@ impl<'a> Profile<'a> {
     /// By Teradata's name for the column, or by Redshift's where they differ.
     pub fn position(&self, name: &Name) -> Option<u32> {
         let own = self.positions().find(|&column| self.column_name(column) == name);
-        own.or_else(|| self.positions().find(|&column| redshift_column_name(self.column_name(column)) == *name))
+        own.or_else(|| {
+            self.positions().find(|&column| redshift_column_name(self.column_name(column)) == *name)
+        })
     }
 
     pub fn column_name(&self, column: u32) -> &'a Name {

@@ -126,7 +126,7 @@ pub(crate) fn is_pattern(key: &str) -> bool {
 }
 
 /// Matches names against keys in which `*` stands for any text.
-pub(crate) fn patterns<'k>(keys: impl Iterator<Item = &'k str>) -> Result<GlobSet, PinError> {
+pub fn patterns<'k>(keys: impl Iterator<Item = &'k str>) -> Result<GlobSet, PinError> {
     let refusal = |key: &str, error: globset::Error| PinError {
         table: key.to_owned(),
         message: error.kind().to_string(),

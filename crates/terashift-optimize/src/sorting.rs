@@ -18,8 +18,10 @@ const LOOKUP_WORTH: f64 = 0.75;
 /// Loads arrive in the order of the partitioning, so a table sorted by it seldom needs a vacuum.
 const PARTITION_WORTH: f64 = 1.5;
 /// A column follows the first only if it is worth this share of it.
-const MIN_SHARE_OF_FIRST: f64 = 0.1;
-/// Filters on a column with fewer values say little about a table that has no partitioning either.
+const MIN_SHARE_OF_FIRST: f64 = 0.2;
+/// A table with fewer rows fits in about a block a column, so there is nothing to skip.
+const MIN_ROWS: f64 = 100_000.0;
+/// A column with no more values than this is a flag.
 const FEW_VALUES: f64 = 3.0;
 
 /// The key with its reason, or `None` where nothing speaks for or against the mechanical one.
@@ -28,6 +30,9 @@ pub(crate) fn sort_key(
     placement: &Placement,
     facts: &Facts,
 ) -> Option<(Vec<Name>, String)> {
+    if table.rows < MIN_ROWS {
+        return None;
+    }
     let partitioning = &table.mechanical.sort_key;
     let worth = |filter: &FilterUse| {
         let ranges = filter.range_runs / filter.runs;

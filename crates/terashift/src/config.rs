@@ -29,6 +29,8 @@ pub struct Config {
     default_database: BTreeMap<String, String>,
     pub(crate) placeholders: Placeholders,
     pub(crate) cluster: Cluster,
+    pub(crate) optimize: terashift_optimize::Settings,
+    pub(crate) tables: terashift_optimize::Pins,
     functions: terashift_convert::Functions,
     schemas: Patterns<String>,
     types: Patterns<RedshiftType>,
@@ -54,6 +56,8 @@ pub(crate) struct Placeholders {
 pub(crate) struct Cluster {
     node_type: NodeType,
     nodes: NonZeroU16,
+    /// A Serverless workgroup's base capacity, which takes the place of the other two.
+    serverless_rpus: Option<NonZeroU16>,
 }
 
 #[derive(Clone, Copy, Debug, Deserialize)]
@@ -124,6 +128,8 @@ impl Default for Config {
             default_database: BTreeMap::new(),
             placeholders: Placeholders::default(),
             cluster: Cluster::default(),
+            optimize: Default::default(),
+            tables: Default::default(),
             functions: Default::default(),
             schemas: Patterns::default(),
             types: Patterns::default(),
@@ -137,12 +143,14 @@ impl Default for Config {
 }
 
 impl Cluster {
+    /// Serverless does not publish its shape, so it is taken as ra3.4xlarge nodes with as much
+    /// memory: a node has 96 GB, and an RPU 16.
     pub fn nodes(self) -> usize {
-        self.nodes.get().into()
+        self.serverless_rpus.map_or(self.nodes.get(), |rpus| rpus.get().div_ceil(6)).into()
     }
 
     pub fn slices_per_node(self) -> usize {
-        match self.node_type {
+        match self.serverless_rpus.map_or(self.node_type, |_| NodeType::FourXLarge) {
             NodeType::Large | NodeType::XlPlus => 2,
             NodeType::FourXLarge => 4,
             NodeType::SixteenXLarge => 16,
@@ -152,7 +160,11 @@ impl Cluster {
 
 impl Default for Cluster {
     fn default() -> Cluster {
-        Cluster { node_type: NodeType::FourXLarge, nodes: const { NonZeroU16::new(4).unwrap() } }
+        Cluster {
+            node_type: NodeType::FourXLarge,
+            nodes: const { NonZeroU16::new(4).unwrap() },
+            serverless_rpus: None,
+        }
     }
 }
 

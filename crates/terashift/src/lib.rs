@@ -28,6 +28,7 @@ mod text;
 mod threads;
 #[cfg(feature = "engine")]
 mod validation;
+pub mod tuning;
 
 pub use terashift_review::{Manifest, Summary};
 

@@ -2,6 +2,9 @@
 
 use std::path::{Path, PathBuf};
 
+use terashift_optimize::Inventory;
+
+use crate::tuning::{FROZEN_FILE, Frozen};
 use crate::{Config, Error, Result, text};
 
 const INVENTORY_FILE: &str = "inventory.json";
@@ -23,6 +26,9 @@ pub struct Request {
 pub struct Project {
     pub(crate) request: Request,
     pub(crate) config: Config,
+    pub(crate) config_file: Option<SettingsFile>,
+    pub(crate) inventory: Inventory,
+    pub(crate) frozen: Frozen,
     pub(crate) config_hash: Option<String>,
     pub(crate) inventory_hash: Option<String>,
 }
@@ -32,10 +38,15 @@ impl Project {
         let config_file = request.read(&request.config, Config::FILE_NAME)?;
         let inventory_file = request.read(&request.inventory, INVENTORY_FILE)?;
         let config = config_file.as_ref().map(|file| Config::parse(&file.text, &file.path));
+        let frozen =
+            request.read(&None, FROZEN_FILE)?.map(|file| Frozen::parse(&file.text, &file.path));
         Ok(Project {
             config: config.transpose()?.unwrap_or_default(),
             config_hash: config_file.as_ref().map(SettingsFile::hash),
             inventory_hash: inventory_file.as_ref().map(SettingsFile::hash),
+            inventory: inventory_file.map(SettingsFile::inventory).transpose()?.unwrap_or_default(),
+            frozen: frozen.transpose()?.unwrap_or_default(),
+            config_file,
             request,
         })
     }
@@ -47,6 +58,11 @@ pub(crate) struct SettingsFile {
 }
 
 impl SettingsFile {
+    fn inventory(self) -> Result<Inventory> {
+        let malformed = |line, message| Error::Malformed { path: self.path.clone(), line, message };
+        Inventory::parse(&self.text).map_err(|error| malformed(error.line, error.to_string()))
+    }
+
     fn hash(&self) -> String {
         text::hash(self.text.as_bytes())
     }

@@ -44,9 +44,14 @@ pub(super) fn views(evidence: &Evidence, input: &Input, schema: &Schema) -> Vec<
             proposals.entry(sql).or_insert((tables, 0.0, index, view)).1 += usage.logged_runs;
         }
     }
-    let repeated = proposals.into_values().filter(|(_, runs, ..)| *runs >= MIN_RUNS).take(MAX_VIEWS);
-    let propose = |(rank, (tables, runs, index, mut view)): (usize, (Vec<ObjectId>, f64, usize, CreateView))| {
-        let largest = tables.iter().map(|&table| &schema[table]).max_by(|a, b| a.rows.total_cmp(&b.rows))?;
+    let repeated =
+        proposals.into_values().filter(|(_, runs, ..)| *runs >= MIN_RUNS).take(MAX_VIEWS);
+    let propose = |(rank, (tables, runs, index, mut view)): (
+        usize,
+        (Vec<ObjectId>, f64, usize, CreateView),
+    )| {
+        let largest =
+            tables.iter().map(|&table| &schema[table]).max_by(|a, b| a.rows.total_cmp(&b.rows))?;
         view.name.name.clone_from(largest.name);
         view.name.name.name = largest.name.name.with_suffix(&format!("_summary_{}", rank + 1));
         let text = format!(
@@ -56,7 +61,10 @@ pub(super) fn views(evidence: &Evidence, input: &Input, schema: &Schema) -> Vec<
             list(tables.iter().map(|&table| schema[table].name), 3),
             number(runs),
         );
-        Some(Advice { sql: Some(redshift_sql(view, input)?), ..super::advice(AdviceKind::MaterializedView, tables, text) })
+        Some(Advice {
+            sql: Some(redshift_sql(view, input)?),
+            ..super::advice(AdviceKind::MaterializedView, tables, text)
+        })
     };
     repeated.enumerate().filter_map(propose).collect()
 }
@@ -67,7 +75,8 @@ fn summary(index: usize, input: &Input) -> Option<CreateView> {
     let [statement] = &mut script.statements[..] else { return None };
     let StatementKind::Query(query) = &mut statement.kind else { return None };
     let QueryBody::Select(select) = &mut query.body else { return None };
-    if !is_grouped(select) || select.distinct || select.qualify.is_some() || select.sample.is_some() {
+    if !is_grouped(select) || select.distinct || select.qualify.is_some() || select.sample.is_some()
+    {
         return None;
     }
     generalize(select);
@@ -77,9 +86,14 @@ fn summary(index: usize, input: &Input) -> Option<CreateView> {
         replace: false,
         column_names: Vec::new(),
         query: std::mem::take(query),
-        kind: ViewKind::JoinIndex { primary_index: PrimaryIndex::Unspecified, partitioning: Vec::new() },
+        kind: ViewKind::JoinIndex {
+            primary_index: PrimaryIndex::Unspecified,
+            partitioning: Vec::new(),
+        },
     }));
-    let StatementKind::CreateView(view) = bound(script, input).statements.pop()?.kind else { return None };
+    let StatementKind::CreateView(view) = bound(script, input).statements.pop()?.kind else {
+        return None;
+    };
     let mut check = Suitability { is_suitable: view.query.with.is_empty() };
     view.query.body.walk(&mut check);
     check.is_suitable.then_some(*view)
@@ -93,7 +107,10 @@ fn generalize(select: &mut Select) {
         conditions.into_iter().partition(|condition| Restriction::of(condition).is_some());
     select.filter = Expr::all_of(others);
     for (operand, _) in filters.iter().filter_map(Restriction::of) {
-        let is_named = |item: &SelectItem| item.expr == *operand || item.alias.is_some() && item.alias.as_ref() == operand.column_name();
+        let is_named = |item: &SelectItem| {
+            item.expr == *operand
+                || item.alias.is_some() && item.alias.as_ref() == operand.column_name()
+        };
         if !select.items.iter().any(is_named) {
             select.items.push(SelectItem::new(operand.clone(), None));
             select.group_by.push(operand.clone());
@@ -123,7 +140,8 @@ impl Visitor for Suitability {
     fn expr(&mut self, expr: &Expr) {
         if let ExprKind::Call(call) = &expr.kind {
             let adds_up = !call.distinct && ADDITIVE.iter().any(|name| call.is(name));
-            self.is_suitable &= call.window.is_none() && !call.bare && (adds_up || !is_aggregate(call));
+            self.is_suitable &=
+                call.window.is_none() && !call.bare && (adds_up || !is_aggregate(call));
         }
         expr.walk_children(self);
     }
@@ -141,7 +159,12 @@ fn groups(query: &Query, schema: &Schema) -> f64 {
     let by_table = known.into_iter().flatten().sorted().chunk_by(|origin| origin.table);
     let of_tables = by_table.into_iter().filter_map(|(table, columns)| {
         let table = schema.get(table)?;
-        Some(columns.map(|column| table.distinct(column.position).unwrap_or(ASSUMED_GROUPS)).product::<f64>().min(table.rows))
+        Some(
+            columns
+                .map(|column| table.distinct(column.position).unwrap_or(ASSUMED_GROUPS))
+                .product::<f64>()
+                .min(table.rows),
+        )
     });
     of_tables.product::<f64>() * ASSUMED_GROUPS.powi(computed.len() as i32)
 }
@@ -150,6 +173,9 @@ fn redshift_sql(view: CreateView, input: &Input) -> Option<String> {
     let statement = StatementKind::CreateView(Box::new(view)).into();
     let converted = terashift_convert::convert_script(vec![statement], input.options).pop()?;
     let usable = converted.status().is_converted() && converted.support.is_empty();
-    let view = converted.output.iter().find(|own| usable && matches!(own.kind, StatementKind::CreateView(_)))?;
+    let view = converted
+        .output
+        .iter()
+        .find(|own| usable && matches!(own.kind, StatementKind::CreateView(_)))?;
     terashift_redshift::print_statement(view).ok()
 }

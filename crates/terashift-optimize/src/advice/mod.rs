@@ -40,18 +40,30 @@ pub(crate) fn better_designs(
     let compare = |table: &Profile| {
         let (now, then) = (frozen.design(table), better.design(table));
         let changes = [
-            (now.distribution != then.distribution).then(|| TableChange::Distribute(then.distribution.clone())),
+            (now.distribution != then.distribution)
+                .then(|| TableChange::Distribute(then.distribution.clone())),
             (now.sort_key != then.sort_key).then(|| TableChange::Sort(then.sort_key.clone())),
         ];
         let alter = |change| {
             let table = RelationRef::new(redshift_name(table.name, input.options), Span::NONE);
-            print_statement(&StatementKind::RedshiftAlter(Box::new(RedshiftAlter { table, change })).into()).ok()
+            print_statement(
+                &StatementKind::RedshiftAlter(Box::new(RedshiftAlter { table, change })).into(),
+            )
+            .ok()
         };
         let sql = changes.into_iter().flatten().filter_map(alter).join("\n");
         let reasons = better.get(table.id).into_iter().flat_map(|decision| &decision.reasons);
-        let text = format!("{} is frozen as {}, and would now get {}.", table.name, words::design(now), words::design(then));
+        let text = format!(
+            "{} is frozen as {}, and would now get {}.",
+            table.name,
+            words::design(now),
+            words::design(then)
+        );
         let text = std::iter::once(&text).chain(reasons).join(" ");
-        (!sql.is_empty()).then(|| Advice { sql: Some(sql), ..advice(AdviceKind::BetterDesign, [table.id], text) })
+        (!sql.is_empty()).then(|| Advice {
+            sql: Some(sql),
+            ..advice(AdviceKind::BetterDesign, [table.id], text)
+        })
     };
     schema.tables().filter(|table| pins.contains_key(&table.id)).filter_map(compare).collect()
 }
@@ -78,10 +90,15 @@ fn product_joins(evidence: &Evidence, input: &Input, facts: &Facts) -> Vec<Advic
     let mut found = IndexMap::<Vec<ObjectId>, (f64, Place)>::new();
     for (pattern, usage) in &evidence.patterns {
         let observe = |step: Step| {
-            if step.keys == 0 && step.fewer_rows > HARMLESS_PRODUCT_ROWS && is_fully_known(step.block) {
-                let inputs = members((step.left | step.right).into()).map(|at| &step.block.inputs[at]);
-                if inputs.clone().all(|input| input.role != Role::Test) {
-                    found.entry(step.block.tables()).or_insert((0.0, usage.example)).0 += usage.runs;
+            if step.keys == 0
+                && step.fewer_rows > HARMLESS_PRODUCT_ROWS
+                && is_fully_known(step.block)
+            {
+                let mut inputs =
+                    members((step.left | step.right).into()).map(|at| &step.block.inputs[at]);
+                if inputs.all(|input| input.role != Role::Test) {
+                    found.entry(step.block.tables()).or_insert((0.0, usage.example)).0 +=
+                        usage.runs;
                 }
             }
         };
@@ -103,19 +120,26 @@ fn product_joins(evidence: &Evidence, input: &Input, facts: &Facts) -> Vec<Advic
 /// A condition on a table whose columns are unknown may be a join that could not be traced.
 fn is_fully_known(block: &Block) -> bool {
     let mut known = true;
-    block.for_each(&mut |inner| known &= !inner.inputs.iter().any(|input| matches!(input.source, Source::Fixed(_))));
+    block.for_each(&mut |inner| {
+        known &= !inner.inputs.iter().any(|input| matches!(input.source, Source::Fixed(_)))
+    });
     known
 }
 
 pub(crate) fn on_tables(decisions: &Decisions, input: &Input, facts: &Facts) -> Vec<Advice> {
-    let largest_first = facts.schema.tables().sorted_by(|a, b| b.bytes.total_cmp(&a.bytes)).collect_vec();
-    let having = |test: &dyn Fn(&Profile) -> bool| largest_first.iter().copied().filter(|table| test(table)).collect_vec();
+    let largest_first =
+        facts.schema.tables().sorted_by(|a, b| b.bytes.total_cmp(&a.bytes)).collect_vec();
+    let having = |test: &dyn Fn(&Profile) -> bool| {
+        largest_first.iter().copied().filter(|table| test(table)).collect_vec()
+    };
     let about = |kind, tables: &[&Profile], text: &str| {
         let text = format!("{text}: {}.", list(tables.iter().map(|table| table.name), 5));
         (!tables.is_empty()).then(|| advice(kind, tables.iter().map(|table| table.id), text))
     };
     let is_sorted = |table: &Profile| !decisions.design(table).sort_key.is_empty();
-    let explicit = having(&|table| is_sorted(table) || decisions.design(table).distribution != Distribution::Auto);
+    let explicit = having(&|table| {
+        is_sorted(table) || decisions.design(table).distribution != Distribution::Auto
+    });
     let interleaved = having(&|table| decisions.design(table).interleaved);
     let unscaled_writes = having(&|table| {
         decisions.design(table).distribution == Distribution::All

@@ -15,8 +15,8 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 use terashift_bind::{Script, Site};
 use terashift_ir::{Name, ObjectId, RelationKind};
 
-pub(crate) use self::tracer::is_grouped;
 use self::statements::{Observation, Observations};
+pub(crate) use self::tracer::is_grouped;
 use crate::Input;
 use crate::inventory::LoggedQuery;
 use crate::model::Block;
@@ -114,7 +114,9 @@ impl Evidence {
     pub fn heaviest(&self, schema: &Schema) -> impl Iterator<Item = (&Pattern, &Usage)> {
         let weighed = self.patterns.iter().map(|(pattern, usage)| {
             let mut bytes = 0.0;
-            pattern.block.for_each_scan(|scan| bytes += schema[scan.table].rows * f64::from(scan.width));
+            pattern
+                .block
+                .for_each_scan(|scan| bytes += schema[scan.table].rows * f64::from(scan.width));
             (bytes * usage.runs, (pattern, usage))
         });
         weighed.sorted_by(|a, b| b.0.total_cmp(&a.0)).map(|(_, entry)| entry)

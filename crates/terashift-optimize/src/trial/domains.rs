@@ -23,13 +23,15 @@ pub(super) fn describe(chosen: &Chosen, schema: &Schema) -> (Vec<TrialTable>, Ve
     let (mut joins, mut composites) = (Vec::new(), Composites::new());
     for statement in &chosen.blocks {
         statement.for_each(&mut |block| {
-            let classes = members(block.meeting_classes()).map(|class| block.origins(class, Inputs::MAX));
+            let classes =
+                members(block.meeting_classes()).map(|class| block.origins(class, Inputs::MAX));
             let classes = classes.collect_vec();
             add_composites(&classes, schema, &mut composites);
             joins.extend(classes);
         });
     }
-    let tables = parents_first(chosen.blocks.iter().flat_map(|block| block.tables()).collect(), &composites);
+    let tables =
+        parents_first(chosen.blocks.iter().flat_map(|block| block.tables()).collect(), &composites);
 
     let is_filled = |table: &Profile, position: u32| {
         let definition = &table.table.columns[position as usize];
@@ -48,9 +50,16 @@ pub(super) fn describe(chosen: &Chosen, schema: &Schema) -> (Vec<TrialTable>, Ve
         columns.tuple_windows().for_each(|(a, b)| _ = joined.union(a, b));
     }
     let mut groups = BTreeMap::<usize, Vec<ColumnOrigin>>::new();
-    filled.iter().enumerate().for_each(|(at, &column)| groups.entry(joined.find(at)).or_default().push(column));
-    let domains = groups.values().map(|columns| domain(columns, &chosen.columns, schema)).collect_vec();
-    let numbered = groups.values().enumerate().flat_map(|(at, columns)| columns.iter().map(move |&column| (column, at)));
+    filled
+        .iter()
+        .enumerate()
+        .for_each(|(at, &column)| groups.entry(joined.find(at)).or_default().push(column));
+    let domains =
+        groups.values().map(|columns| domain(columns, &chosen.columns, schema)).collect_vec();
+    let numbered = groups
+        .values()
+        .enumerate()
+        .flat_map(|(at, columns)| columns.iter().map(move |&column| (column, at)));
     let domain_of: BTreeMap<_, _> = numbered.collect();
 
     let describe = |(at, &id): (usize, &ObjectId)| {
@@ -59,10 +68,12 @@ pub(super) fn describe(chosen: &Chosen, schema: &Schema) -> (Vec<TrialTable>, Ve
             let domain = domain_of.get(&ColumnOrigin { table: id, position }).copied();
             column(table, position, domain.map(|at| (at, &domains[at])))
         };
-        let references = composites.iter().filter(|((child, _), _)| *child == id).filter_map(|((_, parent), columns)| {
-            let parent = tables[..at].iter().position(|earlier| earlier == parent)?;
-            Some(Reference { parent, columns: columns.iter().copied().collect() })
-        });
+        let references = composites.iter().filter(|((child, _), _)| *child == id).filter_map(
+            |((_, parent), columns)| {
+                let parent = tables[..at].iter().position(|earlier| earlier == parent)?;
+                Some(Reference { parent, columns: columns.iter().copied().collect() })
+            },
+        );
         TrialTable {
             object: id.0,
             rows: table.rows as u64,
@@ -76,20 +87,25 @@ pub(super) fn describe(chosen: &Chosen, schema: &Schema) -> (Vec<TrialTable>, Ve
 }
 
 fn unique_keys(table: &Profile) -> impl Iterator<Item = Vec<usize>> {
-    table.table.unique_keys().map(|key| key.iter().filter_map(|name| table.position(name)).map(|at| at as usize).collect())
+    table.table.unique_keys().map(|key| {
+        key.iter().filter_map(|name| table.position(name)).map(|at| at as usize).collect()
+    })
 }
 
 /// Columns drawn one by one would almost never match a whole composite key.
 fn add_composites(classes: &[Vec<ColumnOrigin>], schema: &Schema, composites: &mut Composites) {
     let mut pairs = Composites::new();
-    for (child, parent) in classes.iter().flat_map(|columns| columns.iter().cartesian_product(columns)) {
+    for (child, parent) in
+        classes.iter().flat_map(|columns| columns.iter().cartesian_product(columns))
+    {
         if child.table != parent.table {
             let columns = (child.position as usize, parent.position as usize);
             pairs.entry((child.table, parent.table)).or_default().insert(columns);
         }
     }
     let covers_key = |child: ObjectId, parent: ObjectId| {
-        let joined = |column: &usize| pairs[&(child, parent)].iter().any(|(_, theirs)| theirs == column);
+        let joined =
+            |column: &usize| pairs[&(child, parent)].iter().any(|(_, theirs)| theirs == column);
         unique_keys(&schema[parent]).any(|key| key.len() > 1 && key.iter().all(joined))
     };
     for (&(child, parent), columns) in &pairs {
@@ -106,28 +122,47 @@ fn parents_first(mut waiting: BTreeSet<ObjectId>, composites: &Composites) -> Ve
     let is_ready = |table, waiting: &BTreeSet<_>| {
         !composites.keys().any(|(child, parent)| *child == table && waiting.contains(parent))
     };
-    while let Some(&next) = waiting.iter().find(|&&table| is_ready(table, &waiting)).or(waiting.first()) {
+    while let Some(&next) =
+        waiting.iter().find(|&&table| is_ready(table, &waiting)).or(waiting.first())
+    {
         waiting.remove(&next);
         ordered.push(next);
     }
     ordered
 }
 
-fn domain(columns: &[ColumnOrigin], mentions: &BTreeMap<ColumnOrigin, Mentions>, schema: &Schema) -> Domain {
+fn domain(
+    columns: &[ColumnOrigin],
+    mentions: &BTreeMap<ColumnOrigin, Mentions>,
+    schema: &Schema,
+) -> Domain {
     let own = || columns.iter().map(|column| (&schema[column.table], column.position));
     let mentioned = || columns.iter().filter_map(|column| mentions.get(column));
-    let capacity = |ty: &DataType| ty.text_length().or(ty.digits().map(|(digits, scale)| u32::from(digits - scale.min(digits))));
-    let declared = own().map(|(table, column)| table.data_type(column)).min_by_key(capacity).unwrap_or_default();
-    let usual_length = own().map(|(table, column)| (table.width(column) - TEXT_OVERHEAD) as u32).min().unwrap_or(1);
+    let capacity = |ty: &DataType| {
+        ty.text_length()
+            .or(ty.digits().map(|(digits, scale)| u32::from(digits - scale.min(digits))))
+    };
+    let declared = own()
+        .map(|(table, column)| table.data_type(column))
+        .min_by_key(capacity)
+        .unwrap_or_default();
+    let usual_length = own()
+        .map(|(table, column)| (table.width(column) - TEXT_OVERHEAD) as u32)
+        .min()
+        .unwrap_or(1);
     let ty = match declared {
         DataType::Period(element) => element.data_type(),
         text if text.is_text() => DataType::VarChar(usual_length.max(1)),
         other => other,
     };
 
-    let in_key = |(table, column): (&Profile, u32)| table.table.unique_keys().any(|key| key.contains(table.column_name(column)));
+    let in_key = |(table, column): (&Profile, u32)| {
+        table.table.unique_keys().any(|key| key.contains(table.column_name(column)))
+    };
     let assumed = match ty {
-        _ if columns.len() > 1 || own().any(in_key) => own().map(|(table, _)| table.rows).fold(f64::MAX, f64::min),
+        _ if columns.len() > 1 || own().any(in_key) => {
+            own().map(|(table, _)| table.rows).fold(f64::MAX, f64::min)
+        }
         _ if mentioned().next().is_none() => 1.0,
         DataType::Date | DataType::Timestamp { .. } => ASSUMED_DAYS,
         _ => ASSUMED_DISTINCT,
@@ -138,13 +173,21 @@ fn domain(columns: &[ColumnOrigin], mentions: &BTreeMap<ColumnOrigin, Mentions>,
     let fixed = || points().filter(|(point, _)| !point.is_from_today);
     let longest = own().filter_map(|(table, column)| table.statistics(column)?.max_bytes);
     let longest = longest.chain(declared.text_length().map(u64::from)).min().unwrap_or_default();
-    let texts = mentioned().flat_map(|mentions| &mentions.texts).filter(|text| text.len() as u64 <= longest);
-    let equal_points = fixed().filter(|(_, is_equality)| *is_equality).filter_map(|(point, _)| spelled(point.value, ty));
+    let texts = mentioned()
+        .flat_map(|mentions| &mentions.texts)
+        .filter(|text| text.len() as u64 <= longest);
+    let equal_points = fixed()
+        .filter(|(_, is_equality)| *is_equality)
+        .filter_map(|(point, _)| spelled(point.value, ty));
     Domain {
         ty,
         distinct: counted.unwrap_or(assumed) as u64,
         is_key: own().any(|(table, column)| table.is_unique(column)),
-        sought: texts.cloned().chain(equal_points).unique_by(|text| text.trim_end().to_lowercase()).collect(),
+        sought: texts
+            .cloned()
+            .chain(equal_points)
+            .unique_by(|text| text.trim_end().to_lowercase())
+            .collect(),
         span: fixed().map(|(point, _)| point.value).minmax().into_option(),
         is_recent: points().any(|(point, _)| point.is_from_today),
     }
@@ -160,8 +203,14 @@ fn column(table: &Profile, position: u32, domain: Option<(usize, &Domain)>) -> T
     TrialColumn {
         domain: domain.map(|(at, _)| at),
         stored: if matches!(definition.ty.data, DataType::Period(_)) { 2 } else { 1 },
-        coverage: distinct.zip(domain).map_or(1.0, |(own, (_, all))| (own / all.distinct.max(1) as f64).min(1.0)),
-        nulls: share(statistics.and_then(|statistics| statistics.nulls).filter(|_| !definition.ty.not_null)),
-        commonest: Some(share(statistics.and_then(|statistics| statistics.top_frequency))).filter(|&top| top > usual).unwrap_or(0.0),
+        coverage: distinct
+            .zip(domain)
+            .map_or(1.0, |(own, (_, all))| (own / all.distinct.max(1) as f64).min(1.0)),
+        nulls: share(
+            statistics.and_then(|statistics| statistics.nulls).filter(|_| !definition.ty.not_null),
+        ),
+        commonest: Some(share(statistics.and_then(|statistics| statistics.top_frequency)))
+            .filter(|&top| top > usual)
+            .unwrap_or(0.0),
     }
 }

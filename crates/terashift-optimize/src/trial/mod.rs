@@ -7,7 +7,6 @@ mod queries;
 mod rows;
 mod values;
 
-use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 use terashift_ir::DataType;
 
@@ -19,7 +18,7 @@ use crate::{Facts, Input};
 pub struct Trial {
     /// Those that scan most, first.
     pub queries: Vec<TrialQuery>,
-    /// The support routines that the queries call.
+    /// The definitions of the support routines that the queries call.
     pub support: Vec<String>,
     /// Each after those that it copies keys from.
     pub tables: Vec<TrialTable>,
@@ -101,7 +100,10 @@ impl Trial {
             return None;
         }
         let (tables, domains) = domains::describe(&chosen, facts.schema);
-        let support = chosen.support.iter().unique().map(|name| name.to_string()).collect();
+        let support = terashift_convert::support_routines(&chosen.support)
+            .iter()
+            .map(|routine| routine.sql.to_owned())
+            .collect();
         Some(Trial { queries: chosen.queries, support, tables, domains })
     }
 
@@ -110,11 +112,17 @@ impl Trial {
         self.tables.iter().enumerate().all(|(at, table)| {
             let width = table.columns.len();
             let fits = |reference: &Reference| {
-                let parent = self.tables[..at].get(reference.parent).map_or(0, |parent| parent.columns.len());
-                parent > 0 && reference.columns.iter().all(|&(own, theirs)| own < width && theirs < parent)
+                let parent = self.tables[..at]
+                    .get(reference.parent)
+                    .map_or(0, |parent| parent.columns.len());
+                parent > 0
+                    && reference.columns.iter().all(|&(own, theirs)| own < width && theirs < parent)
             };
             (table.object as usize) < objects
-                && table.columns.iter().all(|column| column.stored <= 2 && column.domain < Some(self.domains.len()))
+                && table
+                    .columns
+                    .iter()
+                    .all(|column| column.stored <= 2 && column.domain < Some(self.domains.len()))
                 && table.unique_keys.iter().flatten().all(|&column| column < width)
                 && table.references.iter().all(fits)
         })

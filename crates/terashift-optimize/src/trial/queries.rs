@@ -21,8 +21,17 @@ const MAX_QUERIES: usize = 100;
 const MAX_EXAMINED: usize = 300;
 const MAX_SOUGHT: usize = 64;
 /// Their results depend on the order in which rows arrive, or on chance.
-const UNREPEATABLE: [&str; 9] =
-    ["ROW_NUMBER", "LAG", "LEAD", "FIRST_VALUE", "LAST_VALUE", "RANDOM", "CSUM", "CURRENT_TIMESTAMP", "CURRENT_TIME"];
+const UNREPEATABLE: [&str; 9] = [
+    "ROW_NUMBER",
+    "LAG",
+    "LEAD",
+    "FIRST_VALUE",
+    "LAST_VALUE",
+    "RANDOM",
+    "CSUM",
+    "CURRENT_TIMESTAMP",
+    "CURRENT_TIME",
+];
 
 #[derive(Default)]
 pub(super) struct Chosen<'e> {
@@ -48,11 +57,20 @@ pub(super) fn choose<'e>(evidence: &'e Evidence, input: &Input, schema: &Schema)
     });
     for (pattern, usage) in sized.take(MAX_EXAMINED) {
         let Some(query) = query_at(usage.example, input) else { continue };
-        let mut reading = Reading { columns: &mut chosen.columns, views: FxHashSet::default(), is_repeatable: true, can_run: true };
+        let mut reading = Reading {
+            columns: &mut chosen.columns,
+            views: FxHashSet::default(),
+            is_repeatable: true,
+            can_run: true,
+        };
         reading.query(&query);
         let Reading { is_repeatable, can_run: true, .. } = reading else { continue };
         let statement = StatementKind::Query(Box::new(query)).into();
-        let Some(converted) = terashift_convert::convert_script(vec![statement], input.options).pop() else { continue };
+        let Some(converted) =
+            terashift_convert::convert_script(vec![statement], input.options).pop()
+        else {
+            continue;
+        };
         if let (true, [statement]) = (converted.status().is_converted(), &converted.output[..])
             && let Ok(sql) = terashift_redshift::print_statement(statement)
         {
@@ -70,10 +88,16 @@ pub(super) fn choose<'e>(evidence: &'e Evidence, input: &Input, schema: &Schema)
 
 /// The bound query, if the place holds just one that stands on its own.
 fn query_at(place: Place, input: &Input) -> Option<Query> {
-    let only = |script: Script| <[Statement; 1]>::try_from(script.statements).ok().map(|[statement]| statement);
+    let only = |script: Script| {
+        <[Statement; 1]>::try_from(script.statements).ok().map(|[statement]| statement)
+    };
     let statement = match place {
-        Place::Statement(site) => input.scripts[site.script as usize].statements[site.statement as usize].clone(),
-        Place::Logged(index) => only(bound(parse_logged(&input.inventory.queries()[index], input), input))?,
+        Place::Statement(site) => {
+            input.scripts[site.script as usize].statements[site.statement as usize].clone()
+        }
+        Place::Logged(index) => {
+            only(bound(parse_logged(&input.inventory.queries()[index], input), input))?
+        }
         Place::Object(view) => {
             let name = input.catalog.relation(view)?.name.clone();
             let select = Select {
@@ -110,7 +134,12 @@ impl Reading<'_> {
         Some(self.columns.entry(origin?).or_default())
     }
 
-    fn compared<'x>(&mut self, operand: &Expr, values: impl IntoIterator<Item = &'x Expr>, is_equality: bool) {
+    fn compared<'x>(
+        &mut self,
+        operand: &Expr,
+        values: impl IntoIterator<Item = &'x Expr>,
+        is_equality: bool,
+    ) {
         let ty = operand.ty.data;
         let Some(mentions) = self.mentions(operand) else { return };
         for value in values.into_iter().take(MAX_SOUGHT) {
@@ -128,8 +157,12 @@ impl Visitor for Reading<'_> {
 
     fn relation(&mut self, reference: &RelationRef) {
         match reference.relation.as_ref().map(|relation| &relation.kind) {
-            Some(RelationKind::View { query, .. }) if self.views.insert(reference.name.clone()) => self.query(query),
-            Some(RelationKind::Table(table)) => self.can_run &= table.lifetime == Lifetime::Permanent,
+            Some(RelationKind::View { query, .. }) if self.views.insert(reference.name.clone()) => {
+                self.query(query)
+            }
+            Some(RelationKind::Table(table)) => {
+                self.can_run &= table.lifetime == Lifetime::Permanent
+            }
             Some(_) => {}
             None => self.can_run = false,
         }
@@ -143,18 +176,24 @@ impl Visitor for Reading<'_> {
                 self.compared(left, [&**right], *op == Comparison::Equal);
                 self.compared(right, [&**left], *op == Comparison::Equal);
             }
-            ExprKind::Between { operand, low, high, .. } => self.compared(operand, [&**low, high], false),
-            ExprKind::In { operand, values: ValueSet::List(values), .. } => self.compared(operand, values, true),
+            ExprKind::Between { operand, low, high, .. } => {
+                self.compared(operand, [&**low, high], false)
+            }
+            ExprKind::In { operand, values: ValueSet::List(values), .. } => {
+                self.compared(operand, values, true)
+            }
             ExprKind::Like(like) => {
                 if let LikePattern::One(pattern) = &like.pattern {
-                    let example = pattern.as_string().map(|pattern| Expr::string(pattern.replace('%', "")));
+                    let example =
+                        pattern.as_string().map(|pattern| Expr::string(pattern.replace('%', "")));
                     self.compared(&like.operand, &example, true);
                 }
             }
             ExprKind::Call(call) => {
                 let has_frame = call.window.as_ref().is_some_and(|window| window.frame.is_some());
                 let is_inexact = expr.ty.data == DataType::Float;
-                self.is_repeatable &= !has_frame && !is_inexact && !UNREPEATABLE.iter().any(|name| call.is(name));
+                self.is_repeatable &=
+                    !has_frame && !is_inexact && !UNREPEATABLE.iter().any(|name| call.is(name));
             }
             _ => {}
         }

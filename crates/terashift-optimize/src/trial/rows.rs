@@ -32,7 +32,8 @@ pub struct Rows<'t> {
 impl Trial {
     /// About `total` rows in all, and the same ones on every call.
     pub fn rows(&self, total: usize, today: NaiveDate) -> Rows<'_> {
-        let scale = (total as f64 / self.tables.iter().map(|table| table.rows as f64).sum::<f64>()).min(1.0);
+        let scale = (total as f64 / self.tables.iter().map(|table| table.rows as f64).sum::<f64>())
+            .min(1.0);
         let mut random = StdRng::seed_from_u64(0);
         let values = |domain: &Domain| {
             // A key's values shrink with its table, and so do those of a column nearly as varied.
@@ -42,7 +43,12 @@ impl Trial {
             values[sought..].shuffle(&mut random);
             values
         };
-        let mut rows = Rows { trial: self, scale, values: self.domains.iter().map(values).collect(), tables: Vec::new() };
+        let mut rows = Rows {
+            trial: self,
+            scale,
+            values: self.domains.iter().map(values).collect(),
+            tables: Vec::new(),
+        };
         for table in &self.tables {
             let generated = rows.generate(table, &mut random);
             rows.tables.push(generated);
@@ -63,26 +69,36 @@ impl Rows<'_> {
             std::iter::repeat_n(value, column.stored)
         };
         let columns = &self.trial.tables[index].columns;
-        self.tables[index].iter().map(|row| row.iter().zip(columns).flat_map(cells).collect()).collect()
+        self.tables[index]
+            .iter()
+            .map(|row| row.iter().zip(columns).flat_map(cells).collect())
+            .collect()
     }
 
     fn generate(&self, table: &TrialTable, random: &mut StdRng) -> Vec<Row> {
         let mut seen = vec![FxHashSet::default(); table.unique_keys.len()];
         let mut is_new = |row: &Row| {
-            let keys = table.unique_keys.iter().map(|key| key.iter().map(|&column| row[column]).collect_vec());
+            let keys = table
+                .unique_keys
+                .iter()
+                .map(|key| key.iter().map(|&column| row[column]).collect_vec());
             let keys = keys.collect_vec();
             let is_new = seen.iter().zip(&keys).all(|(seen, key)| !seen.contains(key));
             is_new && seen.iter_mut().zip(keys).all(|(seen, key)| seen.insert(key))
         };
-        let row = |number| (0..ATTEMPTS).map(|_| self.draw(table, number, random)).find(&mut is_new);
+        let row =
+            |number| (0..ATTEMPTS).map(|_| self.draw(table, number, random)).find(&mut is_new);
         (0..scaled(table.rows, self.scale, MIN_ROWS)).filter_map(row).collect()
     }
 
     fn draw(&self, table: &TrialTable, number: usize, random: &mut StdRng) -> Row {
         let cell = |(position, column): (usize, &TrialColumn)| {
             let domain = column.domain?;
-            let (values, sought) = (self.values[domain].len(), self.trial.domains[domain].sought.len());
-            let held = ((values as f64 * column.coverage).ceil() as usize).max(sought).clamp(1, values.max(1));
+            let (values, sought) =
+                (self.values[domain].len(), self.trial.domains[domain].sought.len());
+            let held = ((values as f64 * column.coverage).ceil() as usize)
+                .max(sought)
+                .clamp(1, values.max(1));
             let chance: f64 = random.random();
             let index = if table.unique_keys.iter().any(|key| key[..] == [position]) {
                 number % values.max(1)
@@ -102,7 +118,10 @@ impl Rows<'_> {
         for reference in &table.references {
             let parents = &self.tables[reference.parent];
             if let Some(parent) = parents.get(random.random_range(0..parents.len().max(1))) {
-                reference.columns.iter().for_each(|&(own, theirs)| row[own] = parent[theirs].or(row[own]));
+                reference
+                    .columns
+                    .iter()
+                    .for_each(|&(own, theirs)| row[own] = parent[theirs].or(row[own]));
             }
         }
         row

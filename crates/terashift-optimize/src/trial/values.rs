@@ -34,14 +34,23 @@ impl Domain {
             (((low + high - extent) / 2.0).ceil(), extent)
         };
         if matches!(self.ty, DataType::Date | DataType::Timestamp { .. }) {
-            let days = if self.ty == DataType::Date { distinct.min(MAX_DAYS).max(count as f64) } else { ASSUMED_DAYS };
+            let days = if self.ty == DataType::Date {
+                distinct.min(MAX_DAYS).max(count as f64)
+            } else {
+                ASSUMED_DAYS
+            };
             let last = f64::from(if self.is_recent { today } else { LAST_DAY }.num_days_from_ce());
-            return self.span.filter(|_| !self.is_recent).map_or((last + 1.0 - days, days), |span| around(span, days));
+            return self
+                .span
+                .filter(|_| !self.is_recent)
+                .map_or((last + 1.0 - days, days), |span| around(span, days));
         }
         let unit = 10_f64.powi(-i32::from(self.ty.digits().map_or(0, |(_, scale)| scale.min(9))));
         let most = largest(self.ty);
         match self.span {
-            Some((low, high)) if self.ty.is_integer() && low > distinct => around((low, high), distinct),
+            Some((low, high)) if self.ty.is_integer() && low > distinct => {
+                around((low, high), distinct)
+            }
             Some((_, high)) => (0.0, (distinct * unit).max(high * 2.0).min(most)),
             None => (unit, (count as f64).min(most)),
         }
@@ -53,17 +62,26 @@ fn largest(ty: DataType) -> f64 {
         DataType::ByteInt => i8::MAX.into(),
         DataType::SmallInt => i16::MAX.into(),
         DataType::Integer => i32::MAX.into(),
-        _ => ty.digits().map_or(1e15, |(digits, scale)| 10_f64.powi((i32::from(digits) - i32::from(scale)).min(15))),
+        _ => ty.digits().map_or(1e15, |(digits, scale)| {
+            10_f64.powi((i32::from(digits) - i32::from(scale)).min(15))
+        }),
     }
 }
 
 /// A number or a day as a value of the type. `None` if it does not fit, or the type is not ordered.
 pub(super) fn spelled(value: f64, ty: DataType) -> Option<String> {
-    let day = || NaiveDate::from_num_days_from_ce_opt(value as i32).filter(|day| (1..=9999).contains(&day.year()));
-    let clock = |seconds: u64| format!("{:02}:{:02}:{:02}", seconds / 3600 % 24, seconds / 60 % 60, seconds % 60);
+    let day = || {
+        NaiveDate::from_num_days_from_ce_opt(value as i32)
+            .filter(|day| (1..=9999).contains(&day.year()))
+    };
+    let clock = |seconds: u64| {
+        format!("{:02}:{:02}:{:02}", seconds / 3600 % 24, seconds / 60 % 60, seconds % 60)
+    };
     Some(match ty {
         DataType::Date => day()?.to_string(),
-        DataType::Timestamp { .. } => format!("{} {}", day()?, clock((value.fract() * 86_400.0) as u64)),
+        DataType::Timestamp { .. } => {
+            format!("{} {}", day()?, clock((value.fract() * 86_400.0) as u64))
+        }
         DataType::Time { .. } => clock(value as u64),
         DataType::Json(_) | DataType::Xml | DataType::Interval(_) => "1".to_owned(),
         _ if ty.is_binary() => "a".to_owned(),

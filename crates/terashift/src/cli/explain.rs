@@ -1,17 +1,26 @@
 //! `terashift explain`.
 
+use std::path::PathBuf;
+
 use itertools::Itertools;
-use terashift::{Error, Result};
+use terashift::tuning::explain_table;
+use terashift::{Error, Result, read_manifest};
 use terashift_convert::{Rule, rule, rules};
 
 use super::{Exit, print};
 
-/// Explain a conversion rule, or list them all
+/// Explain a conversion rule or a table's design, or list the rules
 #[derive(clap::Args)]
-#[command(after_help = "Examples:\n  terashift explain\n  terashift explain missing-object")]
+#[command(
+    after_help = "Examples:\n  terashift explain\n  terashift explain missing-object\n  terashift explain dw.sales -o out"
+)]
 pub(super) struct Args {
-    /// A rule's id, as a finding gives it
+    /// A rule's id, as a finding gives it; or with -o, a table
+    #[arg(value_name = "RULE")]
     rule: Option<String>,
+    /// The output folder of the conversion that has the table
+    #[arg(short, long = "output", visible_alias = "out", value_name = "OUT", requires = "rule")]
+    out: Option<PathBuf>,
     /// Print the whole rule reference as Markdown
     #[arg(long, conflicts_with = "rule")]
     markdown: bool,
@@ -19,10 +28,11 @@ pub(super) struct Args {
 
 impl Args {
     pub fn run(self) -> Result<Exit> {
-        print(&match self.rule {
-            Some(id) => described(rule(&id).ok_or_else(|| unknown(&id))?, "#"),
-            None if self.markdown => reference(),
-            None => list(),
+        print(&match (self.rule, self.out) {
+            (Some(table), Some(out)) => explain_table(&read_manifest(&out)?, &table)?,
+            (Some(id), None) => described(rule(&id).ok_or_else(|| unknown(&id))?, "#"),
+            _ if self.markdown => reference(),
+            _ => list(),
         })?;
         Ok(Exit::CLEAN)
     }
@@ -32,7 +42,7 @@ fn unknown(id: &str) -> Error {
     let likeness = |rule: &&Rule| (strsim::jaro_winkler(id, &rule.id) * 1000.0) as u32;
     let guess = rules().iter().max_by_key(likeness).map_or("", |rule| &rule.id);
     Error::Refused(format!(
-        "there is no rule `{id}`; the nearest is `{guess}`, and `terashift explain` lists all"
+        "there is no rule `{id}`; the nearest is `{guess}`, and `terashift explain` lists all. For a table, add `-o OUT`"
     ))
 }
 

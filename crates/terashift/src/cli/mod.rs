@@ -3,6 +3,7 @@
 mod convert;
 mod diagnostics;
 mod explain;
+mod freeze;
 mod init;
 mod progress;
 #[cfg(feature = "engine")]
@@ -42,6 +43,7 @@ enum Command {
     #[cfg(feature = "engine")]
     Run(run::Args),
     Explain(explain::Args),
+    Freeze(freeze::Args),
     Init(init::Args),
     /// Print a shell completion script
     #[command(after_help = "Example:\n  source <(terashift completions bash)")]
@@ -92,6 +94,7 @@ impl Command {
             #[cfg(feature = "engine")]
             Command::Run(args) => args.run(),
             Command::Explain(args) => args.run(),
+            Command::Freeze(args) => args.run(),
             Command::Init(args) => args.run(),
             Command::Completions { shell } => {
                 let mut script = Vec::new();

@@ -1,25 +1,95 @@
 //! Runs the optimization pass, and applies its choices to converted tables.
 
-use terashift_bind::{Catalog, Script};
+use std::sync::OnceLock;
+
+use terashift_bind::{Catalog, Script, Site};
+use terashift_ir::tuning::Tuning;
 use terashift_ir::{ObjectId, RedshiftTable};
+use terashift_optimize::{Cluster, Decision, Input, Optimized, PinError, optimize};
 use terashift_review::TableModel;
 
-use crate::{Project, Result};
+use super::model::design_model;
+use crate::output::OutputFile;
+use crate::text::{Lines, line_at};
+use crate::tuning::TRIAL;
+use crate::{Error, Project, Result, Source};
 
-pub(super) struct Designs;
+/// Empty under `--no-optimize`.
+pub(super) struct Designs(Option<Optimized>);
 
 pub(super) fn choose(
-    _project: &Project,
-    _catalog: &Catalog,
-    _scripts: &[Script],
+    project: &Project,
+    catalog: &Catalog,
+    (sources, scripts): (&[Source], &[Script]),
+    options: &terashift_convert::Options,
 ) -> Result<Designs> {
-    Ok(Designs)
+    if project.request.no_optimize {
+        return Ok(Designs(None));
+    }
+    let config = &project.config;
+    let lines: Vec<_> = sources.iter().map(|_| OnceLock::new()).collect();
+    let locate = |Site { script, statement }| {
+        let (script, statement) = (script as usize, statement as usize);
+        let lines = lines[script].get_or_init(|| Lines::of(&sources[script].text));
+        let start = scripts[script].statements[statement].span.start;
+        format!("{}:{}", sources[script].path, lines.line(start as usize))
+    };
+    let optimized = optimize(&Input {
+        catalog,
+        scripts,
+        locate: &locate,
+        inventory: &project.inventory,
+        parse_options: &config.parse_options(),
+        options,
+        cluster: Cluster {
+            nodes: config.cluster.nodes(),
+            slices_per_node: config.cluster.slices_per_node(),
+        },
+        settings: &config.optimize,
+        pins: &config.tables,
+        frozen: &project.frozen.tables,
+    });
+    Ok(Designs(Some(optimized.map_err(|error| misplaced_pin(&error, project))?)))
+}
+
+fn misplaced_pin(error: &PinError, project: &Project) -> Error {
+    let Some(file) = &project.config_file else { return Error::Refused(error.to_string()) };
+    let spellings =
+        [format!("\"{}\"", error.table), format!(".{}]", error.table), error.table.clone()];
+    let offset = spellings.iter().find_map(|key| file.text.find(key)).unwrap_or_default();
+    Error::Malformed {
+        path: file.path.clone(),
+        line: line_at(&file.text, offset),
+        message: error.to_string(),
+    }
 }
 
 impl Designs {
     /// `table` creates the object, though perhaps as it stood before later ALTERs.
-    pub fn apply(&self, _id: ObjectId, _table: &mut RedshiftTable) {}
+    pub fn apply(&self, id: ObjectId, table: &mut RedshiftTable) {
+        if let Some(decision) = self.decision(id) {
+            decision.apply(table);
+        }
+    }
 
     /// Adds the mechanical design and the reasons to the manifest's model of a table.
-    pub fn describe(&self, _id: ObjectId, _model: &mut TableModel) {}
+    pub fn describe(&self, id: ObjectId, model: &mut TableModel) {
+        if let Some(Decision { mechanical, reasons, .. }) = self.decision(id) {
+            model.mechanical_design =
+                Some(design_model(mechanical)).filter(|old| *old != model.design);
+            model.reasons.clone_from(reasons);
+        }
+    }
+
+    /// What the manifest keeps, and the scale model that validation measures the design on.
+    pub fn finish(self) -> (Option<Tuning>, Option<OutputFile>) {
+        let Some(Optimized { tuning, trial, .. }) = self.0 else { return (None, None) };
+        let file =
+            trial.map(|trial| OutputFile::new(TRIAL, format!("{}\n", serde_json::json!(trial))));
+        (Some(tuning), file)
+    }
+
+    fn decision(&self, id: ObjectId) -> Option<&Decision> {
+        self.0.as_ref()?.decisions.get(id)
+    }
 }

@@ -95,7 +95,7 @@ impl Project {
         missing::report_once(&mut scripts, &uses);
 
         progress.stage("optimize", 0);
-        let designs = design::choose(self, &catalog, &scripts)?;
+        let designs = design::choose(self, &catalog, (&sources, &scripts), &options)?;
 
         progress.stage("convert", scripts.len());
         let shared = Shared { catalog: &catalog, options: &options, designs: &designs };
@@ -119,10 +119,17 @@ impl Project {
             ..Manifest::default()
         };
         manifest.rules = rules_in(&manifest);
+        let trial;
+        (manifest.tuning, trial) = designs.finish();
         needs.support.sort_unstable();
         let support = OutputFile::new(SUPPORT, deploy::support_script(&needs));
         let deploy = OutputFile::new(DEPLOY, deploy::script(&manifest, &needs, &files));
-        let files = files.into_iter().map(|file| file.output).chain([deploy, support]).collect();
+        let files = files
+            .into_iter()
+            .map(|file| file.output)
+            .chain([deploy, support])
+            .chain(trial)
+            .collect();
         Ok((Conversion { manifest, sources, files }, needs))
     }
 
