@@ -1,0 +1,40 @@
+CREATE MULTISET TABLE tpcds.catalog_sales, NO FALLBACK
+(
+    cs_sold_date_sk          INTEGER,
+    cs_sold_time_sk          INTEGER,
+    cs_ship_date_sk          INTEGER,
+    cs_bill_customer_sk      INTEGER,
+    cs_bill_cdemo_sk         INTEGER,
+    cs_bill_hdemo_sk         INTEGER,
+    cs_bill_addr_sk          INTEGER,
+    cs_ship_customer_sk      INTEGER,
+    cs_ship_cdemo_sk         INTEGER,
+    cs_ship_hdemo_sk         INTEGER,
+    cs_ship_addr_sk          INTEGER,
+    cs_call_center_sk        INTEGER,
+    cs_catalog_page_sk       INTEGER,
+    cs_ship_mode_sk          INTEGER,
+    cs_warehouse_sk          INTEGER,
+    cs_item_sk               INTEGER NOT NULL,
+    cs_promo_sk              INTEGER,
+    cs_order_number          BIGINT NOT NULL,
+    cs_quantity              INTEGER,
+    cs_wholesale_cost        DECIMAL(7,2),
+    cs_list_price            DECIMAL(7,2),
+    cs_sales_price           DECIMAL(7,2),
+    cs_ext_discount_amt      DECIMAL(7,2),
+    cs_ext_sales_price       DECIMAL(7,2),
+    cs_ext_wholesale_cost    DECIMAL(7,2),
+    cs_ext_list_price        DECIMAL(7,2),
+    cs_ext_tax               DECIMAL(7,2),
+    cs_coupon_amt            DECIMAL(7,2),
+    cs_ext_ship_cost         DECIMAL(7,2),
+    cs_net_paid              DECIMAL(7,2),
+    cs_net_paid_inc_tax      DECIMAL(7,2),
+    cs_net_paid_inc_ship     DECIMAL(7,2),
+    cs_net_paid_inc_ship_tax DECIMAL(7,2),
+    cs_net_profit            DECIMAL(7,2)
+)
+PRIMARY INDEX (cs_item_sk, cs_order_number)
+PARTITION BY RANGE_N(cs_sold_date_sk BETWEEN 2450815 AND 2453005 EACH 30, NO RANGE OR UNKNOWN)
+UNIQUE INDEX (cs_item_sk, cs_order_number);

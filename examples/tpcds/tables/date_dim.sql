@@ -1,0 +1,32 @@
+CREATE MULTISET TABLE tpcds.date_dim, NO FALLBACK
+(
+    d_date_sk           INTEGER NOT NULL,
+    d_date_id           CHAR(16) CASESPECIFIC,
+    d_date              DATE FORMAT 'YYYY-MM-DD',
+    d_month_seq         INTEGER,
+    d_week_seq          INTEGER,
+    d_quarter_seq       INTEGER,
+    d_year              INTEGER,
+    d_dow               INTEGER,
+    d_moy               INTEGER,
+    d_dom               INTEGER,
+    d_qoy               INTEGER,
+    d_fy_year           INTEGER,
+    d_fy_quarter_seq    INTEGER,
+    d_fy_week_seq       INTEGER,
+    d_day_name          CHAR(9) CASESPECIFIC,
+    d_quarter_name      CHAR(6) CASESPECIFIC,
+    d_holiday           CHAR(1) CASESPECIFIC,
+    d_weekend           CHAR(1) CASESPECIFIC,
+    d_following_holiday CHAR(1) CASESPECIFIC,
+    d_first_dom         INTEGER,
+    d_last_dom          INTEGER,
+    d_same_day_ly       INTEGER,
+    d_same_day_lq       INTEGER,
+    d_current_day       CHAR(1) CASESPECIFIC,
+    d_current_week      CHAR(1) CASESPECIFIC,
+    d_current_month     CHAR(1) CASESPECIFIC,
+    d_current_quarter   CHAR(1) CASESPECIFIC,
+    d_current_year      CHAR(1) CASESPECIFIC
+)
+UNIQUE PRIMARY INDEX (d_date_sk);

@@ -1,0 +1,33 @@
+CREATE MULTISET TABLE tpcds.store, NO FALLBACK
+(
+    s_store_sk         INTEGER NOT NULL,
+    s_store_id         CHAR(16) CASESPECIFIC,
+    s_rec_start_date   DATE FORMAT 'YYYY-MM-DD',
+    s_rec_end_date     DATE FORMAT 'YYYY-MM-DD',
+    s_closed_date_sk   INTEGER,
+    s_store_name       VARCHAR(50) CASESPECIFIC,
+    s_number_employees INTEGER,
+    s_floor_space      INTEGER,
+    s_hours            CHAR(20) CASESPECIFIC,
+    s_manager          VARCHAR(40) CASESPECIFIC,
+    s_market_id        INTEGER,
+    s_geography_class  VARCHAR(100) CASESPECIFIC,
+    s_market_desc      VARCHAR(100) CASESPECIFIC,
+    s_market_manager   VARCHAR(40) CASESPECIFIC,
+    s_division_id      INTEGER,
+    s_division_name    VARCHAR(50) CASESPECIFIC,
+    s_company_id       INTEGER,
+    s_company_name     VARCHAR(50) CASESPECIFIC,
+    s_street_number    CHAR(10) CASESPECIFIC,
+    s_street_name      VARCHAR(60) CASESPECIFIC,
+    s_street_type      CHAR(15) CASESPECIFIC,
+    s_suite_number     CHAR(10) CASESPECIFIC,
+    s_city             VARCHAR(60) CASESPECIFIC,
+    s_county           VARCHAR(30) CASESPECIFIC,
+    s_state            CHAR(2) CASESPECIFIC,
+    s_zip              CHAR(10) CASESPECIFIC,
+    s_country          VARCHAR(20) CASESPECIFIC,
+    s_gmt_offset       DECIMAL(5,2),
+    s_tax_percentage   DECIMAL(5,2)
+)
+UNIQUE PRIMARY INDEX (s_store_sk);

@@ -1,0 +1,30 @@
+CREATE MULTISET TABLE tpcds.web_site, NO FALLBACK
+(
+    web_site_sk        INTEGER NOT NULL,
+    web_site_id        CHAR(16) CASESPECIFIC,
+    web_rec_start_date DATE FORMAT 'YYYY-MM-DD',
+    web_rec_end_date   DATE FORMAT 'YYYY-MM-DD',
+    web_name           VARCHAR(50) CASESPECIFIC,
+    web_open_date_sk   INTEGER,
+    web_close_date_sk  INTEGER,
+    web_class          VARCHAR(50) CASESPECIFIC,
+    web_manager        VARCHAR(40) CASESPECIFIC,
+    web_mkt_id         INTEGER,
+    web_mkt_class      VARCHAR(50) CASESPECIFIC,
+    web_mkt_desc       VARCHAR(100) CASESPECIFIC,
+    web_market_manager VARCHAR(40) CASESPECIFIC,
+    web_company_id     INTEGER,
+    web_company_name   CHAR(50) CASESPECIFIC,
+    web_street_number  CHAR(10) CASESPECIFIC,
+    web_street_name    VARCHAR(60) CASESPECIFIC,
+    web_street_type    CHAR(15) CASESPECIFIC,
+    web_suite_number   CHAR(10) CASESPECIFIC,
+    web_city           VARCHAR(60) CASESPECIFIC,
+    web_county         VARCHAR(30) CASESPECIFIC,
+    web_state          CHAR(2) CASESPECIFIC,
+    web_zip            CHAR(10) CASESPECIFIC,
+    web_country        VARCHAR(20) CASESPECIFIC,
+    web_gmt_offset     DECIMAL(5,2),
+    web_tax_percentage DECIMAL(5,2)
+)
+UNIQUE PRIMARY INDEX (web_site_sk);

@@ -1,0 +1,12 @@
+CREATE MULTISET TABLE tpch.customer, NO FALLBACK
+(
+    c_custkey    INTEGER NOT NULL,
+    c_name       VARCHAR(25) CASESPECIFIC NOT NULL,
+    c_address    VARCHAR(40) CASESPECIFIC NOT NULL,
+    c_nationkey  INTEGER NOT NULL,
+    c_phone      CHAR(15) CASESPECIFIC NOT NULL,
+    c_acctbal    DECIMAL(15,2) NOT NULL,
+    c_mktsegment CHAR(10) CASESPECIFIC NOT NULL,
+    c_comment    VARCHAR(117) CASESPECIFIC NOT NULL
+)
+UNIQUE PRIMARY INDEX (c_custkey);

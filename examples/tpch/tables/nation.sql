@@ -1,0 +1,8 @@
+CREATE MULTISET TABLE tpch.nation, NO FALLBACK
+(
+    n_nationkey INTEGER NOT NULL,
+    n_name      CHAR(25) CASESPECIFIC NOT NULL,
+    n_regionkey INTEGER NOT NULL,
+    n_comment   VARCHAR(152) CASESPECIFIC NOT NULL
+)
+UNIQUE PRIMARY INDEX (n_nationkey);

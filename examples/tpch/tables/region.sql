@@ -1,0 +1,7 @@
+CREATE MULTISET TABLE tpch.region, NO FALLBACK
+(
+    r_regionkey INTEGER NOT NULL,
+    r_name      CHAR(25) CASESPECIFIC NOT NULL,
+    r_comment   VARCHAR(152) CASESPECIFIC NOT NULL
+)
+UNIQUE PRIMARY INDEX (r_regionkey);

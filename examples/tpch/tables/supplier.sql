@@ -1,0 +1,11 @@
+CREATE MULTISET TABLE tpch.supplier, NO FALLBACK
+(
+    s_suppkey   INTEGER NOT NULL,
+    s_name      CHAR(25) CASESPECIFIC NOT NULL,
+    s_address   VARCHAR(40) CASESPECIFIC NOT NULL,
+    s_nationkey INTEGER NOT NULL,
+    s_phone     CHAR(15) CASESPECIFIC NOT NULL,
+    s_acctbal   DECIMAL(15,2) NOT NULL,
+    s_comment   VARCHAR(101) CASESPECIFIC NOT NULL
+)
+UNIQUE PRIMARY INDEX (s_suppkey);
