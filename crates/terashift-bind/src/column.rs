@@ -136,7 +136,8 @@ impl Binder<'_> {
                 return None;
             }
             let needs_groups = |expr: &Expr| {
-                expr.as_call().is_some_and(|call| call.window.is_some() || types::is_aggregate(call))
+                expr.as_call()
+                    .is_some_and(|call| call.window.is_some() || types::is_aggregate(call))
             };
             if scope.before_grouping && scope.items[item].expr.any(needs_groups) {
                 return None;

@@ -41,7 +41,9 @@ fn fit_to_first_branch(body: &mut QueryBody, shaper: &mut Shaper) -> Shaped<bool
                 return Err(invalid(item.expr.span, why));
             }
             if from == DataType::Unknown || to == DataType::Unknown {
-                judge_unknown(&leader.expr, &item.expr, first).into_iter().for_each(|finding| shaper.cx.report(finding));
+                judge_unknown(&leader.expr, &item.expr, first)
+                    .into_iter()
+                    .for_each(|finding| shaper.cx.report(finding));
             }
         }
     }
@@ -53,7 +55,9 @@ fn fit_to_first_branch(body: &mut QueryBody, shaper: &mut Shaper) -> Shaped<bool
 fn judge_unknown(leader: &Expr, later: &Expr, first: &Select) -> Option<Finding> {
     let why = match (leader.ty.data, later.ty.data) {
         (DataType::Unknown, DataType::Unknown) => return Some(assumed_alike(first)),
-        (DataType::Unknown, text) if text.text_length() > Some(1) && later.as_column().is_none() => {
+        (DataType::Unknown, text)
+            if text.text_length() > Some(1) && later.as_column().is_none() =>
+        {
             "if the first branch's column is shorter than a later string, Teradata cuts the string to fit"
         }
         (DataType::Unknown, DataType::Null) => return None,

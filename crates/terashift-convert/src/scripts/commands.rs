@@ -17,8 +17,7 @@ type Outcome = Result<Option<Rsql>, Finding>;
 impl Script {
     pub fn command(&mut self, command: Command, span: Span, cx: &mut Context) -> Vec<Statement> {
         let own = |command| Statement::new(StatementKind::Rsql(Box::new(command)), span);
-        let leads_to_request =
-            matches!(command, Command::Repeat(_) | Command::Declaration(_) | Command::Run { .. });
+        let leads_to_request = matches!(command, Command::Repeat(_) | Command::Declaration(_));
         let output = match command {
             Command::Load(load) => {
                 self.loads += 1;
@@ -43,6 +42,11 @@ impl Script {
                     }
                 }
                 Ok(output)
+            }
+            Command::Run { file, skip } => {
+                // What runs before the logon, or in its place, sends no request.
+                let supporting = !self.has_begun;
+                Ok(vec![Statement { supporting, ..own(self.run(file, skip, span, cx)) }])
             }
             Command::Again(times) => repeats(times, span).map(|times| {
                 let request = self.last_request.iter().flatten();
@@ -79,7 +83,6 @@ impl Script {
             Command::Quit(code) => {
                 Rsql::Exit(convert_operand(code.unwrap_or(Operand::ErrorLevel), span, cx))
             }
-            Command::Run { file, skip } => self.run(file, skip, span, cx),
             Command::Os(command) => Rsql::Os(command),
             Command::Remark(text) => Rsql::Remark(text),
             Command::Wait(seconds) => Rsql::Os(format_text!("sleep {seconds}")),
@@ -151,7 +154,8 @@ impl Script {
 
     fn run(&mut self, file: Text, skip: u32, span: Span, cx: &mut Context) -> Rsql {
         const RULE: &str = "bteq-run";
-        let is_logon = !self.has_begun && !self.has_logon;
+        let is_logon = !self.has_begun;
+        self.has_begun |= !self.has_logon;
         cx.report(if self.written_files.contains(&file) {
             let consequence = format!("this script writes Teradata's SQL to {file}, and runs it");
             Finding::review(RULE, span, consequence)

@@ -51,7 +51,7 @@ impl Request<'_> {
         last.output.extend((chain.counted == Some(false)).then(|| rsql::set(ACTIVITY_COUNT, 0)));
         last.output.extend(failure.then(|| rsql::set(ERROR_CODE, 0)));
         if step_count > 0 && !only_begins {
-            let rolls_back = self.was_open || self.is_open || has_bounds && step_count > 1;
+            let rolls_back = self.is_open || (has_bounds || self.was_open) && step_count > 1;
             let mut handler = self.handler(rolls_back, chain.keeps_first_error);
             handler.extend(reaction);
             last.output.extend(self.after_transaction(last));
@@ -151,10 +151,11 @@ impl Chain {
 /// Whether the statement goes to Redshift, and so sets RSQL's status.
 fn is_step(statement: &Statement) -> bool {
     match &statement.kind {
-        StatementKind::Rsql(command) => matches!(
-            **command,
-            Rsql::Sum(..) | Rsql::Transaction(_) | Rsql::Run { .. } | Rsql::Supplied(_)
-        ),
+        StatementKind::Rsql(command) => match **command {
+            Rsql::Run { .. } => !statement.supporting,
+            Rsql::Sum(..) | Rsql::Transaction(_) | Rsql::Supplied(_) => true,
+            _ => false,
+        },
         StatementKind::Empty | StatementKind::Remark(_) => false,
         _ => true,
     }
@@ -164,5 +165,17 @@ fn boundary(statement: &Statement) -> Option<Transaction> {
     match statement.kind {
         StatementKind::Transaction(boundary) => Some(boundary),
         _ => None,
+    }
+}
+
+/// Takes out the commands that set [`UNDONE`], if nothing in the script reads it.
+pub(super) fn forget_undone(script: &mut [Converted]) {
+    let is = |statement: &Statement, test: fn(&Rsql) -> bool| matches!(&statement.kind, StatementKind::Rsql(command) if test(command));
+    let reads = |command: &Rsql| {
+        matches!(command, Rsql::If(Condition::Compare(Operand::Variable(UNDONE), ..)))
+    };
+    if !script.iter().flat_map(|own| &own.output).any(|statement| is(statement, reads)) {
+        let sets = |command: &Rsql| matches!(command, Rsql::Set(UNDONE, _));
+        script.iter_mut().for_each(|own| own.output.retain(|statement| !is(statement, sets)));
     }
 }

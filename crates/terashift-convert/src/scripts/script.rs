@@ -7,7 +7,7 @@ use terashift_ir::{
 };
 
 use super::needs::{self, Needs, is_request};
-use super::request::Request;
+use super::request::{self, Request};
 use super::rsql::{self, ACTIVITY_COUNT, ERROR_CODE, ERROR_LEVEL};
 use super::severity::{RequestKind, Severities};
 use crate::statements::Session;
@@ -73,6 +73,7 @@ pub(super) fn convert(
         script.convert_request(statement, rest, converted, &mut cx);
     }
     let own = &mut converted[first..];
+    request::forget_undone(own);
     if let Some(last) = own.last_mut() {
         let unclosed = script.open_blocks + script.open_branches;
         last.output.extend((0..unclosed).map(|_| rsql::command(Rsql::EndIf)));
@@ -148,6 +149,7 @@ impl Script {
         let (kind, is_call) = (kind_of(last), matches!(last.kind, StatementKind::Call(_)));
         let members = || std::iter::once(&first).chain(&rest);
         let is_unit = !rest.is_empty() && members().all(is_dml) && !members().all(is_query);
+        self.has_begun |= !matches!(command(&first), Some(Command::Run { .. }));
         let begin = is_unit.then(|| boundary(Transaction::Begin, cx));
         for member in std::iter::once(first).chain(rest) {
             converted.push(self.convert_member(member, cx));
@@ -181,7 +183,6 @@ impl Script {
     }
 
     fn end_request(&mut self, members: &mut [Converted]) {
-        self.has_begun = true;
         let repeats = std::mem::replace(&mut self.repeats, 1);
         let mut whole = Vec::new();
         if repeats > 1 || self.last_request.is_some() {
@@ -210,7 +211,8 @@ fn boundary(boundary: Transaction, cx: &mut Context) -> Vec<Statement> {
 /// Teradata refuses DDL in a request of several statements, so DDL that shares a line is taken to
 /// stand alone.
 fn joins(first: &Statement, next: &Statement) -> bool {
-    let can_share = |own: &Statement| is_dml(own) || matches!(own.kind, StatementKind::Transaction(_));
+    let can_share =
+        |own: &Statement| is_dml(own) || matches!(own.kind, StatementKind::Transaction(_));
     next.joins_request && can_share(first) && can_share(next)
 }
 

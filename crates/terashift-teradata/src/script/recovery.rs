@@ -75,7 +75,8 @@ fn ends_prose(rest_of_line: &str) -> bool {
 /// The semicolon that a quote left open has swallowed: one inside a string, with a statement after
 /// it. Returns the offset just past it.
 pub(super) fn swallowed_end(source: &str, tokens: &[Token]) -> Option<usize> {
-    let mut strings = tokens.iter().filter(|token| token.kind == TokenKind::String);
+    let mut strings =
+        tokens.iter().filter(|token| matches!(token.kind, TokenKind::String | TokenKind::Hex));
     strings.find_map(|string| {
         let ends = string.text(source).match_indices(';');
         ends.map(|(at, _)| string.span.range().start + at + 1).find(|&end| {

@@ -9,8 +9,8 @@ use terashift_ir::{
     Statement, StatementKind, TableContents, TableRef, Type, VisitorMut, Walk,
 };
 
-use super::{Bounds, is_pair, is_period};
 use super::values::is_constructor;
+use super::{Bounds, is_pair, is_period};
 use crate::queries::block::{blocks_of, is_grouping_set, ordinal, ordinal_index};
 use crate::queries::tree::{Then, each_query, edit};
 use crate::queries::{Shaped, Shaper, aliases};
@@ -141,13 +141,11 @@ fn fit<'e>(values: impl IntoIterator<Item = &'e mut Expr>, types: &[Option<&Type
 
 pub(super) fn flatten(statement: &mut Statement, shaper: &mut Shaper) -> Shaped {
     match &mut statement.kind {
-        StatementKind::Insert(insert) => {
-            match &mut insert.source {
-                InsertSource::Values(values) => split_row(&mut insert.columns, values),
-                InsertSource::Query(query) => split_by_result(&mut insert.columns, query),
-                InsertSource::DefaultValues => {}
-            }
-        }
+        StatementKind::Insert(insert) => match &mut insert.source {
+            InsertSource::Values(values) => split_row(&mut insert.columns, values),
+            InsertSource::Query(query) => split_by_result(&mut insert.columns, query),
+            InsertSource::DefaultValues => {}
+        },
         StatementKind::Update(update) => split_assignments(&mut update.assignments),
         StatementKind::Merge(merge) => {
             if let Some(MergeAction::Update(assignments)) = &mut merge.matched {
@@ -179,10 +177,7 @@ struct Lists;
 
 impl VisitorMut for Lists {
     fn query(&mut self, query: &mut Query) {
-        query
-            .with
-            .iter_mut()
-            .for_each(|cte| split_by_result(&mut cte.column_names, &cte.query));
+        query.with.iter_mut().for_each(|cte| split_by_result(&mut cte.column_names, &cte.query));
         split_keys(&mut query.order_by);
         query.walk_children_mut(self);
     }
@@ -205,7 +200,9 @@ impl VisitorMut for Lists {
 
     fn table(&mut self, table: &mut TableRef) {
         let columns = table.columns.as_deref().unwrap_or_default();
-        split_names(&mut table.column_aliases, |index| columns.get(index).is_some_and(holds_period));
+        split_names(&mut table.column_aliases, |index| {
+            columns.get(index).is_some_and(holds_period)
+        });
         table.walk_children_mut(self);
     }
 
@@ -240,7 +237,9 @@ fn take_bounds(value: &mut Expr) -> Option<Vec<Expr>> {
     let (span, is_pair) = (value.span, is_pair(value));
     let bounds = match &mut value.kind {
         ExprKind::Row(bounds) if is_pair => bounds,
-        ExprKind::Call(constructor) if is_pair && constructor.args.len() == 2 => &mut constructor.args,
+        ExprKind::Call(constructor) if is_pair && constructor.args.len() == 2 => {
+            &mut constructor.args
+        }
         _ => return None,
     };
     Some(take(bounds).into_iter().map(|bound| Expr { span, ..bound }).collect())

@@ -2,10 +2,10 @@
 //! row or a key. They leave the staging table before the write, for the job's error tables.
 
 use terashift_ir::{
-    CastStyle, ColumnDefinition, Comparison, Condition, Expr, ExprKind, Finding, InsertSource,
-    Load, LoadStep, Name, ObjectKind, ObjectName, Operand, PrimaryIndex, RedshiftTable,
-    RelationRef, Rsql, Select, Span, Statement, StatementKind, Table, TableContents, TableDesign,
-    TableRef, Transaction, Utility, Violation, format_text,
+    CastStyle, ColumnDefinition, Comparison, Condition, Constraint, ConstraintKind, Expr, ExprKind,
+    Finding, InsertSource, Load, LoadStep, Name, ObjectKind, ObjectName, Operand, PrimaryIndex,
+    RedshiftTable, RelationRef, Rsql, Select, Span, Statement, StatementKind, Table, TableContents,
+    TableDesign, TableRef, Transaction, Utility, Violation, format_text,
 };
 
 use super::staging::Staging;
@@ -51,9 +51,16 @@ impl Rejects {
             limit: load.error_limit.filter(|limit| *limit > 0),
             is_bteq: load.utility == Utility::Bteq,
         };
-        let is_known =
-            |step: &LoadStep| target(&step.statement).and_then(RelationRef::table).is_some();
-        if !load.steps.iter().all(is_known) {
+        let targets =
+            || load.steps.iter().map(|step| target(&step.statement).and_then(RelationRef::table));
+        let is_check =
+            |constraint: &Constraint| matches!(constraint.kind, ConstraintKind::Check(_));
+        if targets().flatten().any(|table| table.constraints.iter().any(is_check)) {
+            let consequence =
+                "a record that breaks a CHECK fails the load, where Teradata sets it aside";
+            cx.report(Finding::review(RULE, span, consequence));
+        }
+        if targets().any(|table| table.is_none()) {
             let consequence = "the target's definition is not in the repository, so a bad record \
                                fails the load and a repeated key is loaded";
             cx.report(Finding::review(RULE, span, consequence));
@@ -237,10 +244,19 @@ fn duplicates(
             .is_among(Select { group_by, ..staging.select([first], step.condition.clone()) }, true)
     };
     let is_fastload = utility == Utility::FastLoad;
-    let keys: Vec<Vec<Stored>> =
+    let mut keys: Vec<Vec<Stored>> =
         table.unique_keys().filter_map(|key| key_values(key, &row)).collect();
+    let is_set = table.is_set == Some(true) && !is_numbered(table);
+    if is_set
+        && keys.is_empty()
+        && !step.ignores_duplicates
+        && !is_fastload
+        && row.len() == table.columns.len()
+    {
+        keys.push(row.clone());
+    }
     let drops_copies = is_fastload && table.primary_index != PrimaryIndex::None
-        || step.ignores_duplicates && table.is_set == Some(true) && !keys.is_empty();
+        || step.ignores_duplicates && is_set && !keys.is_empty();
     let copy = (drops_copies && !is_numbered(table)).then(|| repeats_earlier(&row));
     let mut repeated = Vec::new();
     for key in &keys {
@@ -266,7 +282,8 @@ fn key_values<'a>(key: &[Name], row: &[Stored<'a>]) -> Option<Vec<Stored<'a>>> {
 fn is_loaded(target: &RelationRef, key: &[Stored]) -> Expr {
     let matches = |(column, value): &Stored| {
         let held = Expr::column(Some(LOADED.into()), column.name.clone());
-        syntax::equal(held, (*value).clone().assigned_to(&column.ty))
+        let same = if column.not_null == Some(true) { syntax::equal } else { syntax::same };
+        same(held, (*value).clone().assigned_to(&column.ty))
     };
     let rows = TableRef { alias: Some(LOADED.into()), ..syntax::again(target).into() };
     let holders = syntax::probe(vec![rows], Expr::all_of(key.iter().map(matches)));

@@ -1,0 +1,209 @@
+//! How files are recognised and split, and that no password survives them.
+
+use proptest::prelude::*;
+use proptest::test_runner::{Config, RngSeed};
+use terashift_ir::{Statement, StatementKind};
+use terashift_teradata::{ParseOptions, is_teradata, parse_script, redact_secrets};
+
+fn parse(source: &str) -> Vec<Statement> {
+    parse_script(source, &ParseOptions::default())
+}
+
+/// A line for each statement: its kind, with `+` if it joins the request before it, and its text.
+fn outline(source: &str) -> String {
+    let line = |statement: Statement| {
+        let kind = match &statement.kind {
+            StatementKind::Command(command) => {
+                format!(".{command:?}").split(['(', ' ']).next().unwrap().to_lowercase()
+            }
+            kind => <&str>::from(kind).to_owned(),
+        };
+        let text: Vec<_> = source[statement.span.range()].split_whitespace().collect();
+        format!("{}{kind}: {}\n", if statement.joins_request { "+" } else { "" }, text.join(" "))
+    };
+    parse(source).into_iter().map(line).collect()
+}
+
+#[test]
+fn commands_end_with_their_line_or_a_semicolon() {
+    let script = ".set width 200\n.SET ERRORLEVEL 3807 SEVERITY 0,\n  3803 SEVERITY 0;\n\
+        * a comment; not SQL\n.OS rm -f 'x;y'\nSEL a\n  FROM db\n  .t;\n\
+        IF ERRORCODE <> 0 THEN GOTO oops;\n.IF ACTIVITYCOUNT = 0 THEN DEL t;\nlogoff;\n";
+    insta::assert_snapshot!(outline(script), @r"
+    .report: .set width 200
+    .severities: .SET ERRORLEVEL 3807 SEVERITY 0, 3803 SEVERITY 0;
+    .os: .OS rm -f 'x;y'
+    query: SEL a FROM db .t;
+    .if: IF ERRORCODE <> 0 THEN GOTO oops;
+    .if: .IF ACTIVITYCOUNT = 0 THEN
+    delete: DEL t;
+    .logoff: logoff;
+    ");
+}
+
+#[test]
+fn only_a_leading_semicolon_joins_plain_statements() {
+    insta::assert_snapshot!(outline("DEL a; DEL b;\nDEL c\n;DEL d\n;\nSEL ';'"), @r"
+    delete: DEL a;
+    delete: DEL b;
+    delete: DEL c ;
+    +delete: DEL d ;
+    query: SEL ';'
+    ");
+}
+
+#[test]
+fn bad_text_costs_only_itself() {
+    let script =
+        "Here's the plan\nSEL 1;\nSEL 'open FROM t;\nSEL 'x';\nDEL a\nDEL b;\nSEL FROM\n.QUIT";
+    insta::assert_snapshot!(outline(script), @r"
+    unparsed: Here's the plan
+    query: SEL 1;
+    unparsed: SEL 'open FROM t;
+    query: SEL 'x';
+    delete: DEL a
+    delete: DEL b;
+    unparsed: SEL FROM
+    .quit: .QUIT
+    ");
+}
+
+#[test]
+fn a_job_gathers_its_parts_where_it_does_the_work() {
+    let script = "SET RECORD VARTEXT ',';\nDEFINE\n a (VARCHAR(9))\nFILE=C:\\in\\a.txt;\n\
+        BEGIN LOADING t ERRORFILES e1, e2;\nINSERT INTO t.*;\nEND LOADING;";
+    insta::assert_snapshot!(outline(script), @r"
+    .declaration: SET RECORD VARTEXT ',';
+    .declaration: DEFINE a (VARCHAR(9)) FILE=C:\in\a.txt;
+    .declaration: BEGIN LOADING t ERRORFILES e1, e2;
+    .load: INSERT INTO t.*;
+    .declaration: END LOADING;
+    ");
+}
+
+#[test]
+fn only_heredocs_that_feed_a_utility_are_read() {
+    let script = "# bteq <<OLD\ncat <<MAIL\nSEL 0;\nMAIL\ncat <<-'A' | bteq\n\tSEL 1;\n\tA\n\
+        n=$(/opt/bin/bteq << B 2>&1\nSEL 2;\nB\n)\n";
+    let is_query = |statement: &Statement| matches!(statement.kind, StatementKind::Query(_));
+    let queries = parse(script).into_iter().filter(is_query);
+    let texts: Vec<_> = queries.map(|query| &script[query.span.range()]).collect();
+    assert_eq!(texts, ["SEL 1;", "SEL 2;"]);
+}
+
+#[test]
+fn files_are_recognised_by_content() {
+    let teradata = [
+        ("run.sql", "bteq <<EOF\nSEL 1;\nEOF\n"),
+        ("notes.txt", "CREATE SET TABLE t (a INT);"),
+        ("job", "DEFINE JOB j (\n DEFINE OPERATOR o TYPE DDL;\n);"),
+        ("load.txt", "/* nightly */\n.LOGON h/u,p\n"),
+        ("broken.sql", "SELCT"),
+        ("go.ksh", "#!/bin/ksh\nfastload < customers.fl\n"),
+    ];
+    for (name, text) in teradata {
+        assert!(is_teradata(name, text), "{name}");
+    }
+    let others = [
+        ("backup.sh", "#!/bin/sh\npsql <<EOF\nSELECT 1;\nEOF\n"),
+        ("query.py", "SELECT = 1;"),
+        ("README", "Select the folder, then create a table of contents.\nDone."),
+        ("feed.txt", "1|a|2024-01-01\n2|b|2024-01-02\n"),
+        ("empty.txt", ""),
+    ];
+    for (name, text) in others {
+        assert!(!is_teradata(name, text), "{name}");
+    }
+}
+
+#[test]
+fn passwords_are_taken_out_and_lines_stay() {
+    let places = [
+        ".LOGON tdprod/etl,hunter2\nSEL 1;",
+        ".logon etl , \"hunter2 ;x\";",
+        "logon 10.0.0.1/etl,hunter2,'acct';",
+        ".LOGON tdprod/etl\nhunter2\nSEL 1;",
+        "/* .LOGON tdprod/etl,hunter2 */ SEL (",
+        ".LOGMECH LDAP\n.LOGDATA authcid=etl password=hunter2;",
+        "CREATE USER u FROM dbc AS PERM = 0,\n PASSWORD = hunter2;",
+        "MODIFY USER u AS PASSWORD = \"hunter2\" oops (",
+        "CREATE AUTHORIZATION a AS DEFINER TRUSTED USER 'key' PASSWORD 'hunter2';",
+        "DEFINE JOB j ( DEFINE OPERATOR o TYPE DDL ATTR (VARCHAR UserPassword = 'hunter2'",
+        "DEFINE JOB j ( SET Secret = 'hunter2';\n DEFINE OPERATOR o TYPE DDL ATTR (UserPassword = @Secret););",
+        "a=hunter2\nb=\"$a\"\nbteq <<EOF\n.LOGON h/u,${b}\nEOF\n",
+        "export LOGIN='h/u,hunter2'\nbteq <<EOF\n.LOGON $LOGIN;\nEOF\n",
+        "#!/bin/sh\nbteq <<EOF\n.LOGON h/u,${P:-hunter2}\nEOF\n",
+        "#!/bin/sh\necho \".logon h/u,hunter2\" | bteq\n",
+        "#!/bin/sh\ntbuild -f j.tpt -u \"TargetUserPassword='hunter2'\"\n",
+    ];
+    for text in places {
+        let redacted = redact_secrets(text);
+        assert!(!redacted.contains("hunter2"), "{redacted}");
+        assert_eq!(redacted.lines().count(), text.lines().count());
+    }
+}
+
+#[test]
+fn references_to_passwords_and_columns_of_that_name_stay() {
+    let texts = [
+        ".LOGON h/$tdwallet(user),$tdwallet(secret);",
+        "bteq <<EOF\n.LOGON h/u,${PW}\nUPDATE logins SET password = 'reset';\nEOF\n",
+        "SELECT logon, password FROM logins;",
+    ];
+    for text in texts {
+        assert_eq!(redact_secrets(text), text);
+    }
+}
+
+const PIECES: [&str; 36] = [
+    ".IF ",
+    "ERRORCODE ",
+    "= 0 ",
+    "THEN ",
+    ".ENDIF",
+    ".QUIT ",
+    ".LOGON h/u,",
+    ".REPEAT ",
+    "USING ",
+    "SEL ",
+    "INSERT INTO t",
+    ".*",
+    "DEFINE ",
+    "JOB j (",
+    "APPLY ",
+    ".FIELD a * ",
+    ".END ",
+    "=",
+    "bteq ",
+    "<<EOF",
+    "EOF",
+    "#!/bin/sh",
+    "$",
+    "${x}",
+    "`",
+    "\\",
+    "'",
+    "\"",
+    "(",
+    ")",
+    ";",
+    "\n",
+    "\r",
+    "/*",
+    "--",
+    "é",
+];
+
+proptest! {
+    #![proptest_config(Config { cases: 3000, rng_seed: RngSeed::Fixed(5), failure_persistence: None, ..Config::default() })]
+
+    #[test]
+    fn any_text_splits_into_statements_in_order(pieces in prop::collection::vec(prop::sample::select(&PIECES[..]), 0..24)) {
+        let text = redact_secrets(&pieces.concat()).into_owned();
+        let mut start = 0;
+        for statement in parse(&text) {
+            prop_assert!(text.get(statement.span.range()).is_some() && statement.span.start >= start);
+            start = statement.span.start;
+        }
+    }
+}
