@@ -127,17 +127,16 @@ impl Printer<'_> {
         };
         let mut is_first = true;
         self.separated(branches, "", |printer, branch| {
-            if !std::mem::take(&mut is_first) {
+            let leads = std::mem::take(&mut is_first);
+            if !leads {
                 printer.line();
                 printer.text(keyword);
-                printer.line_before(
-                    if let QueryBody::Select(select) = branch { select.span } else { Span::NONE },
-                    " ",
-                );
+                printer.line_before(span_of(branch), " ");
             }
             match branch {
-                QueryBody::SetOperation { .. } => {
-                    printer.enclosed(Span::NONE, |printer| printer.body(branch))
+                // Operators apply from the left, but INTERSECT before the others.
+                QueryBody::SetOperation { .. } if !leads || op == SetOperator::Intersect => {
+                    printer.enclosed(span_of(branch), |printer| printer.body(branch))
                 }
                 _ => printer.body(branch),
             }
@@ -245,5 +244,17 @@ impl Printer<'_> {
             },
         );
         self.text(")");
+    }
+}
+
+fn span_of(body: &QueryBody) -> Span {
+    match body {
+        QueryBody::Select(select) => select.span,
+        QueryBody::Nested(query) => query.span,
+        QueryBody::SetOperation { branches, .. } => {
+            let [first, last] =
+                [branches.first(), branches.last()].map(|end| end.map_or(Span::NONE, span_of));
+            first.to(last)
+        }
     }
 }
