@@ -15,6 +15,7 @@ mod options;
 mod query;
 mod repository;
 mod reshape;
+mod routine;
 mod scope;
 mod select;
 mod statement;

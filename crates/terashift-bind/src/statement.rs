@@ -3,9 +3,9 @@
 use std::sync::Arc;
 
 use terashift_ir::{
-    CallRoutine, Children, CommentOn, CreateRoutine, CreateTable, CreateView, Grant, GrantTarget,
-    Grantee, Lifetime, ObjectKind, ObjectName, Relation, RelationKind, RelationRef, Rename,
-    Signature, Statement, StatementKind, TableContents, Variable, ViewKind, VisitorMut,
+    Children, CommentOn, CreateTable, CreateView, Grant, GrantTarget, Grantee, Lifetime,
+    ObjectKind, ObjectName, Relation, RelationKind, RelationRef, Rename, Statement, StatementKind,
+    TableContents, ViewKind, VisitorMut,
 };
 
 use crate::binder::Binder;
@@ -39,6 +39,10 @@ impl Binder<'_> {
             | StatementKind::CreateIndex(_)
             | StatementKind::DropIndex(_) => {
                 self.alter_table(&mut statement.kind);
+            }
+            StatementKind::Step(step) => self.step(step),
+            StatementKind::Drop(drop) if is_routine(drop.kind) => {
+                statement.kind = StatementKind::Step(Box::new(self.drop_routine(drop)));
             }
             StatementKind::Drop(drop) if is_principal(drop.kind) => {}
             StatementKind::Drop(drop) => {
@@ -236,42 +240,6 @@ impl Binder<'_> {
             }
         }
     }
-
-    /// The signature as callers see it: qualified and typed.
-    pub fn signature(&mut self, signature: &mut Signature) -> Arc<Signature> {
-        self.qualify(&mut signature.name);
-        let parameters = signature.parameters.iter_mut().map(|parameter| &mut parameter.definition);
-        for definition in parameters.chain(&mut signature.returns) {
-            definition.ty = types::declared(&definition.declared, self.options.mode);
-            self.parts(definition);
-        }
-        Arc::new(signature.clone())
-    }
-
-    fn create_routine(&mut self, create: &mut CreateRoutine) {
-        let signature = self.signature(&mut create.signature);
-        self.overlay.insert(signature.name.clone(), Entry::Routine(signature.clone()));
-        let outer_variables = self.variables.len();
-        self.variables.extend(signature.parameters.iter().map(|parameter| {
-            (
-                Variable { record: None, name: parameter.definition.name.clone() },
-                parameter.definition.ty.clone(),
-            )
-        }));
-        create.body.iter_mut().for_each(|statement| self.statement(statement));
-        self.variables.truncate(outer_variables);
-    }
-
-    fn call(&mut self, call: &mut CallRoutine) {
-        if self.catalog.is_some() {
-            self.qualify(&mut call.name);
-            call.routine = self.routine(&mut call.name, call.span);
-            if call.routine.is_none() && !crate::system::is_system(&call.name) {
-                self.note_missing(&call.name, call.span);
-            }
-        }
-        self.parts(&mut call.args);
-    }
 }
 
 pub(crate) fn view_relation(create: CreateView, columns: Columns) -> Arc<Relation> {
@@ -295,6 +263,10 @@ pub(crate) fn altered_table(statement: &mut StatementKind) -> Option<&mut Relati
 
 pub(crate) fn is_principal(kind: ObjectKind) -> bool {
     matches!(kind, ObjectKind::Database | ObjectKind::User | ObjectKind::Role | ObjectKind::Profile)
+}
+
+fn is_routine(kind: ObjectKind) -> bool {
+    matches!(kind, ObjectKind::Macro | ObjectKind::Procedure | ObjectKind::Function)
 }
 
 fn is_volatile(relation: &Relation) -> bool {

@@ -71,7 +71,7 @@ fn convert_with(
 /// Converts a statement at any level of a script or routine, all but its names.
 fn convert_statement(statement: Statement, cx: &mut Context) -> Vec<Statement> {
     match statement.kind {
-        StatementKind::CreateRoutine(_) | StatementKind::Call(_) => {
+        StatementKind::CreateRoutine(_) | StatementKind::Call(_) | StatementKind::Step(_) => {
             routines::convert(statement, cx)
         }
         _ => {

@@ -1,8 +1,11 @@
-//! Macros, procedures and functions.
+//! Macros, procedures and functions, and the calls to them.
 
 use std::sync::Arc;
 
-use crate::{ColumnDefinition, Expr, Name, ObjectKind, ObjectName, Span, Statement};
+use crate::{
+    ColumnDefinition, Expr, Name, ObjectKind, ObjectName, RedshiftType, RelationRef, Span,
+    Statement, Text,
+};
 
 /// What a caller needs to know of a routine.
 #[derive(Clone, Debug, PartialEq)]
@@ -12,6 +15,18 @@ pub struct Signature {
     pub parameters: Vec<Parameter>,
     /// A function's result, as a column with no name.
     pub returns: Option<ColumnDefinition>,
+    pub effects: Effects,
+}
+
+/// What a routine's body does, as far as its text tells.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Effects {
+    /// How many it can return from one call.
+    pub result_sets: u32,
+    /// The tables that its own statements write.
+    pub written: Vec<ObjectName>,
+    /// It has a transaction of its own, or a statement that may need one whatever its table is.
+    pub may_commit: bool,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -31,26 +46,80 @@ pub enum ParameterMode {
 pub struct CreateRoutine {
     pub signature: Signature,
     pub replace: bool,
+    /// A macro's statements, a procedure's one block, or a function's one `Step::Return`.
     pub body: Vec<Statement>,
+    /// *Teradata only.* The language of a routine that is not written in SQL, and so has no body.
+    pub external: Option<Text>,
+    /// *Bound.* The routine of this name that the script defined before.
+    pub replaced: Option<Arc<Signature>>,
+    /// *Redshift only.*
+    pub header: Option<RoutineHeader>,
+}
+
+/// *Redshift only.* Redshift tells routines apart by their names and their parameters' types.
+#[derive(Clone, Debug, PartialEq)]
+pub struct RoutineHeader {
+    pub parameters: Vec<RedshiftParameter>,
+    pub form: RoutineForm,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct RedshiftParameter {
+    pub name: Name,
+    pub ty: RedshiftType,
+    /// INOUT, which unlike OUT can be called from another procedure.
+    pub is_output: bool,
+    pub span: Span,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum RoutineForm {
+    /// A procedure that runs in its caller's transaction.
+    Atomic,
+    /// A procedure that commits each statement.
+    Nonatomic,
+    Function {
+        returns: RedshiftType,
+        is_volatile: bool,
+    },
 }
 
 /// CALL, or EXEC of a macro.
 #[derive(Clone, Debug, PartialEq)]
 pub struct CallRoutine {
     pub name: ObjectName,
+    pub is_macro: bool,
     pub args: Vec<Argument>,
     pub span: Span,
     /// *Bound.*
     pub routine: Option<Arc<Signature>>,
+    /// *Bound.* The tables of the routine's [`Effects::written`].
+    pub written: Vec<RelationRef>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Argument {
     pub name: Option<Name>,
-    /// Absent for an empty slot.
+    /// Absent for an empty slot, and (*bound*) for a name that only labels an output.
     pub value: Option<Expr>,
+}
+
+/// *Bound.* The DROP of a macro, procedure or function.
+#[derive(Clone, Debug, PartialEq)]
+pub struct DropRoutine {
+    pub name: RelationRef,
+    pub routine: Option<Arc<Signature>>,
+    /// *Redshift only.*
+    pub header: Option<RoutineHeader>,
+}
+
+impl Signature {
+    pub fn returns_rows(&self) -> bool {
+        self.effects.result_sets > 0
+    }
 }
 
 walk!(CreateRoutine { body });
 walk!(CallRoutine { args });
 walk!(Argument { value });
+walk!(DropRoutine { name });

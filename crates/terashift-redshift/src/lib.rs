@@ -9,6 +9,7 @@ mod expr;
 mod file;
 mod printer;
 mod query;
+mod routine;
 mod script;
 mod shell;
 mod statement;

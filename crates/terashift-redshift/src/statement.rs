@@ -17,6 +17,9 @@ impl Printer<'_> {
                 return self.statement(explained);
             }
             StatementKind::Rsql(command) => return self.rsql(command, span),
+            StatementKind::Step(step) => return self.step(step, span),
+            StatementKind::CreateRoutine(create) => self.create_routine(create, span),
+            StatementKind::Call(call) => self.call_routine(call),
             StatementKind::Copy(copy) => self.copy(copy),
             StatementKind::Unload(unload) => self.unload(unload),
             StatementKind::Query(query) => self.query(query),
@@ -53,8 +56,6 @@ impl Printer<'_> {
             | StatementKind::CreateIndex(_)
             | StatementKind::DropIndex(_)
             | StatementKind::Statistics(_)
-            | StatementKind::CreateRoutine(_)
-            | StatementKind::Call(_)
             | StatementKind::Command(_)
             | StatementKind::Shell(_)
             | StatementKind::Transaction(Transaction::End)

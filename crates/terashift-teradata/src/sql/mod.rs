@@ -1,11 +1,12 @@
 //! Parses the tokens of one SQL statement, or of a part of one, and lowers them to the IR.
 
+mod dynamic;
 mod errors;
 mod lower;
 mod spelling;
 mod tree;
 
-use terashift_ir::{ColumnDefinition, Expr, Finding, Query, Statement};
+use terashift_ir::{ColumnDefinition, Expr, Finding, Query, Span, Statement};
 
 use self::tree::{Node, Tree};
 use crate::ParseOptions;
@@ -20,6 +21,7 @@ use crate::scanner::{Scanner, Token};
 #[grammar = "grammars/tables.pest"]
 #[grammar = "grammars/objects.pest"]
 #[grammar = "grammars/administration.pest"]
+#[grammar = "grammars/routines.pest"]
 #[grammar = "grammars/statements.pest"]
 struct Grammar;
 
@@ -28,13 +30,19 @@ type Result<T> = std::result::Result<T, Finding>;
 /// One statement, with or without its semicolon, and without a USING prefix. The result spans the
 /// tokens, has no comments, and may carry findings.
 pub(crate) fn statement(source: &str, tokens: &[Token]) -> Result<Statement> {
-    let tree = Tree::parse(source, tokens, |first_word| match first_word {
+    statement_at(source, tokens, None)
+}
+
+/// Text that a procedure builds is in no file, so all its nodes get the `place` where it runs.
+fn statement_at(source: &str, tokens: &[Token], place: Option<Span>) -> Result<Statement> {
+    let mut tree = Tree::parse(source, tokens, |first_word| match first_word {
         "SELECT" | "INSERT" | "UPDATE" | "DELETE" | "WITH" | "LOCKING" | "merge" => {
             Rule::data_request
         }
         "create" | "replace" | "ct" | "cv" | "cm" => Rule::create_request,
         _ => Rule::other_request,
     })?;
+    tree.place = place;
     let (kind, span) = (lower::statement(tree.root().child()?)?.kind, tree.root().span());
     Ok(Statement { findings: tree.into_findings(), ..Statement::new(kind, span) })
 }

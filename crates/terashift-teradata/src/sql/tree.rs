@@ -25,6 +25,10 @@ pub(super) struct Tree<'a> {
     findings: RefCell<Vec<Finding>>,
     /// Of the tallest IR node lowered within the innermost [`Node::measured`].
     height: Cell<usize>,
+    /// The span of every node, in place of its own.
+    pub place: Option<Span>,
+    /// The first token of the node that [`Node::claim`] was last called on.
+    claimed: Cell<Option<usize>>,
 }
 
 #[derive(Clone, Copy)]
@@ -79,6 +83,8 @@ impl<'a> Tree<'a> {
             branches,
             findings: RefCell::default(),
             height: Cell::new(0),
+            place: None,
+            claimed: Cell::new(None),
         })
     }
 
@@ -126,6 +132,7 @@ impl<'a> Node<'a> {
 
     fn span_of(self, first: usize, end: usize) -> Span {
         match &self.tree.tokens[first..end] {
+            _ if let Some(place) = self.tree.place => place,
             [] => Span::NONE,
             [only] => only.span,
             [first, .., last] => first.span.to(last.span),
@@ -185,7 +192,10 @@ impl<'a> Node<'a> {
         let token = self.tree.tokens.get(self.next_token).filter(|_| !self.is_finished());
         let token = *token.ok_or_else(|| self.incomplete())?;
         self.skip();
-        Ok((token, token.text(self.tree.source)))
+        Ok((
+            Token { span: self.tree.place.unwrap_or(token.span), ..token },
+            token.text(self.tree.source),
+        ))
     }
 
     /// Moves past the child at the cursor, if it matched `rule`.
@@ -272,6 +282,15 @@ impl<'a> Node<'a> {
 
     fn incomplete(self) -> Finding {
         self.error("A part of this is missing.")
+    }
+
+    /// Says that the statement around this node lowers it, and not the node's parent.
+    pub fn claim(self) {
+        self.tree.claimed.set(Some(self.branch.first_token));
+    }
+
+    pub fn is_claimed(self) -> bool {
+        self.tree.claimed.get() == Some(self.branch.first_token)
     }
 
     /// Attaches a finding to a statement that is otherwise understood.

@@ -22,7 +22,7 @@ pub(in crate::statements) fn drops_duplicates(table: &Table, cx: &Context) -> bo
 }
 
 /// Whether a write to the table may have to lock it.
-pub(in crate::statements) fn needs_lock(table: &Table, options: &Options) -> bool {
+pub(crate) fn needs_lock(table: &Table, options: &Options) -> bool {
     table.lifetime == Lifetime::Permanent
         && (is_set(table, options) || !kept_keys(table, options).is_empty())
 }

@@ -19,7 +19,8 @@ use terashift_ir::{
     Finding, RelationRef, Span, TableRef, TemporalQualifier, TemporalScope, TimeDimension,
 };
 
-pub(super) use self::guards::{check_guard, drops_duplicates, key_guard, needs_lock};
+pub(crate) use self::guards::needs_lock;
+pub(super) use self::guards::{check_guard, drops_duplicates, key_guard};
 pub(super) use self::insert::insert;
 pub(super) use self::load::fill;
 pub(super) use self::merge::merge;

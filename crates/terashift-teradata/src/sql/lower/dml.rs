@@ -184,7 +184,9 @@ fn call_routine(node: Node) -> Result<CallRoutine> {
         name: object_name(node.get(Rule::path)?)?,
         args,
         span: node.span(),
+        is_macro: !node.has("call"),
         routine: None,
+        written: Vec::new(),
     })
 }
 

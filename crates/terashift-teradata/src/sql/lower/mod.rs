@@ -12,6 +12,8 @@ mod name;
 mod operand;
 mod operator;
 mod query;
+mod routine;
+mod step;
 mod table;
 mod types;
 
@@ -34,6 +36,8 @@ pub(super) fn statement(mut node: Node) -> Result<Statement> {
         Rule::create_index | Rule::create_hash_index => {
             Kind::CreateIndex(definition::create_index(node)?.into())
         }
+        Rule::create_routine => Kind::CreateRoutine(routine::create_routine(node)?.into()),
+        Rule::create_trigger => Kind::Administration(routine::create_trigger(node)?.into()),
         Rule::drop_index => Kind::DropIndex(definition::drop_index(node)?.into()),
         Rule::drop_object => Kind::Drop(definition::drop_object(node)?.into()),
         Rule::rename_object => Kind::Rename(definition::rename_object(node)?.into()),

@@ -192,6 +192,10 @@ impl Run<'_> {
         let before_operator = self.node;
         let kind = match self.node.word() {
             "NULL" => ExprKind::IsNull { operand: left.into(), negated },
+            "IN" if let Some(quantifier) = self.quantifier() => {
+                let (op, values) = (self.comparison("=", negated), self.value_set()?.into());
+                ExprKind::Quantified { op, quantifier, operand: left.into(), values }
+            }
             "IN" => ExprKind::In { operand: left.into(), values: self.value_set()?, negated },
             "BETWEEN" => {
                 let low = self.side()?.into();

@@ -189,6 +189,9 @@ fn select(mut node: Node) -> Result<Select> {
             Rule::sample => select.sample.replace(sample(clause)?.into()).is_some(),
             Rule::expand => select.expand.replace(expand(clause)?.into()).is_some(),
             Rule::order_by => node.all(Rule::order_by).nth(1).is_some(),
+            Rule::into if !clause.is_claimed() => {
+                return Err(clause.error("INTO can stand only in a procedure's own SELECT."));
+            }
             Rule::summary => {
                 no_counterpart(
                     clause,

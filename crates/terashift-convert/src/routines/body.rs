@@ -1,0 +1,213 @@
+//! Converts the statements of one macro or procedure, in order.
+
+use rustc_hash::FxHashMap;
+use terashift_ir::{
+    Abort, Block, ColumnDefault, Declaration, Expr, Guarded, Name, ObjectKind, RedshiftType,
+    RoutineForm, Signature, Span, Statement, StatementKind, Step, Transaction,
+};
+
+use super::cursors::Cursor;
+use super::handlers::Handlers;
+use super::status::Reads;
+use super::{Outcome, drop_routine, invalid, past_limit, values, variable_type};
+use crate::statements::supporting;
+use crate::{Context, convert_statement};
+
+/// Handlers are copied to where they fire, and handlers within handlers multiply.
+const MAX_STATEMENTS: u32 = 50_000;
+
+pub(super) struct Body<'a, 'options> {
+    pub cx: &'a mut Context<'options>,
+    pub signature: &'a Signature,
+    pub form: RoutineForm,
+    /// The variables that the conversion adds. Each name holds a blank, so that it is no user's.
+    pub helpers: Vec<Declaration>,
+    pub handlers: Handlers,
+    /// Of the handler's action in hand, or else of the rest of the routine.
+    pub reads: Reads,
+    pub cursors: FxHashMap<Name, Cursor>,
+    /// The cursors that are returned, in the order of their first OPEN.
+    pub returned: Vec<Name>,
+    /// Where the OPEN starts that can hand its query straight to the caller.
+    pub direct_result: Option<u32>,
+    statements_left: u32,
+}
+
+impl<'a, 'options> Body<'a, 'options> {
+    pub fn new(
+        signature: &'a Signature,
+        form: RoutineForm,
+        statements: &[Statement],
+        cx: &'a mut Context<'options>,
+    ) -> Self {
+        Body {
+            handlers: Handlers::of(statements, cx),
+            reads: Reads::of(statements),
+            cursors: super::cursors::survey(statements),
+            direct_result: super::results::direct_result(statements),
+            cx,
+            signature,
+            form,
+            helpers: Vec::new(),
+            returned: Vec::new(),
+            statements_left: MAX_STATEMENTS,
+        }
+    }
+
+    /// Declares the variable, once; with no type it is a RECORD.
+    pub fn helper(
+        &mut self,
+        name: impl Into<Name>,
+        ty: Option<RedshiftType>,
+        value: Option<Expr>,
+    ) -> Expr {
+        let name = name.into();
+        if !self.helpers.iter().any(|helper| helper.name == name) {
+            self.helpers.push(Declaration { name: name.clone(), ty, value, span: Span::NONE });
+        }
+        Expr::variable(name)
+    }
+
+    pub fn statements(&mut self, statements: Vec<Statement>) -> Outcome<Vec<Statement>> {
+        self.declare_reads();
+        let mut output = Vec::with_capacity(statements.len());
+        for statement in statements {
+            let span = statement.span;
+            self.statements_left = self.statements_left.checked_sub(1).ok_or_else(|| {
+                past_limit(
+                    span,
+                    format!("with its handlers copied in, this passes {MAX_STATEMENTS} statements"),
+                )
+            })?;
+            let start = output.len();
+            if self.resumes_after(&statement) {
+                let mut body = Vec::new();
+                self.statement(statement, &mut body)?;
+                output.push(self.resumable(body)?);
+            } else {
+                self.statement(statement, &mut output)?;
+            }
+            // The comments above the source statement go above all that it becomes.
+            if let Some(first) = output.get_mut(start).filter(|first| first.span.is_empty()) {
+                first.span = Span { end: span.start, ..span };
+            }
+        }
+        Ok(output)
+    }
+
+    pub fn statement(&mut self, statement: Statement, output: &mut Vec<Statement>) -> Outcome {
+        let span = statement.span;
+        match statement.kind {
+            StatementKind::Empty => Ok(()),
+            StatementKind::Step(step) => self.step(*step, span, output),
+            StatementKind::Call(call) => self.call(*call, span, output),
+            StatementKind::Transaction(Transaction::Rollback)
+                if self.signature.kind == ObjectKind::Macro =>
+            {
+                let abort = Abort { message: None, from: Vec::new(), filter: None };
+                self.sql(Statement::new(StatementKind::Abort(abort.into()), span), output)
+            }
+            _ => self.sql(statement, output),
+        }
+    }
+
+    fn sql(&mut self, statement: Statement, output: &mut Vec<Statement>) -> Outcome {
+        let (span, effect) = (statement.span, super::status::Effect::of(&statement));
+        let is_boundary =
+            |statement: &Statement| matches!(statement.kind, StatementKind::Transaction(_));
+        let mut converted = convert_statement(statement, self.cx);
+        if self.form == RoutineForm::Atomic {
+            converted.retain(|statement| !is_boundary(statement));
+        } else if self.signature.returns_rows()
+            && !self.cx.session.is_in_transaction()
+            && converted.last().is_some_and(|last| !is_boundary(last))
+        {
+            // The caller's transaction, which holds the result's cursor, suspends NONATOMIC's commits.
+            converted.push(supporting(StatementKind::Transaction(Transaction::Commit)));
+        }
+        self.with_status(converted, effect, span, output)
+    }
+
+    fn step(&mut self, step: Step, span: Span, output: &mut Vec<Statement>) -> Outcome {
+        let converted = match step {
+            Step::Block(block) => return self.block(block, span, output),
+            Step::Set { target, value } => {
+                self.check_target(&target)?;
+                return values::assign(target, value, span, output, self.cx);
+            }
+            Step::If { branches, otherwise } => {
+                let mut converted = Vec::with_capacity(branches.len());
+                for Guarded { condition, body } in branches {
+                    let condition = values::condition(condition, output, self.cx);
+                    converted.push(Guarded { condition, body: self.statements(body)? });
+                }
+                Step::If { branches: converted, otherwise: self.statements(otherwise)? }
+            }
+            Step::Loop { label, condition, body } => {
+                let condition =
+                    condition.map(|condition| values::condition(condition, output, self.cx));
+                Step::Loop { label, condition, body: self.repeating(|this| this.statements(body))? }
+            }
+            Step::Leave { label, when } => Step::Leave {
+                label,
+                when: when.map(|when| values::condition(when, output, self.cx)),
+            },
+            Step::SelectInto { query, targets } => {
+                return self.select_into(query, targets, span, output);
+            }
+            Step::For { label, record, query, body } => {
+                return self.for_loop(label, record, query, body, output);
+            }
+            Step::Open { cursor, query, is_returned } => {
+                return self.open(cursor, query, is_returned, span, output);
+            }
+            Step::Fetch { cursor, from_start, targets } => {
+                return self.fetch(&cursor, from_start, targets, span, output);
+            }
+            Step::Close(cursor) => return self.close(&cursor, span, output),
+            Step::Signal { condition, message } => return self.signal(condition, message, output),
+            Step::Dynamic(dynamic) => return self.dynamic(dynamic, span, output),
+            Step::DropRoutine(drop) => drop_routine(drop)?,
+            unchanged => unchanged,
+        };
+        output.push(converted.at(span));
+        Ok(())
+    }
+
+    pub fn check_target(&self, target: &Expr) -> Outcome {
+        let is_input = |name: &Name| {
+            let mut parameters = self.signature.parameters.iter();
+            parameters
+                .any(|p| p.definition.name == *name && p.mode == terashift_ir::ParameterMode::In)
+        };
+        match target.as_variable() {
+            Some(variable) if variable.record.is_some() || !is_input(&variable.name) => Ok(()),
+            _ => Err(invalid(target.span, "only a variable or an OUT parameter can take a value")),
+        }
+    }
+
+    fn block(&mut self, mut block: Block, span: Span, output: &mut Vec<Statement>) -> Outcome {
+        for variable in std::mem::take(&mut block.variables) {
+            let ty = Some(variable_type(&variable, variable.span)?);
+            let value = match variable.default.map(|default| *default) {
+                Some(ColumnDefault::Value(value)) => {
+                    Some(values::value(value.assigned_to(&variable.ty), output, self.cx)?)
+                }
+                _ => None,
+            };
+            block.declarations.push(Declaration {
+                name: variable.name,
+                ty,
+                value,
+                span: variable.span,
+            });
+        }
+        self.handled(&mut block)?;
+        if block.label.is_none() && block.declarations.is_empty() && block.on_error.is_none() {
+            output.append(&mut block.body);
+        } else {
+            output.push(Step::Block(block).at(span));
+        }
+        Ok(())
+    }
+}

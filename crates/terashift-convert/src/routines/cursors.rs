@@ -1,0 +1,317 @@
+//! Cursors, FOR loops and SELECT INTO.
+//!
+//! Redshift allows one open cursor, and closes it at each commit. Teradata's outlast commits and
+//! errors, so OPEN stores the numbered rows in a temporary table, and FETCH reads the next number.
+
+use rustc_hash::FxHashMap;
+use terashift_ir::{
+    BinaryOp, Children, Column, Comparison, Expr, ExprKind, Finding, Hole, Name, ObjectKind,
+    ObjectName, Query, RedshiftTable, RedshiftType, RelationRef, SelectItem, Span, Statement,
+    StatementKind, StatusVariable, Step, TableContents, TableDesign, Variable, Visitor, Walk,
+    format_text,
+};
+
+use super::body::Body;
+use super::rows::{self, ROW_NUMBER};
+use super::{Outcome, invalid, values};
+use crate::statements::syntax;
+
+#[derive(Default)]
+pub(super) struct Cursor {
+    /// Those of its latest OPEN, if they are known.
+    pub columns: Option<Vec<Column>>,
+    /// How many values a FETCH takes from it.
+    width: Option<usize>,
+    /// Its table is made by dynamic SQL, and so is read that way too.
+    pub is_dynamic: bool,
+}
+
+pub(super) fn survey(statements: &[Statement]) -> FxHashMap<Name, Cursor> {
+    struct Cursors(FxHashMap<Name, Cursor>);
+    impl Visitor for Cursors {
+        fn statement(&mut self, statement: &Statement) {
+            match statement.as_step() {
+                Some(Step::Fetch { cursor, targets, .. }) => {
+                    self.0.entry(cursor.clone()).or_default().width = Some(targets.len());
+                }
+                Some(Step::Dynamic(dynamic)) => {
+                    for shape in dynamic.shapes.iter().filter(|shape| !shape.holes.is_empty()) {
+                        if let Some(Step::Open { cursor, .. }) = shape.statement.as_step() {
+                            self.0.entry(cursor.clone()).or_default().is_dynamic = true;
+                        }
+                    }
+                }
+                Some(_) => statement.walk_children(self),
+                None => {}
+            }
+        }
+    }
+    let mut cursors = Cursors(FxHashMap::default());
+    statements.walk(&mut cursors);
+    cursors.0
+}
+
+fn field(record: &Name, name: &Name) -> Expr {
+    Variable { record: Some(record.clone()), name: name.clone() }.into()
+}
+
+impl Body<'_, '_> {
+    pub fn table_of(&self, cursor: &Name) -> RelationRef {
+        let routine = &self.signature.name.name;
+        let name = Name {
+            text: format_text!("{routine}_{cursor}").replace(' ', "_").into(),
+            ..routine.clone()
+        };
+        RelationRef::new(ObjectName::bare(name), Span::NONE)
+    }
+
+    /// The number of the row that was fetched last; NULL while the cursor is closed.
+    pub fn position(&mut self, cursor: &Name) -> Expr {
+        self.helper(cursor.with_suffix(" position"), Some(RedshiftType::BigInt), None)
+    }
+
+    /// The cursor's rows whose number compares so with its position, and the values of any holes.
+    pub fn rows_of(
+        &mut self,
+        cursor: &Name,
+        op: Comparison,
+        values: Vec<Expr>,
+    ) -> (Query, Vec<Expr>) {
+        let (mut position, mut holes) = (self.position(cursor), Vec::new());
+        if self.cursors.get(cursor).is_some_and(|cursor| cursor.is_dynamic) {
+            let marker = ExprKind::Placeholder(Hole::marker(0).into()).into();
+            let position = std::mem::replace(&mut position, marker);
+            holes.push(redshift!("COALESCE(CAST(:position AS VARCHAR(20)), 'NULL')", position));
+        }
+        let filter = syntax::column(&ROW_NUMBER.into()).compare(op, position);
+        (syntax::select(values, vec![self.table_of(cursor).into()], Some(filter)).into(), holes)
+    }
+
+    /// Returns the table that holds the rows.
+    pub fn store(
+        &mut self,
+        cursor: &Name,
+        query: Query,
+        output: &mut Vec<Statement>,
+    ) -> Outcome<RelationRef> {
+        let entry = self.cursors.entry(cursor.clone()).or_default();
+        let (numbered, columns) = rows::numbered(query, entry.width, self.cx)?;
+        entry.columns = columns;
+        let query = values::query(numbered, output, self.cx).into();
+        let name = self.table_of(cursor);
+        output.push(syntax::drop(ObjectKind::Table, name.clone(), true));
+        output.push(
+            StatementKind::RedshiftTable(Box::new(RedshiftTable {
+                name: name.clone(),
+                temporary: true,
+                if_not_exists: false,
+                contents: TableContents::Query { column_names: Vec::new(), query },
+                keys: Vec::new(),
+                design: TableDesign::default(),
+                remarks: Vec::new(),
+            }))
+            .into(),
+        );
+        output.push(Step::Set { target: self.position(cursor), value: Expr::integer(0) }.into());
+        Ok(name)
+    }
+
+    pub fn open(
+        &mut self,
+        cursor: Name,
+        query: Query,
+        is_returned: bool,
+        span: Span,
+        output: &mut Vec<Statement>,
+    ) -> Outcome {
+        if self.direct_result == Some(span.start) {
+            return self.return_directly(query, span, output);
+        }
+        let table = self.store(&cursor, query, output)?;
+        if is_returned && !self.returned.contains(&cursor) {
+            self.returned.push(cursor);
+        }
+        output.extend(self.succeeded(span, None));
+        if self.is_count_read_after(span) {
+            let query = syntax::select(
+                [Expr::call("COUNT", vec![syntax::star()])],
+                vec![table.into()],
+                None,
+            )
+            .into();
+            output.push(
+                Step::SelectInto {
+                    query,
+                    targets: vec![self.status(StatusVariable::ActivityCount)],
+                }
+                .into(),
+            );
+        }
+        Ok(())
+    }
+
+    /// Reads the next row into `record`, and returns the test that there was none.
+    fn advance(&mut self, cursor: &Name, record: &Name, output: &mut Vec<Statement>) -> Expr {
+        let (position, target) = (self.position(cursor), self.helper(record.clone(), None, None));
+        output.push(
+            Step::Set {
+                target: position.clone(),
+                value: position.binary(BinaryOp::Add, Expr::integer(1)),
+            }
+            .into(),
+        );
+        let (query, holes) = self.rows_of(cursor, Comparison::Equal, vec![syntax::star()]);
+        output.push(if holes.is_empty() {
+            Step::SelectInto { query, targets: vec![target] }.into()
+        } else {
+            let statement = Box::new(StatementKind::Query(query.into()).into());
+            Step::ExecuteFilled { statement, holes, into: Some(target) }.into()
+        });
+        field(record, &ROW_NUMBER.into()).null_test(false)
+    }
+
+    pub fn fetch(
+        &mut self,
+        cursor: &Name,
+        from_start: bool,
+        targets: Vec<Expr>,
+        span: Span,
+        output: &mut Vec<Statement>,
+    ) -> Outcome {
+        let Some(columns) = self.cursors.get(cursor).and_then(|cursor| cursor.columns.clone())
+        else {
+            return Err(invalid(span, format_args!("{cursor} has not been opened")));
+        };
+        if from_start {
+            output
+                .push(Step::Set { target: self.position(cursor), value: Expr::integer(0) }.into());
+        }
+        let record = cursor.with_suffix(" row");
+        let is_missing = self.advance(cursor, &record, output);
+        let found = self.unpack(&record, &columns, targets, span)?;
+        output.extend(self.either(is_missing, found, span)?);
+        Ok(())
+    }
+
+    fn unpack(
+        &mut self,
+        record: &Name,
+        columns: &[Column],
+        targets: Vec<Expr>,
+        span: Span,
+    ) -> Outcome<Vec<Statement>> {
+        if columns.len() != targets.len() {
+            return Err(invalid(
+                span,
+                format_args!("{} values go into {} variables", columns.len(), targets.len()),
+            ));
+        }
+        let mut output = Vec::new();
+        for (column, target) in columns.iter().zip(targets) {
+            self.check_target(&target)?;
+            let value =
+                Expr { span: target.span, ..field(record, &column.name).typed(column.ty.clone()) };
+            values::assign(target, value, Span::NONE, &mut output, self.cx)?;
+        }
+        output.extend(self.succeeded(span, Some(1)));
+        Ok(output)
+    }
+
+    /// With no row, Teradata leaves the variables as they are and raises NOT FOUND.
+    fn either(
+        &mut self,
+        is_missing: Expr,
+        found: Vec<Statement>,
+        span: Span,
+    ) -> Outcome<Option<Statement>> {
+        let missing = self.found_nothing(span)?;
+        Ok(match is_missing.kind {
+            ExprKind::IsNull { operand, .. } if missing.is_empty() => {
+                values::choice(operand.null_test(true), found, missing)
+            }
+            _ => values::choice(is_missing, missing, found),
+        })
+    }
+
+    pub fn close(&mut self, cursor: &Name, span: Span, output: &mut Vec<Statement>) -> Outcome {
+        output.push(Step::Set { target: self.position(cursor), value: Expr::default() }.at(span));
+        output.extend(self.succeeded(span, None));
+        Ok(())
+    }
+
+    pub fn for_loop(
+        &mut self,
+        label: Option<Name>,
+        record: Name,
+        query: Query,
+        body: Vec<Statement>,
+        output: &mut Vec<Statement>,
+    ) -> Outcome {
+        let cursor = record.with_suffix(" rows");
+        if calls_itself(&body, &self.signature.name) {
+            let consequence = "the procedure calls itself in this loop, and the inner call replaces the rows that the outer one is reading";
+            self.cx.report(Finding::review("recursive-cursor", query.span, consequence));
+        }
+        self.store(&cursor, query, output)?;
+        let mut steps = Vec::new();
+        let is_missing = self.advance(&cursor, &record, &mut steps);
+        steps.push(Step::Leave { label: None, when: Some(is_missing) }.into());
+        steps.extend(self.repeating(|this| this.statements(body))?);
+        output.push(Step::Loop { label, condition: None, body: steps }.into());
+        Ok(())
+    }
+
+    pub fn select_into(
+        &mut self,
+        mut query: Query,
+        targets: Vec<Expr>,
+        span: Span,
+        output: &mut Vec<Statement>,
+    ) -> Outcome {
+        if let Some(items) = rows::sole_row(&mut query).filter(|items| items.len() == targets.len())
+        {
+            for (item, target) in items.iter_mut().zip(&targets) {
+                self.check_target(target)?;
+                *item = SelectItem::new(item.expr.take().assigned_to(&target.ty), None);
+            }
+            let query = values::query(syntax::rebound(query, self.cx), output, self.cx);
+            output.push(Step::SelectInto { query, targets }.at(span));
+            output.extend(self.succeeded(span, Some(1)));
+            return Ok(());
+        }
+        let (counted, columns) = rows::counted(query, targets.len(), self.cx)?;
+        let record = Name::new("selected row");
+        let query = values::query(counted, output, self.cx);
+        output.push(
+            Step::SelectInto { query, targets: vec![self.helper(record.clone(), None, None)] }
+                .at(span),
+        );
+        let count = field(&record, &rows::ROW_COUNT.into());
+        let too_many =
+            Step::raise("Teradata error 7627: SELECT INTO returned more than one row").into();
+        output.extend(values::choice(
+            count.clone().compare(Comparison::Greater, Expr::integer(1)),
+            vec![too_many],
+            Vec::new(),
+        ));
+        let found = self.unpack(&record, &columns, targets, span)?;
+        output.extend(self.either(count.null_test(false), found, span)?);
+        Ok(())
+    }
+}
+
+fn calls_itself(body: &[Statement], routine: &ObjectName) -> bool {
+    struct Calls<'a>(&'a ObjectName, bool);
+    impl Visitor for Calls<'_> {
+        fn statement(&mut self, statement: &Statement) {
+            match &statement.kind {
+                StatementKind::Call(call) => self.1 |= call.name == *self.0,
+                StatementKind::Step(_) => statement.walk_children(self),
+                _ => {}
+            }
+        }
+    }
+    let mut calls = Calls(routine, false);
+    body.walk(&mut calls);
+    calls.1
+}

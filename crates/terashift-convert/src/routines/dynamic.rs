@@ -1,0 +1,150 @@
+//! Dynamic SQL. Each form of the text is converted, and put together again around its holes.
+
+use terashift_ir::{
+    Comparison, DataType, Dynamic, Expr, ExprKind, Finding, Guarded, Hole, HolePlace, Literal,
+    RedshiftType, Shape, Span, Statement, StatementKind, Step,
+};
+
+use super::body::Body;
+use super::status::Effect;
+use super::{Outcome, past_limit, values};
+use crate::redshift_type;
+use crate::statements::syntax;
+
+const RULE: &str = "dynamic-sql";
+
+impl Body<'_, '_> {
+    pub fn dynamic(
+        &mut self,
+        dynamic: Dynamic,
+        span: Span,
+        output: &mut Vec<Statement>,
+    ) -> Outcome {
+        let Dynamic { text, mut shapes, unknown_because } = dynamic;
+        if let Some(reason) = unknown_because {
+            let consequence =
+                format!("this text runs unconverted, since {reason}; it must be Redshift's SQL");
+            self.cx.report(Finding::review(RULE, span, consequence));
+        }
+        let Some(last) = shapes.pop() else {
+            let execute = Step::Execute(values::value(text, output, self.cx)?).at(span);
+            return self.with_status(vec![execute], Effect::Counted, span, output);
+        };
+        let mut branches = Vec::new();
+        for mut shape in shapes {
+            let condition = self.has_form(text.clone(), shape.text.take(), output)?;
+            branches.push(Guarded { condition, body: self.shape(shape, span)? });
+        }
+        let mut otherwise = self.shape(last, span)?;
+        if branches.is_empty() {
+            output.append(&mut otherwise);
+        } else {
+            output.push(Step::If { branches, otherwise }.at(span));
+        }
+        Ok(())
+    }
+
+    fn has_form(&mut self, text: Expr, form: Expr, output: &mut Vec<Statement>) -> Outcome<Expr> {
+        Ok(values::value(text, output, self.cx)?
+            .compare(Comparison::Equal, values::value(form, output, self.cx)?))
+    }
+
+    fn shape(&mut self, shape: Shape, span: Span) -> Outcome<Vec<Statement>> {
+        let (mut output, mut converted) = (Vec::new(), Vec::new());
+        let holes = shape
+            .holes
+            .into_iter()
+            .map(|hole| self.hole_text(hole, span, &mut output))
+            .collect::<Outcome<Vec<_>>>()?;
+        self.statement(shape.statement, &mut converted)?;
+        if holes.is_empty() {
+            return Ok(converted);
+        }
+        let filled = |statement: Statement, into| {
+            Statement::from(Step::ExecuteFilled {
+                statement: statement.into(),
+                holes: holes.clone(),
+                into,
+            })
+        };
+        for statement in converted {
+            match statement.kind {
+                StatementKind::Guard(guard) => {
+                    let count = self.helper("offender count", Some(RedshiftType::BigInt), None);
+                    let raise = Step::raise(
+                        &Hole::split(&guard.message()).map(|(fixed, _)| fixed).collect::<String>(),
+                    );
+                    let query = syntax::select_from(
+                        guard.offenders,
+                        "offenders",
+                        Vec::new(),
+                        [Expr::call("COUNT", vec![syntax::star()])],
+                    );
+                    output.push(filled(
+                        StatementKind::Query(query.into()).into(),
+                        Some(count.clone()),
+                    ));
+                    output.extend(values::choice(
+                        count.compare(Comparison::Greater, Expr::integer(0)),
+                        vec![raise.into()],
+                        Vec::new(),
+                    ));
+                }
+                StatementKind::Step(step) => match *step {
+                    // The row count after an OPEN, whose table only dynamic SQL can see.
+                    Step::SelectInto { query, mut targets } => output
+                        .push(filled(StatementKind::Query(query.into()).into(), targets.pop())),
+                    step => output.push(step.into()),
+                },
+                StatementKind::Transaction(_) | StatementKind::Remark(_) => output.push(statement),
+                _ => output.push(filled(statement, None)),
+            }
+        }
+        Ok(output)
+    }
+
+    /// The Redshift expression whose text fills the hole.
+    fn hole_text(&mut self, hole: Hole, span: Span, output: &mut Vec<Statement>) -> Outcome<Expr> {
+        let is_number = hole.number_type().is_some();
+        let Hole { value, place } = hole;
+        if place == HolePlace::Parameter {
+            let ty = redshift_type(&value.ty)
+                .ok_or_else(|| past_limit(value.span, "the type of this value is not known"))?;
+            let (value, end) =
+                (values::value(value, output, self.cx)?, Expr::string(format!(" AS {ty})")));
+            return Ok(redshift!(
+                "'CAST(' || COALESCE(QUOTE_LITERAL(CAST(:value AS VARCHAR(65535))), 'NULL') || :end",
+                value,
+                end
+            ));
+        }
+        if place == HolePlace::Expression && !is_number {
+            let consequence = "this text goes into the statement as an expression, unconverted; it must be Redshift's SQL, with Teradata's value";
+            self.cx.report(Finding::review(RULE, value.span, consequence));
+        } else if place == HolePlace::Name {
+            let consequence = "a name is filled in at run time, so the statement was converted without knowing that object";
+            self.cx.report(Finding::note(RULE, span, consequence));
+        }
+        let text = match value.ty.data {
+            DataType::VarChar(_) | DataType::Unknown => values::value(value, output, self.cx)?,
+            data if data.is_numeric() && place == HolePlace::Expression => {
+                values::value(value, output, self.cx)?.redshift_cast(RedshiftType::VarChar(50))
+            }
+            _ => {
+                let joined =
+                    ExprKind::Concat(vec![value, Literal::String("".into()).into()]).into();
+                let mut query = syntax::rebound(
+                    terashift_ir::Query::from(syntax::select([joined], Vec::new(), None)),
+                    self.cx,
+                );
+                values::value(query.body.selects_mut()[0].items[0].expr.take(), output, self.cx)?
+            }
+        };
+        // Redshift reads a backslash in a string as an escape.
+        Ok(if place == HolePlace::InString && !is_number {
+            redshift!(r"REPLACE(:text, '\', '\\')", text)
+        } else {
+            text
+        })
+    }
+}

@@ -1,0 +1,318 @@
+//! Condition handlers, SIGNAL and RESIGNAL.
+//!
+//! Redshift has only `EXCEPTION WHEN OTHERS`, which leaves its block. That is an EXIT handler. For a
+//! CONTINUE handler, each statement that can fail gets a block of its own. NOT FOUND and SIGNAL are
+//! no errors on Redshift, so the handler that Teradata would choose is copied to where they arise.
+
+use std::rc::Rc;
+
+use terashift_ir::{
+    Block, Call, Comparison, Expr, ExprKind, Guarded, Handler, Name, ObjectName, RedshiftType,
+    Span, Statement, StatusVariable, Step, Trap, Walk, format_text,
+};
+
+use super::body::Body;
+use super::status::{NO_DATA_CODE, NO_DATA_STATE, Reads};
+use super::{Outcome, values};
+use crate::scripts::error_codes;
+use crate::statements::in_routine;
+use crate::{Context, SUPPORT_SCHEMA};
+
+pub(super) const STATE_FUNCTION: &str = "error_state";
+const TEXT_FUNCTION: &str = "error_text";
+/// The state of a condition that is declared without one, and the code of any that SIGNAL raises.
+const USER_STATE: &str = "45000";
+const USER_CODE: i64 = 7603;
+/// Deeper than any block.
+const NO_ACTION: i64 = 9999;
+
+#[derive(Default)]
+pub(super) struct Handlers {
+    /// One for each block around the statement in hand that has handlers, outermost first.
+    frames: Vec<Frame>,
+    /// What the action in hand handles, if it is no Redshift error.
+    handling: Option<Trap>,
+    /// The depth of that action's block, once an action is in hand.
+    action_depth: Option<usize>,
+    /// A copied action can fail inside the reach of a handler that is not in its scope.
+    needs_depth: bool,
+    labels_made: u32,
+}
+
+struct Frame {
+    handlers: Rc<[Handler]>,
+    label: Option<Name>,
+}
+
+/// A handler in scope.
+#[derive(Clone, Copy)]
+struct Place {
+    depth: usize,
+    index: usize,
+}
+
+impl Handlers {
+    pub fn of(statements: &[Statement], cx: &mut Context) -> Handlers {
+        let mut survey = super::conditions::Survey::default();
+        statements.walk(&mut survey);
+        let needs_depth = survey.needs_depth();
+        survey.findings().for_each(|finding| cx.report(finding));
+        Handlers { needs_depth, ..Handlers::default() }
+    }
+
+    pub fn traps_no_data(&self) -> bool {
+        self.choose(&Trap::State(NO_DATA_STATE.into())).is_some()
+    }
+
+    fn handler(&self, place: Place) -> &Handler {
+        &self.frames[place.depth].handlers[place.index]
+    }
+
+    /// In the order in which Teradata tries them: inner blocks first, and in each the specific first.
+    fn in_order(&self) -> impl Iterator<Item = (Place, &Trap)> {
+        self.frames.iter().enumerate().rev().flat_map(|(depth, frame)| {
+            let traps = frame.handlers.iter().enumerate().flat_map(move |(index, handler)| {
+                handler.traps.iter().map(move |trap| (Place { depth, index }, trap))
+            });
+            let is_specific =
+                |(_, trap): &(Place, &Trap)| matches!(trap, Trap::State(_) | Trap::Named(_));
+            traps.clone().filter(is_specific).chain(traps.filter(move |entry| !is_specific(entry)))
+        })
+    }
+
+    fn choose(&self, raised: &Trap) -> Option<Place> {
+        let class = class_of(raised);
+        self.in_order().find(|(_, trap)| *trap == raised || **trap == class).map(|(place, _)| place)
+    }
+
+    /// Those that a Redshift error can reach, each with the state that it is for, if it is not for all.
+    fn for_errors(&self) -> Vec<(Place, Option<Expr>)> {
+        let mut reachable = Vec::new();
+        for (place, trap) in self.in_order().filter(|(_, trap)| class_of(trap) == Trap::Exception) {
+            match trap {
+                Trap::State(state) => reachable.push((place, Some(Expr::string(state.clone())))),
+                Trap::Exception => {
+                    reachable.push((place, None));
+                    if !self.needs_depth {
+                        break;
+                    }
+                }
+                _ => {}
+            }
+        }
+        reachable
+    }
+}
+
+pub(super) fn class_of(trap: &Trap) -> Trap {
+    match trap {
+        Trap::State(state) if state.starts_with("01") => Trap::Warning,
+        Trap::State(state) if state.starts_with("02") => Trap::NotFound,
+        Trap::State(_) | Trap::Named(_) => Trap::Exception,
+        generic => generic.clone(),
+    }
+}
+
+/// A support function's reading of the error that is being handled.
+fn of_error(function: &str, arguments: &[&str]) -> Expr {
+    let args = arguments.iter().map(|&word| ExprKind::Keyword(word.into()).into()).collect();
+    Call { name: ObjectName::qualified(SUPPORT_SCHEMA, function), args, ..Call::default() }.into()
+}
+
+fn error_state() -> Expr {
+    of_error(STATE_FUNCTION, &["SQLSTATE", "SQLERRM"])
+}
+
+fn state_of(raised: &Trap) -> &str {
+    if let Trap::State(state) = raised { state } else { USER_STATE }
+}
+
+impl Body<'_, '_> {
+    /// Converts a block's statements under its handlers.
+    pub fn handled(&mut self, block: &mut Block) -> Outcome {
+        let (handlers, body) =
+            (std::mem::take(&mut block.handlers), std::mem::take(&mut block.body));
+        let (Some(first), Some(last)) = (handlers.first(), handlers.last()) else {
+            block.body = self.statements(body)?;
+            return Ok(());
+        };
+        let handlers_span = first.action.span.to(last.action.span);
+        let depth = self.handlers.frames.len();
+        self.handlers.frames.push(Frame { handlers: handlers.into(), label: block.label.take() });
+        block.body = self.statements(body)?;
+        let mut own = self.handlers.for_errors();
+        own.retain(|&(place, _)| place.depth == depth && self.handlers.handler(place).exits);
+        if !own.is_empty() {
+            (block.on_error, block.handlers_span) =
+                (Some(self.dispatch(own, true)?), handlers_span);
+        }
+        block.label = self.handlers.frames.pop().and_then(|frame| frame.label);
+        Ok(())
+    }
+
+    pub fn resumes_after(&self, statement: &Statement) -> bool {
+        let resumes = |&(place, _): &(Place, _)| !self.handlers.handler(place).exits;
+        self.handlers.for_errors().iter().any(resumes) && super::conditions::can_fail(statement)
+    }
+
+    /// A block that runs the CONTINUE handlers, and passes other errors on.
+    pub fn resumable(&mut self, body: Vec<Statement>) -> Outcome<Statement> {
+        let mut reachable = self.handlers.for_errors();
+        while reachable.pop_if(|(place, _)| self.handlers.handler(*place).exits).is_some() {}
+        let on_error = Some(self.dispatch(reachable, false)?);
+        Ok(Step::Block(Block { body, on_error, ..Block::default() }).into())
+    }
+
+    fn dispatch(
+        &mut self,
+        reachable: Vec<(Place, Option<Expr>)>,
+        runs_exits: bool,
+    ) -> Outcome<Vec<Statement>> {
+        let (mut branches, mut otherwise) = (Vec::new(), vec![Step::Reraise.into()]);
+        for (place, state) in reachable {
+            let body = if self.handlers.handler(place).exits && !runs_exits {
+                vec![Step::Reraise.into()]
+            } else {
+                self.error_action(place)?
+            };
+            let in_scope = self
+                .depth_variable()
+                .map(|depth| depth.compare(Comparison::Greater, Expr::integer(place.depth as i64)));
+            let matches = state.map(|state| error_state().compare(Comparison::Equal, state));
+            match Expr::all_of(matches.into_iter().chain(in_scope)) {
+                Some(condition) => branches.push(Guarded { condition, body }),
+                None => otherwise = body,
+            }
+        }
+        Ok(if branches.is_empty() {
+            otherwise
+        } else {
+            vec![Step::If { branches, otherwise }.into()]
+        })
+    }
+
+    /// While an action runs, it holds the depth of its handler's block.
+    fn depth_variable(&mut self) -> Option<Expr> {
+        let initial = Some(Expr::integer(NO_ACTION));
+        self.handlers
+            .needs_depth
+            .then(|| self.helper("handler depth", Some(RedshiftType::Integer), initial))
+    }
+
+    fn error_action(&mut self, place: Place) -> Outcome<Vec<Statement>> {
+        let status = |status| match status {
+            StatusVariable::ActivityCount => Expr::integer(0),
+            StatusVariable::Sqlcode => of_error(error_codes::FUNCTION, &["SQLSTATE", "SQLERRM"]),
+            StatusVariable::Sqlstate | StatusVariable::ReturnedState => error_state(),
+            StatusVariable::MessageText => of_error(TEXT_FUNCTION, &["SQLERRM"]),
+        };
+        // The error has undone any open transaction.
+        let outer = self.cx.session.clone();
+        self.cx.session = in_routine(self.cx, |cx| cx.session.clone());
+        let action = self.action(place, None, status);
+        self.cx.session = outer;
+        action
+    }
+
+    /// The action of the handler that Teradata would choose for `raised`, if there is one.
+    pub fn fire(
+        &mut self,
+        raised: &Trap,
+        message: Option<&Expr>,
+    ) -> Outcome<Option<Vec<Statement>>> {
+        let Some(place) = self.handlers.choose(raised) else { return Ok(None) };
+        let status = |status| match status {
+            StatusVariable::ActivityCount => Expr::integer(0),
+            StatusVariable::Sqlcode if state_of(raised) == NO_DATA_STATE => {
+                Expr::integer(NO_DATA_CODE)
+            }
+            StatusVariable::Sqlcode => Expr::integer(USER_CODE),
+            StatusVariable::Sqlstate | StatusVariable::ReturnedState => {
+                Expr::string(state_of(raised))
+            }
+            StatusVariable::MessageText => message.cloned().unwrap_or_default(),
+        };
+        let outer = self.cx.session.clone();
+        let mut action = self.action(place, Some(raised.clone()), status)?;
+        self.cx.session = outer;
+        if self.handlers.handler(place).exits {
+            let Handlers { frames, labels_made, .. } = &mut self.handlers;
+            let label = frames[place.depth].label.get_or_insert_with(|| {
+                *labels_made += 1;
+                Name::new(format_text!("handled_{labels_made}"))
+            });
+            action.push(Step::Leave { label: Some(label.clone()), when: None }.into());
+        }
+        Ok(Some(action))
+    }
+
+    fn action(
+        &mut self,
+        place: Place,
+        handling: Option<Trap>,
+        status: impl Fn(StatusVariable) -> Expr,
+    ) -> Outcome<Vec<Statement>> {
+        let written = vec![self.handlers.handler(place).action.clone()];
+        let reads = std::mem::replace(&mut self.reads, Reads::of(&written));
+        let inner_frames = self.handlers.frames.split_off(place.depth);
+        let handling = std::mem::replace(&mut self.handlers.handling, handling);
+        let outer_depth = self.handlers.action_depth.replace(place.depth);
+
+        let depth_variable = self.depth_variable();
+        let set_depth = |depth: i64| {
+            depth_variable
+                .clone()
+                .map(|target| Step::Set { target, value: Expr::integer(depth) }.into())
+        };
+        let mut output = Vec::from_iter(set_depth(place.depth as i64));
+        let read = StatusVariable::ALL.iter().filter(|&&variable| self.reads.has(variable));
+        output.extend(read.map(|&variable| values::set(variable.name(), status(variable))));
+        let converted = self.statements(written);
+
+        (self.reads, self.handlers.handling, self.handlers.action_depth) =
+            (reads, handling, outer_depth);
+        self.handlers.frames.extend(inner_frames);
+        output.extend(converted?);
+        output.extend(set_depth(outer_depth.map_or(NO_ACTION, |depth| depth as i64)));
+        output.extend(self.succeeded(Span::NONE, Some(0)));
+        Ok(output)
+    }
+
+    pub fn signal(
+        &mut self,
+        condition: Option<Trap>,
+        message: Option<Expr>,
+        output: &mut Vec<Statement>,
+    ) -> Outcome {
+        let Some(raised) = condition.or_else(|| self.handlers.handling.clone()) else {
+            output.push(Step::Reraise.into());
+            return Ok(());
+        };
+        let text_type = StatusVariable::MessageText.ty();
+        let message = message
+            .map(|message| values::value(message.assigned_to(&text_type), output, self.cx))
+            .transpose()?;
+        if let Some(action) = self.fire(&raised, message.as_ref())? {
+            output.extend(action);
+        } else if class_of(&raised) == Trap::Exception {
+            let prefix = format!("Teradata error {USER_CODE}: SQLSTATE {}:", state_of(&raised));
+            let raise = match (message, &raised) {
+                (None, Trap::Named(name)) => Step::raise(&format!("{prefix} {name}")),
+                (None, _) => Step::raise(&format!("{prefix} unhandled condition")),
+                (Some(ref message), _) if let Some(text) = message.as_string() => {
+                    Step::raise(&format!("{prefix} {text}"))
+                }
+                (Some(value), _) => {
+                    let target = self.status(StatusVariable::MessageText);
+                    output.push(Step::Set { target: target.clone(), value }.into());
+                    Step::Raise {
+                        format: format!("{} %", prefix.replace('%', "%%")),
+                        values: vec![target],
+                    }
+                }
+            };
+            output.push(raise.into());
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,110 @@
+//! Result sets. A Redshift procedure returns rows through a cursor that its caller names.
+
+use terashift_ir::{
+    Children, Comparison, Expr, Finding, Guarded, Name, OrderKey, Query, RedshiftParameter,
+    RedshiftType, Span, Statement, StatementKind, Step, Visitor, Walk,
+};
+
+use super::body::Body;
+use super::rows::ROW_NUMBER;
+use super::{Outcome, values};
+use crate::statements::syntax;
+
+/// What a script calls the cursor.
+pub(super) const CURSOR: &str = "result_set";
+const PARAMETER: &str = "result set";
+
+pub(super) fn parameter() -> RedshiftParameter {
+    RedshiftParameter {
+        name: PARAMETER.into(),
+        ty: RedshiftType::RefCursor,
+        is_output: true,
+        span: Span::NONE,
+    }
+}
+
+/// Where the routine's only returned OPEN starts, if nothing can run after it.
+pub(super) fn direct_result(statements: &[Statement]) -> Option<u32> {
+    struct Returned(u32);
+    impl Visitor for Returned {
+        fn statement(&mut self, statement: &Statement) {
+            if let Some(step) = statement.as_step() {
+                self.0 += u32::from(matches!(step, Step::Open { is_returned: true, .. }));
+                statement.walk_children(self);
+            }
+        }
+    }
+    let mut returned = Returned(0);
+    statements.walk(&mut returned);
+    let is_written = |statement: &&Statement| {
+        !matches!(statement.kind, StatementKind::Transaction(_)) || !statement.span.is_empty()
+    };
+    let last = statements.iter().rfind(is_written).filter(|_| returned.0 == 1)?;
+    match last.as_step()? {
+        Step::Open { is_returned: true, .. } => Some(last.span.start),
+        Step::Block(block) if block.handlers.is_empty() && block.label.is_none() => {
+            direct_result(&block.body)
+        }
+        _ => None,
+    }
+}
+
+impl Body<'_, '_> {
+    pub fn return_directly(
+        &mut self,
+        query: Query,
+        span: Span,
+        output: &mut Vec<Statement>,
+    ) -> Outcome {
+        let query = values::query(query, output, self.cx);
+        output.push(
+            Step::OpenResult { cursor: Expr::variable(PARAMETER), query, holes: Vec::new() }
+                .at(span),
+        );
+        Ok(())
+    }
+
+    /// Hands over the rest of the last returned cursor that is still open.
+    pub fn open_result(&mut self, span: Span, output: &mut Vec<Statement>) {
+        let returned = std::mem::take(&mut self.returned);
+        let mut branches = Vec::new();
+        for cursor in returned.iter().rev() {
+            let condition = self.position(cursor).null_test(true);
+            branches.push(Guarded { condition, body: vec![self.rest_of(cursor, span).into()] });
+        }
+        if self.signature.effects.result_sets > 1 {
+            let tables: Vec<_> =
+                returned.iter().map(|cursor| self.table_of(cursor).name.to_string()).collect();
+            let consequence = format!(
+                "Redshift returns one result set, so the caller gets the last; all are in the temporary tables {}",
+                tables.join(", ")
+            );
+            self.cx.report(Finding::review("several-result-sets", span, consequence));
+        }
+        if self.signature.kind == terashift_ir::ObjectKind::Macro {
+            output.extend(branches.into_iter().take(1).flat_map(|last| last.body));
+        } else if !branches.is_empty() {
+            let never = Expr::integer(1).compare(Comparison::Equal, Expr::integer(0));
+            let query = syntax::probe(Vec::new(), Some(never)).into();
+            let empty =
+                Step::OpenResult { cursor: Expr::variable(PARAMETER), query, holes: Vec::new() };
+            output.push(Step::If { branches, otherwise: vec![empty.into()] }.into());
+        }
+    }
+
+    fn rest_of(&mut self, cursor: &Name, span: Span) -> Step {
+        let values = match self.cursors.get(cursor).and_then(|cursor| cursor.columns.as_ref()) {
+            Some(columns) => columns.iter().map(|column| syntax::column(&column.name)).collect(),
+            None => {
+                let consequence = format!(
+                    "a star hides the columns of {cursor}, so its rows come with their number and sort keys as well"
+                );
+                self.cx.report(Finding::review("result-set-columns", span, consequence));
+                vec![syntax::star()]
+            }
+        };
+        let (mut query, holes) = self.rows_of(cursor, Comparison::Greater, values);
+        query.order_by.push(OrderKey::ascending(syntax::column(&ROW_NUMBER.into())));
+        Step::OpenResult { cursor: Expr::variable(PARAMETER), query, holes }
+    }
+}
