@@ -482,3 +482,25 @@ CREATE TABLE v (k INTEGER, n INTEGER, d DECIMAL(5,2), s VARCHAR(4));
 INSERT INTO v VALUES (1, 1, 1.50, 'b'), (1, 2, 2.25, 'a'), (1, 6, 2.25, 'b'), (2, NULL, NULL, NULL), (2, 4, 8.00, '');
 SELECT FACTORIAL(n) FROM v;
 -- expect: error
+
+-- case: perl-patterns-look-around
+-- basis: Redshift guide, REGEXP_SUBSTR
+CREATE TABLE v (s VARCHAR(30));
+INSERT INTO v VALUES ('Grüne Wiese');
+SELECT REGEXP_SUBSTR(s, '(?<= )[a-z]+(?=se)', 1, 1, 'ip'), REGEXP_COUNT(s, 'e(?!s)', 1, 'p'), REGEXP_INSTR(s, '(e)s\\1', 1, 1, 0, 'p') FROM v;
+-- expect:
+-- Wie|2|9
+
+-- case: posix-patterns-do-not-look-around
+-- basis: general knowledge (unconfirmed)
+CREATE TABLE v (s VARCHAR(30));
+INSERT INTO v VALUES ('Grüne Wiese');
+SELECT REGEXP_COUNT(s, 'e(?!s)') FROM v;
+-- expect: error
+
+-- case: unclosed-group-fails
+-- basis: general knowledge (unconfirmed)
+CREATE TABLE v (s VARCHAR(30));
+INSERT INTO v VALUES ('Grüne Wiese');
+SELECT REGEXP_COUNT(s, '(e') FROM v;
+-- expect: error

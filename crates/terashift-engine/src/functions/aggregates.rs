@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use datafusion::arrow::datatypes::DataType;
 use datafusion::functions_aggregate::{
-    average, bit_and_or_xor, bool_and_or, count, min_max, stddev, sum, variance,
+    average, bit_and_or_xor, bool_and_or, count, min_max, sum, variance,
 };
 use datafusion::logical_expr::expr::AggregateFunction;
 use datafusion::logical_expr::{AggregateUDF, Cast, Expr, lit};
@@ -119,11 +119,12 @@ impl Rows<'_> {
             "var_pop" if ty.is_numeric() => {
                 Ok(self.of(variance::var_pop_udaf(), FLOAT.convert(value)?))
             }
-            "stddev" | "stddev_samp" if ty.is_numeric() => {
-                Ok(self.of(stddev::stddev_udaf(), FLOAT.convert(value)?))
-            }
-            "stddev_pop" if ty.is_numeric() => {
-                Ok(self.of(stddev::stddev_pop_udaf(), FLOAT.convert(value)?))
+            "stddev" | "stddev_samp" | "stddev_pop" if ty.is_numeric() => {
+                let variance = self
+                    .aggregate(if name == "stddev_pop" { "var_pop" } else { "var_samp" }, call)?;
+                Ok(kernel::values("stddev", vec![variance], SqlType::Double, |row| {
+                    Ok(row.float(0).max(0.0).sqrt().into())
+                }))
             }
             _ => Err(no_such_function(name, &call.args)),
         }

@@ -6,8 +6,8 @@ use sha1::Sha1;
 use sha2::{Sha224, Sha256, Sha384, Sha512};
 
 use super::table::{
-    A_BIGINT, A_TEXT, AN_INT, ANY, BIGINT, BYTES, Function, INT, Returns, TEXT, invalid_argument,
-    mapped,
+    A_BIGINT, A_TEXT, AN_INT, ANY, BIGINT, BYTES, Function, INT, Returns, TEXT, TEXT_OR_BYTES,
+    invalid_argument, mapped,
 };
 use crate::error::{EngineError, Result};
 use crate::types::kernel::Row;
@@ -24,7 +24,7 @@ pub(super) const FUNCTIONS: &[Function] = &[
     mapped("sha sha1 func_sha1", &[TEXT], hex_digits(40), |row| {
         Ok(hex::encode(Sha1::digest(row.bytes(0))).into())
     }),
-    mapped("sha2", &[TEXT, INT], hex_digits(128), |row| {
+    mapped("sha2", &[TEXT_OR_BYTES, INT], hex_digits(128), |row| {
         Ok(Value::from(match row.int(1) {
             224 => hex::encode(Sha224::digest(row.bytes(0))),
             0 | 256 => hex::encode(Sha256::digest(row.bytes(0))),

@@ -3,7 +3,7 @@
 use std::cmp::Ordering;
 
 use datafusion::common::tree_node::TreeNode;
-use datafusion::logical_expr::{Case, Expr, Operator, binary_expr};
+use datafusion::logical_expr::{BinaryExpr, Case, Expr, Operator, binary_expr};
 use itertools::Itertools;
 
 use super::strings::{comparison_key, fold_case};
@@ -24,7 +24,11 @@ pub(super) const FUNCTIONS: &[Function] = &[
             }));
         }
         let last = values.pop();
-        Ok(case(values.into_iter().map(|value| (value.clone().is_not_null(), value)), last, ty))
+        Ok(folded_case(
+            values.into_iter().map(|value| (value.clone().is_not_null(), value)),
+            last,
+            ty,
+        ))
     })
     .variadic()
     .unconverted(),
@@ -32,7 +36,7 @@ pub(super) const FUNCTIONS: &[Function] = &[
         let test = call.args.remove(0).expr.is_not_null();
         let (mut results, ty) = Typed::unify(call.args)?;
         let otherwise = results.pop();
-        Ok(case([test].into_iter().zip(results), otherwise, ty))
+        Ok(folded_case([test].into_iter().zip(results), otherwise, ty))
     })
     .unconverted(),
     built("nullif", &[ANY, ANY], |call| {
@@ -57,7 +61,7 @@ pub(super) const FUNCTIONS: &[Function] = &[
             }
             _ => value.resolved(),
         };
-        Ok(case([(matches, Typed::null(value.ty).expr)], Some(value.expr), value.ty))
+        Ok(folded_case([(matches, Typed::null(value.ty).expr)], Some(value.expr), value.ty))
     })
     .unconverted(),
     built("decode", &[ANY, ANY, ANY], decode).variadic().unconverted(),
@@ -66,7 +70,7 @@ pub(super) const FUNCTIONS: &[Function] = &[
 ];
 
 /// CASE names a value twice, which would double an expression at each level of nesting.
-fn is_large(value: &Expr) -> bool {
+pub fn is_large(value: &Expr) -> bool {
     const MAX_REPEATED_NODES: usize = 60;
     let mut count = 0;
     value
@@ -75,6 +79,25 @@ fn is_large(value: &Expr) -> bool {
             Ok(count > MAX_REPEATED_NODES)
         })
         .unwrap_or(true)
+}
+
+/// Where every test compares one large value, it is computed once.
+pub fn case(branches: Vec<(Expr, Expr)>, otherwise: Option<Expr>) -> Expr {
+    fn sides(test: &Expr) -> Option<(&Expr, &Expr)> {
+        let Expr::BinaryExpr(BinaryExpr { left, op, right }) = test else { return None };
+        let is_present = right.as_literal().is_some_and(|value| !value.is_null());
+        (*op == Operator::Eq || (*op == Operator::IsNotDistinctFrom && is_present))
+            .then_some((left, right))
+    }
+    let operand =
+        branches.iter().map(|(test, _)| Some(sides(test)?.0)).all_equal_value().ok().flatten();
+    let operand = operand.filter(|operand| is_large(operand)).cloned().map(Box::new);
+    let branch = |(test, result): (Expr, Expr)| {
+        let value = sides(&test).filter(|_| operand.is_some()).map(|(_, value)| value.clone());
+        (Box::new(value.unwrap_or(test)), Box::new(result))
+    };
+    let branches = branches.into_iter().map(branch).collect();
+    Expr::Case(Case::new(operand, branches, otherwise.map(Box::new)))
 }
 
 /// Computes every argument, and then picks among them.
@@ -89,7 +112,7 @@ fn eagerly(
 }
 
 /// Branches whose test is a constant are settled here, which keeps a result of constants a constant.
-fn case(
+fn folded_case(
     branches: impl IntoIterator<Item = (Expr, Expr)>,
     mut otherwise: Option<Expr>,
     ty: SqlType,
@@ -107,18 +130,11 @@ fn case(
                 break;
             }
             Some(false) => {}
-            None => open.push((Box::new(test), Box::new(result))),
+            None => open.push((test, result)),
         }
     }
     let otherwise = otherwise.unwrap_or_else(|| Typed::null(ty).expr);
-    Typed::labelled(
-        if open.is_empty() {
-            otherwise
-        } else {
-            Expr::Case(Case::new(None, open, Some(Box::new(otherwise))))
-        },
-        ty,
-    )
+    Typed::labelled(if open.is_empty() { otherwise } else { case(open, Some(otherwise)) }, ty)
 }
 
 fn compare(left: Typed, operator: Operator, right: Typed) -> Result<Expr> {
@@ -144,7 +160,7 @@ fn decode(mut call: Call) -> Result<Typed> {
         .into_iter()
         .map(|search| compare(value.clone(), Operator::IsNotDistinctFrom, search))
         .try_collect()?;
-    Ok(case(tests.into_iter().zip(results), otherwise, ty))
+    Ok(folded_case(tests.into_iter().zip(results), otherwise, ty))
 }
 
 /// GREATEST and LEAST, which skip NULLs.

@@ -81,7 +81,7 @@ fn by_part(
     let part = named_part(&call)?;
     call.args.remove(0);
     let types: Vec<_> = call.args.iter().map(|arg| arg.ty).collect();
-    let is_within_a_day = part == DatePart::Epoch
+    let is_within_a_day = matches!(part, DatePart::Epoch | DatePart::Timezone)
         || part.length().is_some_and(|unit| unit.months == 0 && unit.micros < DAY);
     if types.iter().any(|ty| ty.is_time()) && !is_within_a_day {
         return Err(unfit(part));

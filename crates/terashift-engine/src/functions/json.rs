@@ -147,6 +147,18 @@ pub fn navigate(value: Typed, step: Typed) -> Result<Typed> {
     }))
 }
 
+/// NULL for a SUPER value whose dynamic type cannot be compared with `ty`.
+pub fn if_like(value: Typed, ty: SqlType) -> Typed {
+    kernel::values(format!("if like {ty}"), vec![value], SqlType::Super, move |row| {
+        let is_like = match json(row, 0)? {
+            Json::Number(_) => ty.is_numeric(),
+            Json::Bool(_) => ty == SqlType::Boolean,
+            _ => !ty.is_numeric(),
+        };
+        Ok(if is_like { row.value(0) } else { Value::Null })
+    })
+}
+
 /// Works on the values that turn out to be numbers, and gives NULL for the others.
 pub(super) fn arithmetic(operator: Operator, left: Typed, right: Typed) -> Result<Typed> {
     let args = vec![SUPER.convert(left.resolved())?, SUPER.convert(right.resolved())?];

@@ -89,6 +89,9 @@ pub fn binary(operator: Operator, left: Typed, right: Typed) -> Result<Typed> {
             SqlType::Double,
             math::power,
         )),
+        Operator::Add if left.ty.length().is_some() && right.ty.length().is_some() => {
+            concatenate(left, right)
+        }
         _ if is_temporal(left.ty) || is_temporal(right.ty) => {
             date_operators::binary(operator, left, right)
         }

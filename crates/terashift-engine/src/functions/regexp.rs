@@ -3,58 +3,57 @@
 use std::cell::RefCell;
 use std::rc::Rc;
 
-use regex::{Captures, Match, Regex, RegexBuilder};
+use fancy_regex::{Captures, Error, Match, ParseError, Regex};
+use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
-use super::strings::{bounded, characters};
+use super::strings::{characters, check_size};
 use super::table::{A_TEXT, AN_INT, Function, INT, Returns, TEXT, invalid_argument, mapped};
 use crate::error::{EngineError, Result, sqlstate};
 use crate::types::kernel::{self, Row};
 use crate::types::{SqlType, Typed, Value};
 
-pub(super) const FUNCTIONS: &[Function] = &[
-    mapped("regexp_count", &[TEXT, TEXT, INT, TEXT], AN_INT, |row| {
-        let search = Search::new(row, 2, 3)?;
-        Ok(Value::count(if search.is_past_end {
-            0
-        } else {
-            search.regex.find_iter(search.rest).count()
-        }))
-    })
-    .optional(2),
-    mapped("regexp_instr", &[TEXT, TEXT, INT, INT, INT, TEXT], AN_INT, |row| {
-        let search = Search::new(row, 2, 5)?;
-        let offset = search
-            .nth(row.int_or(3, 1))
-            .map(|found| if row.int(4) == 0 { found.start() } else { found.end() });
-        Ok(Value::count(
-            offset.map_or(0, |offset| {
+pub(super) const FUNCTIONS: &[Function] =
+    &[
+        mapped("regexp_count", &[TEXT, TEXT, INT, TEXT], AN_INT, |row| {
+            let search = Search::new(row, 2, 3)?;
+            search.matches().process_results(|matches| Value::count(matches.count()))
+        })
+        .optional(2),
+        mapped("regexp_instr", &[TEXT, TEXT, INT, INT, INT, TEXT], AN_INT, |row| {
+            let search = Search::new(row, 2, 5)?;
+            let offset = search
+                .nth(row.int_or(3, 1))?
+                .map(|found| if row.int(4) == 0 { found.start() } else { found.end() });
+            Ok(Value::count(offset.map_or(0, |offset| {
                 row.text(0)[..search.skipped.len() + offset].chars().count() + 1
-            }),
-        ))
-    })
-    .optional(4),
-    mapped("regexp_substr", &[TEXT, TEXT, INT, INT, TEXT], Returns::Part, |row| {
-        match row.int_or(3, 1) {
-            ..1 => Ok(Value::Null),
-            occurrence => Ok(Search::new(row, 2, 4)?
-                .nth(occurrence)
-                .map_or("", |found| found.as_str())
-                .into()),
-        }
-    })
-    .optional(3),
-    mapped("regexp_replace", &[TEXT, TEXT, TEXT, INT, TEXT], A_TEXT, |row| {
-        let search = Search::new(row, 3, 4)?;
-        if search.is_past_end {
-            return Ok(row.value(0));
-        }
-        let replaced =
-            search.regex.replace_all(search.rest, |groups: &Captures| expand(row.text(2), groups));
-        bounded([search.skipped, &replaced].concat())
-    })
-    .optional(3),
-];
+            })))
+        })
+        .optional(4),
+        mapped("regexp_substr", &[TEXT, TEXT, INT, INT, TEXT], Returns::Part, |row| {
+            match row.int_or(3, 1) {
+                ..1 => Ok(Value::Null),
+                occurrence => Ok(Search::new(row, 2, 4)?
+                    .nth(occurrence)?
+                    .map_or("", |found| found.as_str())
+                    .into()),
+            }
+        })
+        .optional(3),
+        mapped("regexp_replace", &[TEXT, TEXT, TEXT, INT, TEXT], A_TEXT, |row| {
+            let search = Search::new(row, 3, 4)?;
+            let (mut replaced, mut copied) = (search.skipped.to_owned(), 0);
+            for groups in search.matches() {
+                let groups = groups?;
+                let found = groups.get(0).map_or(0..0, |found| found.range());
+                replaced.extend([&search.rest[copied..found.start], &expand(row.text(2), &groups)]);
+                check_size(replaced.len())?;
+                copied = found.end;
+            }
+            Ok((replaced + &search.rest[copied..]).into())
+        })
+        .optional(3),
+    ];
 
 /// `text ~ pattern`, or `~*` when `ignores_case`.
 pub fn matches_pattern(text: Typed, pattern: Typed, ignores_case: bool) -> Result<Typed> {
@@ -62,6 +61,7 @@ pub fn matches_pattern(text: Typed, pattern: Typed, ignores_case: bool) -> Resul
     Ok(kernel::values(if ignores_case { "~*" } else { "~" }, args, SqlType::Boolean, move |row| {
         Ok(compile(row.text(1), ignores_case || row.ignores_case(), false)?
             .is_match(row.text(0))
+            .map_err(too_hard)?
             .into())
     }))
 }
@@ -103,13 +103,17 @@ impl<'a> Search<'a> {
         })
     }
 
-    fn nth(&self, occurrence: i64) -> Option<Match<'a>> {
-        let index = usize::try_from(occurrence - 1).ok().filter(|_| !self.is_past_end)?;
-        if self.takes_subexpression && self.regex.captures_len() > 1 {
-            self.regex.captures_iter(self.rest).nth(index)?.get(1)
-        } else {
-            self.regex.find_iter(self.rest).nth(index)
-        }
+    fn matches(&self) -> impl Iterator<Item = Result<Captures<'a>>> {
+        self.regex
+            .captures_iter(self.rest)
+            .take_while(|_| !self.is_past_end)
+            .map(|groups| groups.map_err(too_hard))
+    }
+
+    fn nth(&self, occurrence: i64) -> Result<Option<Match<'a>>> {
+        let Ok(index) = usize::try_from(occurrence - 1) else { return Ok(None) };
+        let group = usize::from(self.takes_subexpression && self.regex.captures_len() > 1);
+        self.matches().process_results(|mut matches| matches.nth(index)?.get(group))
     }
 }
 
@@ -139,9 +143,13 @@ fn compile(pattern: &str, ignores_case: bool, is_perl: bool) -> Result<Rc<Regex>
         if let Some(regex) = cache.get(pattern) {
             return Ok(Rc::clone(regex));
         }
-        let mut builder = RegexBuilder::new(&translate(pattern));
-        let built = builder.case_insensitive(ignores_case).dot_matches_new_line(!is_perl).build();
-        let regex = Rc::new(built.map_err(|error| refusal(pattern, is_perl, &error.to_string()))?);
+        let translated = translate(pattern, is_perl).ok_or_else(|| malformed(pattern))?;
+        let flags =
+            [ignores_case.then_some("(?i)"), (!is_perl).then_some("(?s)"), Some(&translated)];
+        let regex = Rc::new(
+            Regex::new(&flags.into_iter().flatten().join(""))
+                .map_err(|error| refusal(pattern, &error))?,
+        );
         if cache.len() == CACHED_PATTERNS {
             cache.clear();
         }
@@ -151,29 +159,46 @@ fn compile(pattern: &str, ignores_case: bool, is_perl: bool) -> Result<Rc<Regex>
 }
 
 /// Only faults that every dialect shares are rejections.
-fn refusal(pattern: &str, is_perl: bool, reason: &str) -> EngineError {
-    let is_malformed =
-        ["unclosed", "unopened", "missing expression", "invalid character class range"]
-            .iter()
-            .any(|fault| reason.contains(fault));
-    if is_malformed || (!is_perl && reason.contains("look-around")) {
-        EngineError::rejected(
-            sqlstate::INVALID_REGULAR_EXPRESSION,
-            format!("invalid regular expression: {pattern}"),
-        )
-    } else {
-        EngineError::unsupported(format!("the regular expression {pattern}"))
+fn refusal(pattern: &str, error: &Error) -> EngineError {
+    match error {
+        Error::ParseError(
+            _,
+            ParseError::UnclosedOpenParen
+            | ParseError::InvalidClass
+            | ParseError::TrailingBackslash
+            | ParseError::TargetNotRepeatable
+            | ParseError::GeneralParseError(_),
+        ) => malformed(pattern),
+        _ => EngineError::unsupported(format!("the regular expression {pattern}")),
     }
 }
 
+fn malformed(pattern: &str) -> EngineError {
+    EngineError::rejected(
+        sqlstate::INVALID_REGULAR_EXPRESSION,
+        format!("invalid regular expression: {pattern}"),
+    )
+}
+
+fn too_hard(error: Error) -> EngineError {
+    EngineError::unsupported(format!("a regular expression that backtracks too much: {error}"))
+}
+
 /// Escapes what is literal in a bracket expression for Redshift, but nesting or a set operation for `regex`.
-fn translate(pattern: &str) -> String {
+/// None for look-around, which only Perl's dialect has.
+fn translate(pattern: &str, is_perl: bool) -> Option<String> {
     let mut translated = String::with_capacity(pattern.len());
     let mut in_brackets = false;
     let mut rest = pattern;
     while let Some(character) = rest.chars().next() {
         let length = match character {
             '\\' => 1 + rest[1..].chars().next().map_or(0, char::len_utf8),
+            '(' if !in_brackets
+                && !is_perl
+                && ["(?=", "(?!", "(?<"].iter().any(|start| rest.starts_with(start)) =>
+            {
+                return None;
+            }
             '[' if !in_brackets => {
                 in_brackets = true;
                 ["[^]", "[]"]
@@ -196,5 +221,5 @@ fn translate(pattern: &str) -> String {
         translated.push_str(&rest[..length]);
         rest = &rest[length..];
     }
-    translated
+    Some(translated)
 }

@@ -175,7 +175,7 @@ fn collate(call: Call) -> Result<Typed> {
     }
 }
 
-fn check_size(bytes: usize) -> Result<()> {
+pub(super) fn check_size(bytes: usize) -> Result<()> {
     if bytes > IN_FLIGHT_BYTES {
         return Err(EngineError::rejected(
             sqlstate::STRING_TOO_LONG,

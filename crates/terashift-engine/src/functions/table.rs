@@ -32,7 +32,7 @@ const UNSUPPORTED: &str = "addbbox array_position array_positions array_sort low
     upper_attribute_names change_query_priority change_session_priority change_user_priority checksum \
     current_aws_account current_namespace current_session_arn current_setting default_iam_role \
     dropbbox explain_model farmfingerprint64 geometrytype get_mounted_role has_assumerole_privilege hll \
-    last_user_query_id murmur3_32_hash object_transform reboot_cluster role_is_member_of set_config slice_num \
+    last_user_query_id murmur3_32_hash object_transform obj_description col_description reboot_cluster role_is_member_of set_config slice_num \
     supportsbbox user_is_member_of";
 const UNSUPPORTED_PREFIXES: [&str; 4] = ["st_", "h3_", "hll_", "pg_"];
 
@@ -158,6 +158,7 @@ fn text_type(ty: SqlType) -> SqlType {
 pub(super) const ANY: Param = Param::kept(SqlType::TEXT, |_| true);
 pub(super) const TEXT: Param =
     Param::converted(SqlType::TEXT, |ty| !matches!(ty, SqlType::Boolean | SqlType::Varbyte { .. }));
+pub(super) const TEXT_OR_BYTES: Param = Param::kept(SqlType::TEXT, |ty| ty.length().is_some());
 pub(super) const INT: Param =
     Param::converted(SqlType::Integer, |ty| matches!(ty, SqlType::SmallInt | SqlType::Integer));
 pub(super) const BIGINT: Param = Param::converted(SqlType::BigInt, SqlType::is_integer);

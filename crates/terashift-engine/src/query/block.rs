@@ -25,8 +25,10 @@ use datafusion::sql::sqlparser::ast::{
 use super::binder::FreshNames;
 use super::decorrelate::Subqueries;
 use super::grouping::{Grouping, group_by_collation, has_aggregate};
+use super::kernels::pinned;
 use super::names::Named;
 use super::rows::Rows;
+use super::seal::{Sealer, grows_when_inlined};
 use crate::error::Result;
 use crate::syntax;
 
@@ -61,6 +63,7 @@ impl Block {
             }
         }
         let columns = self.items.iter().map(Named::output).collect();
+        self.seal(&input)?;
         let keys = std::mem::take(&mut self.grouping.keys);
         let skeleton = self.skeleton(&input, fresh)?;
 
@@ -78,6 +81,22 @@ impl Block {
             Ok(Transformed::yes(node))
         })?;
         Ok(Rows { plan: finished.data, columns })
+    }
+
+    fn seal(&mut self, input: &LogicalPlan) -> Result<()> {
+        let sealer = Sealer::grouped_by(input.schema(), &self.grouping.keys)?;
+        let values =
+            self.items.iter_mut().map(|item| &mut item.value).chain(&mut self.grouping.keys);
+        let exprs = values.map(|value| &mut value.expr).chain(&mut self.grouping.exprs);
+        for expr in exprs.chain(&mut self.filter).chain(&mut self.having).chain(&mut self.qualify) {
+            *expr = sealer.seal(std::mem::take(expr))?;
+        }
+        for Named { value, .. } in &mut self.items {
+            if grows_when_inlined(&value.expr, input) {
+                value.expr = pinned(value.clone());
+            }
+        }
+        Ok(())
     }
 
     /// Plans the clauses over an empty stand-in for the input, which the planner would search for every expression.

@@ -11,8 +11,8 @@ use crate::syntax::APPROXIMATE;
 use crate::types::Typed;
 
 /// Functions whose first argument may be a bare date part.
-const TAKE_A_DATE_PART: [&str; 6] =
-    ["dateadd", "date_add", "datediff", "date_diff", "date_part", "pgdate_part"];
+const TAKE_A_DATE_PART: [&str; 7] =
+    ["datepart", "dateadd", "date_add", "datediff", "date_diff", "date_part", "pgdate_part"];
 
 impl Binder<'_> {
     pub fn function(&mut self, call: &Function) -> Result<Typed> {

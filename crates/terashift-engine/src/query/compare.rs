@@ -1,12 +1,14 @@
 //! Comparisons. Both sides become one Arrow type, so that DataFusion's own operators give join keys and zone filters.
 
 use datafusion::arrow::datatypes::DataType;
-use datafusion::logical_expr::{Expr, Operator, binary_expr, cast as arrow_cast, lit};
+use datafusion::logical_expr::{Expr, Operator, binary_expr, cast as arrow_cast, lit, when};
 use datafusion::sql::sqlparser::ast::BinaryOperator;
 use indexmap::IndexMap;
 use itertools::Itertools;
 
+use super::expr::negated_if;
 use super::rows::all;
+use super::seal::{function_of, parameter};
 use crate::error::{EngineError, Result, sqlstate};
 use crate::functions::{self, comparison_key};
 use crate::types::{CastMode, SqlType, Typed, cast};
@@ -33,9 +35,41 @@ pub fn compare(left: Typed, op: Operator, right: Typed) -> Result<Expr> {
 
 /// Compares two rows of values. One value is a row too.
 pub fn row_comparison(left: Vec<Typed>, op: Operator, right: Vec<Typed>) -> Result<Expr> {
+    // SUPER values of different types are unequal, though they have no order.
+    if let ([left], [right], Operator::Eq | Operator::NotEq) =
+        (left.as_slice(), right.as_slice(), op)
+        && (left.ty == SqlType::Super) != (right.ty == SqlType::Super)
+    {
+        let equal = compare(left.clone(), Operator::Eq, right.clone())?.is_true();
+        let known = left.expr.clone().is_not_null().and(right.expr.clone().is_not_null());
+        return Ok(when(known, negated_if(op == Operator::NotEq, equal)).end()?);
+    }
     check_row_widths(left.len(), right.len())?;
     let pairs = left.into_iter().zip(right).map(|(left, right)| comparable(left, op, right));
     pairwise(pairs.collect::<Result<_>>()?, op)
+}
+
+pub fn between(value: Vec<Typed>, low: Vec<Typed>, high: Vec<Typed>) -> Result<Expr> {
+    let test = |value: Vec<Typed>, low, high| -> Result<Expr> {
+        Ok(row_comparison(value.clone(), Operator::GtEq, low)?.and(row_comparison(
+            value,
+            Operator::LtEq,
+            high,
+        )?))
+    };
+    if let ([value], [low], [high]) = (value.as_slice(), low.as_slice(), high.as_slice())
+        && functions::is_large(&value.expr)
+    {
+        let inputs = [value, low, high];
+        let [value, low, high] = std::array::from_fn(|position| match inputs[position] {
+            literal if literal.as_literal().is_some() => vec![literal.clone()],
+            input => vec![Typed::new(parameter(position), input.ty)],
+        });
+        if let Some(once) = function_of(inputs.map(Typed::clone).into(), test(value, low, high)?)? {
+            return Ok(once);
+        }
+    }
+    test(value, low, high)
 }
 
 pub fn check_row_widths(left: usize, right: usize) -> Result<()> {
@@ -120,14 +154,14 @@ fn toward(value: Typed, other: SqlType) -> Result<Typed> {
         _ if other.is_string() && (ty.is_integer() || ty.is_float()) => value.coerce(SqlType::TEXT),
         SqlType::Boolean if ty.is_integer() => value.coerce(other),
         SqlType::Super | SqlType::Null => Ok(value),
-        // A SUPER value of another type compares as NULL.
+
         _ if ty == SqlType::Super => {
             let target = match other {
                 _ if other.is_numeric() => SqlType::Double,
                 _ if other.is_string() || other == SqlType::Unknown => SqlType::TEXT,
                 _ => other,
             };
-            cast(value, target, CastMode::Try)
+            cast(functions::if_like(value, target), target, CastMode::Try)
         }
         _ => Ok(value),
     }

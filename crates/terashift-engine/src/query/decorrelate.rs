@@ -205,7 +205,13 @@ impl<'a> Subqueries<'a> {
             Expr::ScalarFunction(row) => row.args,
             other => vec![other],
         };
-        Ok((operands, self.lift(&any.subquery)?))
+        let mut subquery = any.subquery.clone();
+        if let (LogicalPlan::Projection(row), [_, _, ..]) =
+            (any.subquery.subquery.as_ref(), operands.as_slice())
+        {
+            subquery.subquery = row.input.clone();
+        }
+        Ok((operands, self.lift(&subquery)?))
     }
 
     /// Whether some comparison of ANY is NULL, unless none can be.

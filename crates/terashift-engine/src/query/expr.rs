@@ -1,12 +1,12 @@
 //! Expressions, by list: any form that is not here is refused.
 
-use datafusion::logical_expr::{Case, Expr, Operator};
+use datafusion::logical_expr::{Expr, Operator};
 use datafusion::sql::sqlparser::ast::{
     self, AccessExpr, BinaryOperator, CaseWhen, CastKind, Subscript, UnaryOperator,
 };
 
 use super::binder::{Binder, foreign, refuse_if};
-use super::compare::{comparison, in_list, row_comparison};
+use super::compare::{between, comparison, in_list, row_comparison};
 use super::patterns::{self, Pattern};
 use crate::error::{EngineError, Result, sqlstate};
 use crate::functions::{self, Operator as Arithmetic};
@@ -64,6 +64,7 @@ impl Binder<'_> {
             ast::Expr::Identifier(name) => self.reference(std::slice::from_ref(name)),
             ast::Expr::CompoundIdentifier(parts) => self.reference(parts),
             ast::Expr::CompoundFieldAccess { root, access_chain } => self.path(root, access_chain),
+            ast::Expr::JsonAccess { value, path } => self.path(value, &steps_of(path)),
             ast::Expr::Value(literal) => self.literal(&literal.value),
             ast::Expr::TypedString(literal) => super::literals::typed_string(literal),
             ast::Expr::Interval(literal) => super::literals::interval(literal),
@@ -125,12 +126,7 @@ impl Binder<'_> {
                 self.compared(left, Operator::IsNotDistinctFrom, right)?
             }
             ast::Expr::Between { expr, negated, low, high } => {
-                let value = self.row(expr)?;
-                let above = row_comparison(value.clone(), Operator::GtEq, self.row(low)?)?;
-                negated_if(
-                    *negated,
-                    above.and(row_comparison(value, Operator::LtEq, self.row(high)?)?),
-                )
+                negated_if(*negated, between(self.row(expr)?, self.row(low)?, self.row(high)?)?)
             }
             ast::Expr::InList { expr, list, negated } => {
                 let value = self.row(expr)?;
@@ -269,14 +265,13 @@ impl Binder<'_> {
             }
             None => self.condition(&branch.condition, "CASE/WHEN"),
         };
-        let tests =
-            branches.iter().map(|branch| test(branch).map(Box::new)).collect::<Result<Vec<_>>>()?;
+        let tests = branches.iter().map(&mut test).collect::<Result<Vec<_>>>()?;
         let (results, ty) = Typed::unify(
             self.exprs(branches.iter().map(|branch| &branch.result).chain(otherwise))?,
         )?;
-        let mut results = results.into_iter().map(Box::new);
+        let mut results = results.into_iter();
         let branches = tests.into_iter().zip(results.by_ref()).collect();
-        Ok(Typed::new(Expr::Case(Case::new(None, branches, results.next())), ty))
+        Ok(Typed::new(functions::case(branches, results.next()), ty))
     }
 
     /// Dots and subscripts. The leading names may be those of a table and its column.
@@ -302,4 +297,17 @@ impl Binder<'_> {
             functions::navigate(value, key)
         })
     }
+}
+
+/// sqlparser reads a path that has a subscript in a form of its own.
+fn steps_of(path: &ast::JsonPath) -> Vec<AccessExpr> {
+    let step = |element: &ast::JsonPathElem| match element {
+        ast::JsonPathElem::Dot { key, .. } => {
+            AccessExpr::Dot(ast::Expr::Identifier(ast::Ident::with_quote('"', key)))
+        }
+        ast::JsonPathElem::Bracket { key } | ast::JsonPathElem::ColonBracket { key } => {
+            AccessExpr::Subscript(Subscript::Index { index: key.clone() })
+        }
+    };
+    path.path.iter().map(step).collect()
 }

@@ -12,6 +12,7 @@ use super::decorrelate::Subqueries;
 use super::grouping::refuse_aggregates;
 use super::names::{Frame, Input, Named, find, undefined_column};
 use super::rows::all;
+use super::seal::Sealer;
 use super::unnest::Iteration;
 use crate::error::{EngineError, Result, sqlstate};
 use crate::types::Typed;
@@ -65,7 +66,7 @@ impl Binder<'_> {
                 let (condition, frame) =
                     self.in_frame(frame, |binder| binder.condition(condition, "JOIN/ON"))?;
                 refuse_aggregates(&condition, "JOIN conditions")?;
-                (condition, frame.input)
+                (Sealer::new(frame.input.plan.schema()).seal(condition)?, frame.input)
             }
             JoinConstraint::Using(names) => {
                 let names = names.iter().map(|name| Ok(syntax::name_parts(name)?.join(".")));

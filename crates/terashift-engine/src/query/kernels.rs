@@ -5,7 +5,6 @@ use std::sync::atomic::{AtomicU64, Ordering};
 
 use datafusion::arrow::array::AsArray;
 use datafusion::arrow::datatypes::{DataType, Int64Type};
-use datafusion::common::ScalarValue;
 use datafusion::logical_expr::{ColumnarValue, Expr, Volatility, create_udf};
 
 use crate::error::{EngineError, Result, sqlstate};
@@ -37,13 +36,7 @@ pub fn only_row(count: Expr, value: Typed) -> Expr {
                 let message = "more than one row returned by a subquery used as an expression";
                 return Err(EngineError::rejected(sqlstate::CARDINALITY_VIOLATION, message));
             }
-            let value = &batch.args[1];
-            if value.is_constant {
-                return Ok(
-                    ScalarValue::try_from_array(&value.values, 0)?.to_array_of_size(batch.rows)?
-                );
-            }
-            Ok(value.values.clone())
+            batch.args[1].repeated(batch.rows)
         });
     checked.expr
 }

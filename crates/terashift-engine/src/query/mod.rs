@@ -25,6 +25,7 @@ mod pivot;
 mod plus_joins;
 mod routines;
 mod rows;
+mod seal;
 mod select;
 mod set_ops;
 mod subquery;

@@ -12,6 +12,7 @@ use super::binder::Binder;
 use super::grouping::{has_aggregate, has_window};
 use super::kernels::pinned;
 use super::rows::{extend, node_count};
+use super::seal::Sealer;
 use crate::error::{EngineError, Result, sqlstate};
 use crate::types::{SqlType, Typed};
 
@@ -220,7 +221,8 @@ impl Binder<'_> {
             return check_size(value).map(Some);
         }
         let input = std::mem::take(&mut frame.input.plan);
-        let (plan, mut added) = extend(input, [pinned(value.clone())], &self.fresh)?;
+        let sealed = Typed::new(Sealer::new(input.schema()).seal(value.expr)?, value.ty);
+        let (plan, mut added) = extend(input, [pinned(sealed)], &self.fresh)?;
         frame.input.plan = plan;
         let column = Typed::new(added.remove(0), value.ty);
         for alias in frame.aliases.iter_mut().filter(|alias| alias.name == name) {

@@ -11,7 +11,7 @@ use datafusion::sql::sqlparser::ast::{
 
 use super::binder::{Binder, foreign, refuse_if};
 use super::names::{Named, ambiguous};
-use super::rows::Rows;
+use super::rows::{Rows, check_plan_size};
 use crate::error::{EngineError, Result, sqlstate};
 use crate::functions::{SortKey, comparison_key};
 use crate::types::{CastMode, SqlType, Typed, cast};
@@ -57,7 +57,7 @@ impl Binder<'_> {
         self.lexical.query_depth += 1;
         let rows = self.query_in_place(query);
         self.lexical.query_depth -= 1;
-        rows
+        rows.and_then(|rows| check_plan_size(&rows.plan).map(|()| rows))
     }
 
     /// Binds a query that is no deeper than its surroundings, being only in parentheses.

@@ -12,7 +12,7 @@ use datafusion::sql::sqlparser::ast::{self, BinaryOperator};
 use super::binder::{Binder, foreign};
 use super::compare::{check_row_widths, comparable, comparison};
 use super::expr::negated_if;
-use super::rows::project;
+use super::rows::{columns_of, project};
 use crate::error::{EngineError, Result};
 use crate::types::Typed;
 
@@ -62,7 +62,13 @@ impl Binder<'_> {
             Ok((left, right.alias(self.fresh.like("key"))))
         });
         let (operands, keys): (Vec<_>, Vec<_>) = pairs.collect::<Result<_>>()?;
-        let subquery = subquery(project(rows.plan, keys)?);
+        let mut plan = project(rows.plan, keys)?;
+        if operands.len() > 1 {
+            // DataFusion lets such a subquery have only one column.
+            let row = r#struct(columns_of(&plan)).alias(self.fresh.like("row"));
+            plan = project(plan, [row])?;
+        }
+        let subquery = subquery(plan);
         if op == Operator::Eq
             && !subquery.outer_ref_columns.is_empty()
             && sums_by_group(&subquery.subquery)

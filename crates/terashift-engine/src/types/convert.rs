@@ -163,6 +163,9 @@ fn too_long(ty: SqlType) -> EngineError {
 fn from_super(json: Json, to: SqlType, mode: CastMode) -> Value<'static> {
     let converted = match json {
         Json::Bool(truth) if to == SqlType::Boolean => Ok(truth.into()),
+        Json::Number(number) if to == SqlType::Boolean => {
+            Ok(number.as_i64().map(|number| number != 0).into())
+        }
         Json::Bool(truth) if to.is_string() => {
             fit(truth.to_string().into(), to, mode).map(Value::Text)
         }

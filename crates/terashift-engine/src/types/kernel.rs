@@ -37,6 +37,15 @@ impl Argument {
         Ok(Self { is_constant: true, ..Self::column(value.to_array()?, ty)? })
     }
 
+    /// One value for each of `rows`.
+    pub fn repeated(&self, rows: usize) -> Result<ArrayRef> {
+        if self.is_constant {
+            Ok(ScalarValue::try_from_array(&self.values, 0)?.to_array_of_size(rows)?)
+        } else {
+            Ok(self.values.clone())
+        }
+    }
+
     pub fn index(&self, row: usize) -> usize {
         if self.is_constant { 0 } else { row }
     }
