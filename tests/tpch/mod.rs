@@ -147,6 +147,6 @@ pub fn difference(ours: &[Row], theirs: &[Row]) -> Option<String> {
     let differing = ours
         .iter()
         .zip_longest(theirs)
-        .find(|pair| !pair.clone().both().is_some_and(|(a, b)| agree(a, b)));
+        .find(|pair| !pair.both().is_some_and(|(a, b)| agree(a, b)));
     differing.map(|pair| format!("{pair:?}"))
 }

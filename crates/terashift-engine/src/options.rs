@@ -2,10 +2,14 @@
 
 use std::path::PathBuf;
 
+use datafusion::common::human_readable_size;
+
+use crate::error::{EngineError, Result, sqlstate};
+
 #[derive(Clone, Debug)]
 pub struct Options {
     pub cluster: Cluster,
-    /// The working memory, in bytes, that all running queries share. A query that needs more fails.
+    /// The working memory, in bytes, that all running queries share. It also bounds each table and each result.
     pub memory_limit: usize,
     /// How many rows a block holds. Scale it down with the data, so that tables keep their number of blocks.
     pub block_rows: usize,
@@ -20,6 +24,20 @@ pub struct Options {
     pub bucket: Option<PathBuf>,
     pub database: String,
     pub user: String,
+}
+
+impl Options {
+    pub(crate) fn check_memory(&self, what: &str, bytes: usize) -> Result<()> {
+        if bytes > self.memory_limit { Err(self.out_of_memory(what)) } else { Ok(()) }
+    }
+
+    pub(crate) fn out_of_memory(&self, what: &str) -> EngineError {
+        let limit = human_readable_size(self.memory_limit);
+        EngineError::rejected(
+            sqlstate::OUT_OF_MEMORY,
+            format!("the {what} needs more than the memory limit of {limit}"),
+        )
+    }
 }
 
 impl Default for Options {

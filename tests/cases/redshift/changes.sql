@@ -171,6 +171,15 @@ SELECT * FROM bins ORDER BY 1, 2;
 -- expect:
 -- 1|nuts
 
+-- case: delete-using-needs-from
+-- basis: Redshift guide, DELETE
+CREATE TABLE bins (bin_id INTEGER, label VARCHAR(8));
+INSERT INTO bins VALUES (1, 'nuts'), (2, 'bolts');
+CREATE TABLE news (bin_id INTEGER, label VARCHAR(8));
+INSERT INTO news VALUES (2, 'screws'), (3, 'pins'), (NULL, 'lost');
+DELETE bins USING news WHERE bins.bin_id = news.bin_id;
+-- expect: error
+
 -- case: not-in-a-null-deletes-nothing
 -- basis: Redshift guide, DELETE
 CREATE TABLE bins (bin_id INTEGER, label VARCHAR(8));

@@ -180,6 +180,46 @@ SELECT n FROM copied;
 -- expect:
 -- NULL
 
+-- case: like-cannot-set-its-own-keys
+-- basis: Redshift guide, CREATE TABLE
+CREATE TABLE bins (bin_id INTEGER, label VARCHAR(8));
+CREATE TABLE copied (LIKE bins) DISTSTYLE ALL;
+-- expect: error
+
+-- case: ctas-of-one-table-keeps-its-keys
+-- basis: Redshift guide, CTAS usage notes
+CREATE TABLE shelf (id INT DISTKEY, seen DATE SORTKEY, qty INT);
+INSERT INTO shelf VALUES (1, '2024-01-01', 2);
+CREATE TABLE copied AS SELECT seen AS day, id FROM shelf WHERE qty > 0;
+SELECT diststyle, sortkey1 FROM svv_table_info WHERE "table" = 'copied';
+-- expect:
+-- KEY(id)|day
+
+-- case: permanent-table-cannot-take-a-hash-name
+-- basis: Redshift guide, ALTER TABLE
+CREATE TABLE bins (bin_id INTEGER, label VARCHAR(8));
+ALTER TABLE bins RENAME TO #bins;
+-- expect: error
+
+-- case: comment-shows-in-pg-description
+-- basis: Redshift guide, COMMENT
+CREATE TABLE bins (bin_id INTEGER, label VARCHAR(8));
+COMMENT ON TABLE bins IS 'small parts';
+SELECT description FROM pg_description d JOIN pg_class c ON c.oid = d.objoid
+JOIN pg_namespace n ON n.oid = c.relnamespace WHERE relname = 'bins' AND nspname = 'public';
+-- expect:
+-- small parts
+
+-- case: quoted-names-can-keep-their-case
+-- basis: Redshift guide, Names and identifiers
+SET enable_case_sensitive_identifier TO true;
+CREATE TABLE "Crates" ("Kg" INT, kg INT);
+INSERT INTO "Crates" VALUES (1, 2);
+UPDATE "Crates" SET "Kg" = KG * 10;
+SELECT "Kg", Kg FROM "Crates";
+-- expect:
+-- 20|2
+
 -- case: ctas-keeps-the-length
 -- basis: Redshift guide, CTAS usage notes
 CREATE TABLE bins (bin_id INTEGER, label VARCHAR(8));

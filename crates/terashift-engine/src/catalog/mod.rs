@@ -55,6 +55,8 @@ pub enum Entry {
 #[derive(Clone, Debug)]
 pub struct Catalog {
     entries: RedBlackTreeMapSync<Key, Entry>,
+    /// Whether a table or view was ever given a name that keeps its case.
+    has_capitals: bool,
 }
 
 impl Catalog {
@@ -64,7 +66,10 @@ impl Catalog {
             Key::Schema("public".to_owned()),
             Key::Principal(PrincipalKind::User, user.to_owned()),
         ];
-        Self { entries: keys.into_iter().map(|key| (key, Entry::Present)).collect() }
+        Self {
+            entries: keys.into_iter().map(|key| (key, Entry::Present)).collect(),
+            has_capitals: false,
+        }
     }
 
     pub fn get(&self, key: &Key) -> Option<&Entry> {
@@ -85,6 +90,7 @@ impl Catalog {
 
     /// Adds, replaces or removes an entry.
     pub fn set(&mut self, key: Key, entry: Option<Entry>) {
+        self.has_capitals |= matches!(&key, Key::Relation(name) if name.name.bytes().any(|byte| byte.is_ascii_uppercase()));
         match entry {
             Some(entry) => self.entries.insert_mut(key, entry),
             None => drop(self.entries.remove_mut(&key)),

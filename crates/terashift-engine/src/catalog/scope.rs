@@ -41,7 +41,20 @@ pub struct Usage {
     pub functions: Vec<QualifiedName>,
     /// Every table that it reads, through views too.
     pub tables: Vec<QualifiedName>,
-    pub reads_catalog: bool,
+    pub catalog_views: Vec<&'static str>,
+}
+
+impl Usage {
+    /// For a statement that runs on the compute nodes. Redshift is reported to refuse such a mix, but its guide does
+    /// not say so view by view.
+    pub fn refuse_leader_catalog(&self) -> Result<()> {
+        match self.catalog_views.iter().find(|&&view| view != system::TABLE_INFO) {
+            Some(view) => Err(EngineError::unsupported(format!(
+                "{view} is on the leader node, and Redshift may refuse it beside a user table"
+            ))),
+            None => Ok(()),
+        }
+    }
 }
 
 /// What a name in a FROM clause stands for.
@@ -164,7 +177,8 @@ impl Scope {
     }
 
     pub fn expect_schema(&self, schema: &str) -> Result<()> {
-        let exists = self.catalog.has_schema(schema) || system::is_schema(schema);
+        let exists =
+            self.catalog.has_schema(schema) || system::is_schema(schema) || schema == "pg_temp";
         if exists { Ok(()) } else { Err(undefined_schema(schema)) }
     }
 
@@ -201,6 +215,9 @@ impl Scope {
                 let schemas =
                     temporary.into_iter().chain(self.search_path.iter().map(String::as_str));
                 Ok(schemas.map(|schema| QualifiedName::new(schema, name)).collect())
+            }
+            [schema, name] if schema == "pg_temp" => {
+                Ok(vec![QualifiedName::new(&*self.temp_schema, name)])
             }
             [schema, name] => Ok(vec![QualifiedName::new(schema, name)]),
             [database, rest @ ..] if *database == self.options.database => {

@@ -119,14 +119,11 @@ impl Executor {
     }
 
     fn explained(&self, error: EngineError) -> EngineError {
-        if error.sqlstate != sqlstate::OUT_OF_MEMORY {
-            return error;
+        if error.sqlstate == sqlstate::OUT_OF_MEMORY {
+            self.options.out_of_memory("query")
+        } else {
+            error
         }
-        let limit = datafusion::common::human_readable_size(self.options.memory_limit);
-        EngineError::rejected(
-            error.sqlstate,
-            format!("the query needs more than the memory limit of {limit}"),
-        )
     }
 }
 

@@ -126,7 +126,11 @@ impl Session {
             if sql.len() > MAX_STATEMENT_BYTES {
                 reject!(PROGRAM_LIMIT_EXCEEDED, "a statement may be at most 16 MB long");
             }
-            session.run(Tokens(&syntax::significant(syntax::tokens(sql)?)), Some(&parameters))
+            let tokens = syntax::tokens_with_case(
+                sql,
+                session.settings.is_on("enable_case_sensitive_identifier"),
+            )?;
+            session.run(Tokens(&syntax::significant(tokens)), Some(&parameters))
         })
     }
 

@@ -6,7 +6,7 @@ use datafusion::sql::sqlparser::ast::Query;
 
 use super::{Mode, Session};
 use crate::catalog::{Usage, Viewpoint};
-use crate::error::Result;
+use crate::error::{EngineError, Result, sqlstate};
 use crate::query::{self, Context, Output, Planned, Variables};
 use crate::types::{SqlType, Typed, render};
 use crate::{Outcome, QueryMetrics, ResultColumn, ResultSet};
@@ -71,8 +71,16 @@ impl Session {
         let scope = self.scope().seen_from(viewpoint);
         let settings = self.settings.for_queries();
         let bound =
-            bind(Context { scope: &scope, environment: &self.environment, settings, variables })?;
-        Ok((bound, std::mem::take(&mut scope.usage())))
+            bind(Context { scope: &scope, environment: &self.environment, settings, variables });
+        let usage = std::mem::take(&mut *scope.usage());
+        match (bound, usage.catalog_views.last()) {
+            (Err(error), Some(view)) if error.sqlstate == sqlstate::UNDEFINED_COLUMN => {
+                Err(EngineError::unsupported(format!(
+                    "{error}; the engine models only some columns of {view}"
+                )))
+            }
+            (bound, _) => Ok((bound?, usage)),
+        }
     }
 
     /// Runs a query whose leading columns are converted to `targets`, as INSERT converts them.
@@ -96,6 +104,9 @@ impl Session {
         loop {
             let plan = |context: Context| query::plan_into(query, targets, context);
             let (planned, usage) = self.bound(viewpoint.clone(), variables, plan)?;
+            if !usage.tables.is_empty() {
+                usage.refuse_leader_catalog()?;
+            }
             if self.transaction.read(usage.tables.clone())? {
                 return Ok((planned, usage));
             }

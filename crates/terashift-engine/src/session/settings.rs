@@ -16,19 +16,20 @@ enum Domain {
     Fixed(&'static [&'static str]),
 }
 
+const ON: Domain = Domain::Fixed(&["on", "true", "1", "yes"]);
 const OFF: Domain = Domain::Fixed(&["off", "false", "0", "no"]);
 
 /// Each parameter with its default.
 const PARAMETERS: &[(&str, &str, Domain)] = &[
     ("analyze_threshold_percent", "10", Domain::Number),
     ("application_name", "", Domain::Text),
-    ("cast_super_null_on_error", "on", Domain::Fixed(&["on", "true", "1", "yes"])),
+    ("cast_super_null_on_error", "on", ON),
     ("client_encoding", "UTF8", Domain::Fixed(&["utf8", "utf-8", "unicode"])),
     ("client_min_messages", "notice", Domain::Text),
     ("datestyle", "ISO, MDY", Domain::Fixed(&["iso", "iso, mdy", "iso,mdy", "mdy"])),
     ("describe_field_name_in_uppercase", "off", OFF),
-    ("downcase_delimited_identifier", "on", Domain::Fixed(&["on", "true", "1", "yes"])),
-    ("enable_case_sensitive_identifier", "off", OFF),
+    ("downcase_delimited_identifier", "on", ON),
+    ("enable_case_sensitive_identifier", "off", Domain::Switch),
     ("enable_case_sensitive_super_attribute", "off", OFF),
     ("enable_numeric_rounding", "off", Domain::Switch),
     ("enable_result_cache_for_session", "on", Domain::Switch),
@@ -40,7 +41,7 @@ const PARAMETERS: &[(&str, &str, Domain)] = &[
     ("json_serialization_enable", "off", OFF),
     ("max_recursion_rows", "10000000", Domain::Number),
     ("mv_enable_aqmv_for_session", "on", Domain::Switch),
-    ("navigate_super_null_on_error", "on", Domain::Fixed(&["on", "true", "1", "yes"])),
+    ("navigate_super_null_on_error", "on", ON),
     ("parse_super_null_on_error", "off", OFF),
     ("query_group", "default", Domain::Text),
     ("search_path", "$user, public", Domain::Text),

@@ -66,6 +66,12 @@ impl Statement<'_> {
             "drop" => self.drop_column(&mut relation)?,
             _ => self.alter_attributes(&mut relation)?,
         }
+        if relation.name.name.starts_with('#') && !relation.name.is_temporary() {
+            reject!(
+                INVALID_TABLE_DEFINITION,
+                "only the name of a temporary table may start with #"
+            );
+        }
         self.session.replace(&old, relation)?;
         Ok(Outcome::done("ALTER TABLE"))
     }
@@ -208,8 +214,9 @@ impl Statement<'_> {
                 Some("encode auto") => {
                     relation.columns.iter_mut().for_each(|column| column.encoding = None)
                 }
+                Some("sortkey") if self.tokens.eat("auto") => {}
                 Some(_) => {
-                    let is_listed = self.tokens.eat_any(&["auto", "none"]).is_none();
+                    let is_listed = !self.tokens.eat("none");
                     let names = if is_listed {
                         self.tokens.enclosed(Tokens::identifier)?
                     } else {
@@ -226,7 +233,7 @@ impl Statement<'_> {
                 break;
             }
         }
-        if layout.style.is_none() && layout.distkey.is_none() && layout.sort_key.is_none() {
+        if layout.is_empty() {
             return Ok(());
         } else if relation.name.is_temporary() {
             reject!(FEATURE_NOT_SUPPORTED, "the keys of a temporary table cannot be altered");

@@ -8,7 +8,7 @@ use itertools::Itertools;
 use super::Statement;
 use super::columns::{ColumnDefinition, check_stored};
 use super::constraints::Declared;
-use super::layout::{KeyColumn, Layout};
+use super::layout::{KeyColumn, Layout, inherited_keys};
 use crate::Outcome;
 use crate::catalog::{
     Column, Definition, Distribution, Identity, QualifiedName, Relation, RelationKind, SortStyle,
@@ -25,8 +25,8 @@ struct Elements {
     columns: Vec<Column>,
     constraints: Vec<Declared>,
     layout: Layout,
-    /// The keys that LIKE brings, which the statement's own override.
-    inherited: Table,
+    /// The keys that LIKE brings.
+    inherited: Option<Table>,
 }
 
 impl Statement<'_> {
@@ -55,10 +55,14 @@ impl Statement<'_> {
             let notice = format!("relation \"{}\" already exists, skipping", name.name);
             return Ok(Outcome { notices: vec![notice], ..Outcome::done("CREATE TABLE") });
         }
-        let Elements { columns, mut constraints, layout, inherited: mut table } = elements;
-        if columns.is_empty() {
-            reject!(INVALID_TABLE_DEFINITION, "a table needs at least one column");
+        let Elements { columns, mut constraints, layout, inherited } = elements;
+        if inherited.is_some() && !layout.is_empty() {
+            reject!(
+                INVALID_TABLE_DEFINITION,
+                "a table made with LIKE cannot set its own distribution or sort key"
+            );
         }
+        let mut table = inherited.unwrap_or_default();
         check_stored(&columns)?;
         layout.apply(&mut table, &columns)?;
         let mut relation = Relation::new(name, columns, Definition::Table(Arc::new(table)));
@@ -79,10 +83,12 @@ impl Statement<'_> {
         query: &Query,
     ) -> Result<Outcome> {
         self.session.occupant(&name)?;
-        let (planned, _) = self.session.plan(query, &[], Viewpoint::Statement, self.variables)?;
+        let (planned, usage) =
+            self.session.plan(query, &[], Viewpoint::Statement, self.variables)?;
         let columns = columns_from(&planned.columns, names)?;
-        let table = stored(&columns, &layout)?;
+        let table = stored(&columns, &layout, inherited_keys(&planned.plan))?;
         let relation = Relation::new(name, columns, Definition::Table(table));
+        usage.refuse_leader_catalog()?;
         self.session.add(relation.clone())?;
         let fetched = self.session.fetch_planned(planned)?;
         self.fill(relation, fetched, "SELECT")
@@ -154,7 +160,7 @@ impl Statement<'_> {
             == Some("including defaults");
         let offset = elements.columns.len();
         if let Some(table) = parent.table() {
-            let inherited = &mut elements.inherited;
+            let inherited = elements.inherited.get_or_insert_default();
             inherited.distribution = match table.distribution {
                 Distribution::Key(column) => Distribution::Key(column + offset),
                 style => style,
@@ -189,9 +195,8 @@ pub fn columns_from(outputs: &[Output], names: &[String]) -> Result<Vec<Column>>
     Ok(outputs.iter().enumerate().map(column).collect())
 }
 
-/// Empty storage for the columns of a query.
-pub fn stored(columns: &[Column], layout: &Layout) -> Result<Arc<Table>> {
+/// Empty storage for the columns of a query, with the keys of `table` where `layout` names none.
+pub fn stored(columns: &[Column], layout: &Layout, mut table: Table) -> Result<Arc<Table>> {
     check_stored(columns)?;
-    let mut table = Table::default();
     layout.apply(&mut table, columns).map(|()| Arc::new(table))
 }

@@ -7,7 +7,7 @@ use itertools::Itertools;
 
 use super::Statement;
 use super::select::query_of;
-use crate::catalog::Relation;
+use crate::catalog::{Relation, Viewpoint};
 use crate::error::{Result, reject};
 use crate::session::{Writer, batch_of};
 use crate::syntax::{self, Tokens};
@@ -54,9 +54,12 @@ impl Statement<'_> {
         let relation = writer.relation();
         let widest = if names.is_empty() { relation.columns.len() } else { names.len() };
         let targets = types_at(relation, &leading(relation, names, widest)?);
-        let fetched = self.session.fetch(query, &targets, self.variables)?;
-        let positions = leading(relation, names, fetched.columns.len())?;
+        let (planned, usage) =
+            self.session.plan(query, &targets, Viewpoint::Statement, self.variables)?;
+        usage.refuse_leader_catalog()?;
+        let positions = leading(relation, names, planned.columns.len())?;
         positions.iter().try_for_each(|&position| refuse_identity(relation, position))?;
+        let fetched = self.session.fetch_planned(planned)?;
         let outcome =
             Outcome { metrics: fetched.metrics, ..Outcome::counted("INSERT", fetched.rows()) };
         writer.append(&positions, fetched.batches).map(|()| outcome)

@@ -1,9 +1,14 @@
 //! A table's distribution style, distribution key and sort key.
 
+use std::sync::Arc;
+
+use datafusion::datasource::source_as_provider;
+use datafusion::logical_expr::{Expr, Filter, LogicalPlan, Projection, SubqueryAlias};
 use itertools::Itertools;
 
 use crate::catalog::{Column, Distribution, SortKey, SortStyle, Table};
 use crate::error::{Result, reject};
+use crate::storage::StoredTable;
 use crate::syntax::Tokens;
 use crate::types::SqlType;
 
@@ -65,6 +70,10 @@ impl Layout {
                 None => return Ok(()),
             }
         }
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.style.is_none() && self.distkey.is_none() && self.sort_key.is_none()
     }
 
     pub fn set_distkey(&mut self, column: KeyColumn) -> Result<()> {
@@ -141,6 +150,44 @@ impl KeyColumn {
             reject!(FEATURE_NOT_SUPPORTED, "column \"{written}\" of type {ty} cannot be a {key}");
         }
         Ok(position)
+    }
+}
+
+/// The keys that a copy of one table's rows keeps: those whose columns it selects. Any other query leaves them open.
+pub fn inherited_keys(plan: &LogicalPlan) -> Table {
+    let Some((source, origins)) = origins(plan) else { return Table::default() };
+    let output = |&stored: &usize| origins.iter().position(|&origin| origin == Some(stored));
+    let distribution = match source.distribution {
+        Distribution::Key(column) => output(&column).map_or(Distribution::Auto, Distribution::Key),
+        style => style,
+    };
+    let sort_key = SortKey {
+        columns: source.sort_key.columns.iter().map_while(output).collect(),
+        ..source.sort_key
+    };
+    Table { distribution, sort_key, ..Table::default() }
+}
+
+/// The one table that a plan only filters and projects, and the stored column that each output repeats.
+fn origins(plan: &LogicalPlan) -> Option<(Arc<Table>, Vec<Option<usize>>)> {
+    match plan {
+        LogicalPlan::TableScan(scan) => {
+            let provider = source_as_provider(&scan.source).ok()?;
+            let stored = provider.downcast_ref::<StoredTable>()?;
+            Some((stored.table.clone(), stored.positions.iter().copied().map(Some).collect()))
+        }
+        LogicalPlan::Filter(Filter { input, .. })
+        | LogicalPlan::SubqueryAlias(SubqueryAlias { input, .. }) => origins(input),
+        LogicalPlan::Projection(Projection { expr, input, .. }) => {
+            let (table, inputs) = origins(input)?;
+            let origin = |expr: &Expr| {
+                *inputs.get(
+                    input.schema().maybe_index_of_column(expr.clone().unalias().try_as_col()?)?,
+                )?
+            };
+            Some((table, expr.iter().map(origin).collect()))
+        }
+        _ => None,
     }
 }
 

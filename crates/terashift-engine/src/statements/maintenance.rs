@@ -4,7 +4,7 @@ use itertools::Itertools;
 
 use super::Statement;
 use crate::Outcome;
-use crate::catalog::{Relation, RelationKind};
+use crate::catalog::Relation;
 use crate::error::{Result, reject};
 use crate::session::LockMode;
 
@@ -14,7 +14,6 @@ impl Statement<'_> {
         let name = self.tokens.object_name()?;
         self.tokens.expect_end()?;
         let mut relation = Relation::clone(&*self.session.locked(&name, LockMode::Exclusive)?);
-        relation.expect_kind(RelationKind::Table)?;
         relation.empty()?;
         self.session.store(relation)?;
         let in_block = self.session.in_block();

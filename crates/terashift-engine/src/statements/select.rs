@@ -11,6 +11,9 @@ use crate::error::Result;
 use crate::syntax::{self, Tokens};
 use crate::{Outcome, ResultColumn, ResultSet, SqlType};
 
+/// The least that a cell takes as text, and a row beside its cells.
+const CELL_BYTES: usize = 32;
+
 impl Statement<'_> {
     pub fn select(&mut self) -> Result<Outcome> {
         let mut after_with = self.tokens;
@@ -27,7 +30,12 @@ impl Statement<'_> {
         let before_into = rest.until(&["into", "from"]);
         if !rest.eat("into") {
             let query = self.tokens.rest_as_query()?;
-            return self.session.fetch(&query, &[], self.variables)?.into_outcome("SELECT");
+            let fetched = self.session.fetch(&query, &[], self.variables)?;
+            self.session.options().check_memory(
+                "result",
+                fetched.rows() * (fetched.columns.len() + 1) * CELL_BYTES,
+            )?;
+            return fetched.into_outcome("SELECT");
         }
         let temporary = rest.eat_any(&["temp", "temporary"]).is_some();
         rest.eat("table");

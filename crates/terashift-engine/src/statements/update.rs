@@ -8,6 +8,7 @@ use datafusion::arrow::datatypes::Int64Type;
 use datafusion::sql::sqlparser::ast::{
     Expr, JoinOperator, Query, TableFactor, TableWithJoins, Value, Visit, Visitor, With,
 };
+use datafusion::sql::sqlparser::tokenizer::{Token, TokenWithSpan};
 use itertools::Itertools;
 
 use super::Statement;
@@ -69,8 +70,11 @@ impl Statement<'_> {
     }
 
     pub fn delete(&mut self, with: Option<With>) -> Result<Outcome> {
-        self.tokens.eat("from");
+        let has_from = self.tokens.eat("from");
         let mut writer = self.session.writer(&self.tokens.object_name()?)?;
+        if !has_from && self.tokens.at("using") {
+            return Err(self.tokens.unexpected());
+        }
         let search = Search { with, ..self.search("using")? };
         let found = self.find(&writer, search, &Assignments::default())?;
         writer.delete(&found.ids)?;
@@ -172,9 +176,13 @@ impl Found {
 
 /// Names the table in full, so that no common table expression can hide it.
 pub fn from_item(target: &Relation, alias: Option<&str>) -> Result<TableWithJoins> {
-    let alias = alias.map(|alias| format!("AS {}", quoted(alias))).unwrap_or_default();
-    let text = format!("{}.{} {alias}", quoted(&target.name.schema), quoted(&target.name.name));
-    Ok(syntax::parser(&text)?.parse_table_and_joins()?)
+    let name = [
+        Token::make_word(&target.name.schema, Some('"')),
+        Token::Period,
+        Token::make_word(&target.name.name, Some('"')),
+    ];
+    let tokens = name.into_iter().chain(alias.map(|alias| Token::make_word(alias, Some('"'))));
+    Ok(syntax::parser_over(tokens.map(TokenWithSpan::wrap).collect()).parse_table_and_joins()?)
 }
 
 fn has_outer_join(item: &TableWithJoins) -> bool {

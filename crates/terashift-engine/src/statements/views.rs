@@ -11,7 +11,7 @@ use super::columns::check_names;
 use super::create_table::{columns_from, stored};
 use super::layout::Layout;
 use crate::catalog::{
-    Column, Definition, Key, Relation, RelationKind, Scope, Usage, View, Viewpoint,
+    Column, Definition, Key, Relation, RelationKind, Scope, Table, Usage, View, Viewpoint,
 };
 use crate::error::{EngineError, Result, reject, sqlstate};
 use crate::session::LockMode;
@@ -86,7 +86,7 @@ impl Statement<'_> {
             (query.order_by.is_some() || query.limit_clause.is_some(), "ORDER BY, LIMIT or OFFSET"),
             (reads(RelationKind::View), "a regular or late-binding view"),
             (read.iter().any(|relation| relation.name.is_temporary()), "a temporary table"),
-            (usage.reads_catalog, "a system table"),
+            (!usage.catalog_views.is_empty(), "a system table"),
             (!usage.functions.is_empty(), "a user-defined function"),
             (planned.leader_only, "a leader node function"),
             (
@@ -99,7 +99,7 @@ impl Statement<'_> {
         }
         let columns = columns_from(&planned.columns, &[])?;
         let definition = Definition::Materialized(
-            stored(&columns, &layout)?,
+            stored(&columns, &layout, Table::default())?,
             Arc::new(self.view_of(*query, usage)),
         );
         let relation = Relation::new(name, columns, definition);

@@ -131,7 +131,7 @@ impl Rows {
         self.next_slice = (self.next_slice + added) % design.options.cluster.slices();
         self.merge_tail(design.options.block_rows)?;
         self.note_changes(added);
-        Ok(())
+        design.options.check_memory("table", self.bytes())
     }
 
     /// Marks rows as deleted, by the ids that a scan of these same rows gave.

@@ -27,8 +27,8 @@ use crate::catalog::{Distribution, Relation, Table};
 use crate::mpp::{Meter, unordered};
 use crate::types::SqlType;
 
-/// The extra column by which UPDATE, DELETE and MERGE name rows. Names fold to lower case, so SQL cannot spell it.
-pub const ROW_ID: &str = "Row";
+/// The extra column by which UPDATE, DELETE and MERGE name rows. No name in SQL text starts with a NUL.
+pub const ROW_ID: &str = "\0Row";
 
 fn row_id(segment: usize, row: usize) -> i64 {
     (segment << 32 | row) as i64
@@ -45,7 +45,7 @@ pub struct StoredTable {
     pub table: Arc<Table>,
     schema: SchemaRef,
     /// Where each field is stored. The row id is not.
-    positions: Arc<[usize]>,
+    pub positions: Arc<[usize]>,
 }
 
 impl StoredTable {

@@ -16,7 +16,7 @@ pub use dialect::Redshift;
 pub use forms::{APPROXIMATE, call};
 pub use names::{fold_name, is_reserved, name, name_parts};
 pub use outline::{Comparison, Kind, Outline, comparisons};
-pub use tokens::tokens;
+pub use tokens::{tokens, tokens_with_case};
 
 use crate::error::Result;
 

@@ -8,20 +8,28 @@ use crate::error::{EngineError, Result, sqlstate};
 
 /// Splits `sql` into tokens, white space included, with names folded and literals unescaped.
 pub fn tokens(sql: &str) -> Result<Vec<TokenWithSpan>> {
+    tokens_with_case(sql, false)
+}
+
+/// The same, but under `enable_case_sensitive_identifier` a quoted name keeps its case.
+pub fn tokens_with_case(sql: &str, case_sensitive: bool) -> Result<Vec<TokenWithSpan>> {
     // sqlparser's own unescaping is MySQL's, which has `\a` and `\Z` and lacks octal codes.
     let mut tokenizer = Tokenizer::new(&Redshift, sql).with_unescape(false);
     let mut tokens = tokenizer.tokenize_with_location().map_err(ParserError::from)?;
-    tokens.iter_mut().try_for_each(|spanned| normalize(&mut spanned.token))?;
+    tokens.iter_mut().try_for_each(|spanned| normalize(&mut spanned.token, case_sensitive))?;
     Ok(tokens)
 }
 
-fn normalize(token: &mut Token) -> Result<()> {
+fn normalize(token: &mut Token, case_sensitive: bool) -> Result<()> {
     match token {
         Token::Word(word) if word.quote_style.is_some() => {
-            if word.value.is_empty() {
+            if word.value.is_empty() || word.value.starts_with('\0') {
                 return Err(EngineError::syntax("zero-length delimited identifier"));
             }
-            word.value = fold_name(&word.value.replace("\"\"", "\""));
+            let mut written = word.value.replace("\"\"", "\"");
+            let folded = fold_name(&written);
+            written.truncate(folded.len());
+            word.value = if case_sensitive { written } else { folded };
         }
         // `#` starts the name of a temporary table, and alone is the XOR operator.
         Token::Word(word) if word.value == "#" => *token = Token::Sharp,

@@ -23,6 +23,7 @@ use crate::types::{CastMode, SqlType, cast_array};
 
 const CATALOG: &str = "pg_catalog";
 const INFORMATION: &str = "information_schema";
+pub const TABLE_INFO: &str = "svv_table_info";
 /// How the names of Redshift's own tables and views start.
 const PREFIXES: [&str; 7] = ["pg_", "stl_", "stv_", "svcs_", "svl_", "svv_", "sys_"];
 
@@ -62,7 +63,7 @@ pub fn source(scope: &Scope, name: &[String]) -> Result<Option<TableSource>> {
             || EngineError::unsupported(format!("the engine does not model {schema}.{name}"));
         return if is_redshifts { Err(unsupported()) } else { Ok(None) };
     };
-    scope.usage().reads_catalog = true;
+    scope.usage().catalog_views.push(view.name);
     let fields = view.columns.iter().map(|(name, ty)| ty.to_field(*name, true)).collect_vec();
     let provider =
         Arc::new(Provider { view, scope: scope.clone(), schema: Arc::new(Schema::new(fields)) });
@@ -84,7 +85,11 @@ impl Provider {
             Rows::PerRelation(column, describe) => (column, describe),
             Rows::Other(all) => return all(scope),
         };
-        let relations = match filters.iter().find_map(|filter| required_name(filter, column)) {
+        let relations = match filters
+            .iter()
+            .find_map(|filter| required_name(filter, column))
+            .filter(|_| !catalog.has_capitals)
+        {
             Some(name) => scope
                 .schemas()
                 .filter_map(|schema| catalog.relation(&QualifiedName::new(schema, &name)))
@@ -95,7 +100,7 @@ impl Provider {
     }
 }
 
-/// The name that `column` must be for `filter` to pass. Stored names have no ASCII capitals.
+/// The name that `column` must be for `filter` to pass, if it has no capitals.
 fn required_name(filter: &Expr, column: &str) -> Option<String> {
     let Expr::BinaryExpr(BinaryExpr { left, op: Operator::Eq, right }) = filter else {
         return None;

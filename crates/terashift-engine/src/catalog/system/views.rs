@@ -3,9 +3,10 @@
 use itertools::Itertools;
 
 use super::Rows::{Other, PerRelation};
-use super::{CATALOG, INFORMATION, Row, SystemView};
+use super::{CATALOG, INFORMATION, Row, SystemView, TABLE_INFO};
 use crate::catalog::{
-    Column, Distribution, Key, PrincipalKind, Relation, RelationKind, Scope, SortStyle, Table,
+    Column, Definition, Distribution, Entry, Key, PrincipalKind, QualifiedName, Relation,
+    RelationKind, Scope, SortStyle, Table,
 };
 use crate::statements::default_encoding;
 use crate::types::SqlType;
@@ -126,10 +127,69 @@ pub(super) const VIEWS: &[SystemView] = &[
     SystemView {
         schema: CATALOG,
         name: "pg_namespace",
-        columns: &[("nspname", NAME)],
+        columns: &[("oid", INT), ("nspname", NAME)],
         rows: Other(|scope| {
-            scope.catalog.schemas().chain([CATALOG, INFORMATION]).map(|name| row![[name]]).collect()
+            scope
+                .schemas()
+                .chain([CATALOG, INFORMATION])
+                .map(|name| row![[schema_id(name)], [name]])
+                .collect()
         }),
+    },
+    SystemView {
+        schema: CATALOG,
+        name: "pg_class",
+        columns: &[
+            ("oid", INT),
+            ("relname", NAME),
+            ("relnamespace", INT),
+            ("relkind", NAME),
+            ("relnatts", INT),
+        ],
+        rows: PerRelation("relname", |_, Relation { id, name, columns, definition, .. }| {
+            let kind = if matches!(definition, Definition::Table(_)) { 'r' } else { 'v' };
+            vec![row![[id.0], [name.name], [schema_id(&name.schema)], [kind], [columns.len()]]]
+        }),
+    },
+    SystemView {
+        schema: CATALOG,
+        name: "pg_description",
+        columns: &[("objoid", INT), ("objsubid", INT), ("description", TEXT)],
+        rows: PerRelation("", |_, relation| {
+            let comments = [&relation.comment]
+                .into_iter()
+                .chain(relation.columns.iter().map(|column| &column.comment));
+            comments
+                .enumerate()
+                .filter_map(|(number, text)| {
+                    Some(row![[relation.id.0], [number], [text.as_ref()?]])
+                })
+                .collect()
+        }),
+    },
+    SystemView {
+        schema: CATALOG,
+        name: "pg_proc",
+        columns: &[("proname", NAME), ("pronamespace", INT)],
+        rows: Other(|scope| {
+            let overloads = scope
+                .catalog
+                .from(Key::Functions(QualifiedName::new("", "")))
+                .map_while(|entry| match entry {
+                    (Key::Functions(name), Entry::Functions(all)) => Some((name, all.len())),
+                    (Key::Procedures(name), Entry::Procedures(all)) => Some((name, all.len())),
+                    _ => None,
+                });
+            overloads
+                .flat_map(|(name, count)| vec![row![[name.name], [schema_id(&name.schema)]]; count])
+                .collect()
+        }),
+    },
+    SystemView {
+        schema: CATALOG,
+        name: "pg_database",
+        columns: &[("datname", NAME)],
+        rows: Other(|scope| vec![row![[scope.options.database]]]),
     },
     SystemView {
         schema: CATALOG,
@@ -193,7 +253,7 @@ pub(super) const VIEWS: &[SystemView] = &[
     },
     SystemView {
         schema: CATALOG,
-        name: "svv_table_info",
+        name: TABLE_INFO,
         columns: &[
             ("database", NAME),
             ("schema", NAME),
@@ -220,6 +280,11 @@ pub(super) const VIEWS: &[SystemView] = &[
         }),
     },
 ];
+
+/// Stands in for the id that Redshift would have given it.
+fn schema_id(name: &str) -> u32 {
+    crc32fast::hash(name.as_bytes()) >> 1
+}
 
 fn tables(scope: &Scope, relation: &Relation) -> Vec<Row> {
     let kind = match relation.kind() {
