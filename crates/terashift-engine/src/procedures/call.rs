@@ -17,7 +17,7 @@ use crate::{Outcome, ResultColumn, ResultSet, Session};
 
 const MAX_CALL_DEPTH: usize = 16;
 /// Redshift would let an endless loop run. The engine gives up after this much work in one CALL.
-const MAX_ITERATIONS: u32 = 200_000;
+const MAX_ITERATIONS: u32 = 100_000;
 const MAX_STATEMENTS: u32 = 50_000;
 
 /// The outermost CALL that is running, with those inside it.

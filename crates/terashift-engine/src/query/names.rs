@@ -2,7 +2,7 @@
 
 use datafusion::common::ExprSchema;
 use datafusion::common::tree_node::{Transformed, TreeNode};
-use datafusion::logical_expr::{Expr, LogicalPlan};
+use datafusion::logical_expr::{Expr, LogicalPlan, LogicalPlanBuilder};
 use datafusion::sql::sqlparser::ast::Ident;
 use itertools::Itertools;
 
@@ -220,7 +220,11 @@ impl Binder<'_> {
         {
             return check_size(value).map(Some);
         }
-        let input = std::mem::take(&mut frame.input.plan);
+        let mut input = std::mem::take(&mut frame.input.plan);
+if matches!(input, LogicalPlan::Projection(_)) {
+// Some of DataFusion's rules write even a pinned value out again, unless a limit stands in their way.
+input = LogicalPlanBuilder::from(input).limit(0, Some(isize::MAX.cast_unsigned()))?.build()?;
+}
         let sealed = Typed::new(Sealer::new(input.schema()).seal(value.expr)?, value.ty);
         let (plan, mut added) = extend(input, [pinned(sealed)], &self.fresh)?;
         frame.input.plan = plan;
