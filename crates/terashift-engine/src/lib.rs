@@ -23,4 +23,5 @@ pub use options::{Cluster, Options};
 pub use outcome::{Outcome, QueryMetrics, ResultColumn, ResultSet, ScriptEvent, TableDescription};
 pub use rsql::Rsql;
 pub use session::{Block, Engine, Session};
+pub use transfer::read_parquet;
 pub use types::SqlType;

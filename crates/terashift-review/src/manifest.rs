@@ -162,6 +162,12 @@ pub struct TableModel {
     /// The keys that Teradata enforces. Converted writes keep them true, and other writers must.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub unique_keys: Vec<Vec<Text>>,
+    /// Those whose parents are in the repository.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub foreign_keys: Vec<ForeignKeyModel>,
+    /// Each session has its own rows, so there are none to migrate.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub is_global_temporary: bool,
     pub design: DesignModel,
     /// The mechanical pass's design, where the optimizer changed it.
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -190,6 +196,9 @@ pub struct ColumnModel {
     pub name: Text,
     #[serde(rename = "type")]
     pub ty: Text,
+    /// Absent if Teradata has the column under the same name.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub source: Option<SourceColumn>,
     pub source_type: DataType,
     #[serde(default, skip_serializing_if = "is_default")]
     pub charset: Charset,
@@ -212,6 +221,42 @@ pub struct IdentityModel {
     pub step: i64,
 }
 
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct SourceColumn {
+    pub name: Text,
+    pub bound: Option<PeriodBound>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum PeriodBound {
+    Begin,
+    End,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct ForeignKeyModel {
+    pub columns: Vec<Text>,
+    pub parent: u32,
+    pub parent_columns: Vec<Text>,
+}
+
+impl TableModel {
+    /// Each set of columns in which no two rows may agree. A unique key keeps whole rows apart too.
+    pub fn distinct_columns(&self) -> Vec<Vec<Text>> {
+        if self.is_set && self.unique_keys.is_empty() {
+            return vec![self.columns.iter().map(|column| column.name.clone()).collect()];
+        }
+        self.unique_keys.clone()
+    }
+}
+
+/// Whether a path leads to something under the folder that it is relative to.
+pub fn stays_inside(path: &str) -> bool {
+    !path.is_empty()
+        && Path::new(path).components().all(|part| matches!(part, Component::Normal(_)))
+}
+
 fn is_default<T: Default + PartialEq>(value: &T) -> bool {
     *value == T::default()
 }
@@ -225,18 +270,22 @@ impl Manifest {
     /// the manifest take for granted.
     pub fn is_consistent(&self) -> bool {
         let is_object = |id: &u32| (*id as usize) < self.objects.len();
-        let is_inside = |path: &String| {
-            !path.is_empty()
-                && Path::new(path).components().all(|part| matches!(part, Component::Normal(_)))
-        };
         let is_sound = |object: &ObjectRecord| {
             self.files
                 .get(object.file as usize)
                 .is_some_and(|file| (object.statement as usize) < file.statements.len())
                 && object.dependencies.iter().all(is_object)
+                && object
+                    .table
+                    .iter()
+                    .flat_map(|table| &table.foreign_keys)
+                    .all(|key| is_object(&key.parent))
                 && !matches!(&object.obstacle, Some(Obstacle::LeftOut(cause)) if !is_object(cause))
         };
-        self.written.keys().chain(self.files.iter().map(|file| &file.path)).all(is_inside)
+        self.written
+            .keys()
+            .chain(self.files.iter().map(|file| &file.path))
+            .all(|path| stays_inside(path))
             && self
                 .statements()
                 .flat_map(|(_, statement)| &statement.uses)

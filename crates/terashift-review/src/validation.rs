@@ -11,6 +11,19 @@ pub struct Validation {
     pub objects: Vec<Verdict>,
     /// What is wrong outside any statement, such as the order of `deploy.sql`.
     pub problems: Vec<Problem>,
+    /// The tables and views whose rows were compared with Teradata's, and agreed.
+    #[serde(default)]
+    pub matched: Vec<u32>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub target: Option<TargetCounts>,
+}
+
+/// What became of the Redshift statements when a real cluster was asked too.
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+pub struct TargetCounts {
+    pub sent: usize,
+    /// They could not be confined to the scratch schemas, or are blocked.
+    pub withheld: usize,
 }
 
 /// From best to worst.

@@ -18,7 +18,9 @@
 
 mod config;
 mod conversion;
+mod cutover;
 mod error;
+mod exports;
 mod output;
 mod pipeline;
 mod progress;
@@ -26,14 +28,15 @@ mod project;
 mod sources;
 mod text;
 mod threads;
+pub mod tuning;
 #[cfg(feature = "engine")]
 mod validation;
-pub mod tuning;
 
 pub use terashift_review::{Manifest, Summary};
 
 pub use crate::config::Config;
 pub use crate::conversion::Conversion;
+pub use crate::cutover::{Kit, Reconciled, Staging, reconcile, write_cutover_kit};
 pub use crate::error::{Error, Result};
 pub use crate::output::{OutputFile, check_apart, read_manifest};
 pub use crate::pipeline::ConvertedScript;
@@ -43,4 +46,4 @@ pub use crate::sources::Source;
 pub use crate::text::{read_text, unicode_text};
 pub use crate::threads::STACK_BYTES;
 #[cfg(feature = "engine")]
-pub use crate::validation::{save_validation, validate};
+pub use crate::validation::{Evidence, save_validation, validate};

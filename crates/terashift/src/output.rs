@@ -21,8 +21,12 @@ pub(crate) const MANIFEST: &str = "manifest.json";
 pub(crate) const DEPLOY: &str = "deploy.sql";
 pub(crate) const SUPPORT: &str = "support.sql";
 pub(crate) const SQL: &str = "sql";
+const KIT_INDEX: &str = ".terashift-files.json";
 const STAGING: &str = ".terashift-staging";
 const COMMITTED: &str = "committed";
+
+/// By path.
+type Hashes = BTreeMap<String, String>;
 
 /// A file of a conversion.
 #[derive(Debug)]
@@ -107,11 +111,35 @@ pub(crate) fn current_hash(path: &Path) -> io::Result<String> {
 
 /// Replaces the conversion in `out` with `files`, which include the manifest.
 pub(crate) fn write(out: &Path, files: &[&OutputFile]) -> Result<()> {
+    replace(out, files, MANIFEST, || Ok(read_manifest(out)?.written))
+}
+
+/// Writes any other generated folder as safely, with a list of its files' hashes.
+pub(crate) fn write_kit(folder: &Path, files: Vec<OutputFile>) -> Result<()> {
+    let hashes: BTreeMap<_, _> = files.iter().map(|file| (&file.path, &file.hash)).collect();
+    let index = OutputFile::new(KIT_INDEX, format!("{:#}\n", serde_json::json!(hashes)));
+    let written = || {
+        let mut hashes: Hashes =
+            serde_json::from_str(&text::read_text(&folder.join(KIT_INDEX))?).unwrap_or_default();
+        hashes.retain(|path, _| terashift_review::stays_inside(path));
+        Ok(hashes)
+    };
+    replace(folder, &files.iter().chain([&index]).collect_vec(), KIT_INDEX, written)
+}
+
+/// `written` reads the file `index`, which says what the last run wrote.
+fn replace(
+    out: &Path,
+    files: &[&OutputFile],
+    index: &str,
+    written: impl FnOnce() -> Result<Hashes>,
+) -> Result<()> {
     fs::create_dir_all(out).map_err(Error::io("create", out))?;
     let _lock = lock(out).map_err(Error::io("lock", out))?;
     let staging = out.join(STAGING);
     finish_swap(out, &staging)?;
-    let plan = Plan::new(out, files)?;
+    let written = if out.join(index).exists() { written()? } else { Hashes::new() };
+    let plan = Plan::new(out, files, index, &written)?;
     if let Err(error) = plan.stage(out, &staging.join("new")) {
         let _ = fs::remove_dir_all(&staging);
         return Err(error);
@@ -160,9 +188,12 @@ struct Plan<'a> {
 }
 
 impl<'a> Plan<'a> {
-    fn new(out: &Path, files: &[&'a OutputFile]) -> Result<Plan<'a>> {
-        let has_manifest = out.join(MANIFEST).exists();
-        let written = if has_manifest { read_manifest(out)?.written } else { BTreeMap::new() };
+    fn new(
+        out: &Path,
+        files: &[&'a OutputFile],
+        index: &str,
+        written: &Hashes,
+    ) -> Result<Plan<'a>> {
         let wanted: BTreeMap<_, _> = files.iter().map(|file| (file.path.as_str(), *file)).collect();
         let paths = wanted.keys().copied().chain(written.keys().map(String::as_str));
         let tops: BTreeSet<_> = paths.map(top_of).collect();
@@ -177,7 +208,7 @@ impl<'a> Plan<'a> {
                 now if now.is_some() && now.as_ref() == wanted.map(|file| &file.hash) => {
                     Fate::Stays
                 }
-                now if path == MANIFEST || now.is_some() && now.as_ref() == was => Fate::Goes,
+                now if path == index || now.is_some() && now.as_ref() == was => Fate::Goes,
                 _ if was.is_none() => Fate::Foreign,
                 _ => Fate::Edited,
             }

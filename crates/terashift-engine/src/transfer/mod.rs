@@ -5,7 +5,9 @@ mod copy;
 mod files;
 mod formats;
 mod parameters;
+mod parquet_rows;
 mod records;
 mod unload;
 
 pub use files::Files;
+pub use parquet_rows::read_parquet;

@@ -123,7 +123,12 @@ impl Args {
         let (mut text, mut is_clean) = (summary_text(&summary, out), summary.is_clean());
         #[cfg(feature = "engine")]
         if self.validate {
-            let validation = super::validate::validate(out, &conversion.manifest, self.verbose)?;
+            let validation = super::validate::validate(
+                out,
+                &conversion.manifest,
+                &Default::default(),
+                self.verbose,
+            )?;
             text += &format!("\n{}", validation.text);
             json["validation"] = validation.json;
             is_clean &= validation.is_clean;

@@ -1,6 +1,7 @@
 //! The command line. Each command has a file, with its arguments and a `run`.
 
 mod convert;
+mod cutover;
 mod diagnostics;
 mod explain;
 mod freeze;
@@ -42,6 +43,8 @@ enum Command {
     Validate(validate::Args),
     #[cfg(feature = "engine")]
     Run(run::Args),
+    Cutover(cutover::Args),
+    Reconcile(cutover::ReconcileArgs),
     Explain(explain::Args),
     Freeze(freeze::Args),
     Init(init::Args),
@@ -93,6 +96,8 @@ impl Command {
             Command::Validate(args) => args.run(),
             #[cfg(feature = "engine")]
             Command::Run(args) => args.run(),
+            Command::Cutover(args) => args.run(),
+            Command::Reconcile(args) => args.run(),
             Command::Explain(args) => args.run(),
             Command::Freeze(args) => args.run(),
             Command::Init(args) => args.run(),

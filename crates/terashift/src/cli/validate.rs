@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use itertools::Itertools;
 use serde_json::{Value, json};
-use terashift::{Manifest, Result};
+use terashift::{Evidence, Manifest, Result};
 use terashift_review::{Level, Validation, Verdict, VerdictCounts};
 
 use super::progress::Meter;
@@ -17,11 +17,20 @@ const SHOWN: usize = 10;
 /// Deploy and run a conversion on the engine
 #[derive(clap::Args)]
 #[command(
-    after_help = "Examples:\n  terashift validate out\n  terashift validate out --format json"
+    after_help = "Examples:\n  terashift validate out\n  terashift validate out --data samples/ --expect exports/\n  terashift validate out --target postgres://user@host:5439/dev"
 )]
 pub(super) struct Args {
     /// The output folder of `convert`
     out: PathBuf,
+    /// Load these CSV or Parquet samples, each named after a table
+    #[arg(long, value_name = "DIR")]
+    data: Option<PathBuf>,
+    /// Compare tables and views with these exports from Teradata, each named after one
+    #[arg(long, value_name = "DIR")]
+    expect: Option<PathBuf>,
+    /// Also check on this cluster, in scratch schemas; the password may be in PGPASSWORD
+    #[arg(long, value_name = "URL")]
+    target: Option<String>,
     /// Show every failure and root cause
     #[arg(short, long)]
     verbose: bool,
@@ -38,7 +47,9 @@ pub(super) struct Shown {
 
 impl Args {
     pub fn run(self) -> Result<Exit> {
-        let shown = validate(&self.out, &terashift::read_manifest(&self.out)?, self.verbose)?;
+        let evidence = Evidence { data: self.data, expect: self.expect, target: self.target };
+        let shown =
+            validate(&self.out, &terashift::read_manifest(&self.out)?, &evidence, self.verbose)?;
         match self.format {
             Format::Text => print(&shown.text)?,
             Format::Json => print_json(&shown.json)?,
@@ -47,9 +58,14 @@ impl Args {
     }
 }
 
-pub(super) fn validate(out: &Path, manifest: &Manifest, verbose: bool) -> Result<Shown> {
+pub(super) fn validate(
+    out: &Path,
+    manifest: &Manifest,
+    evidence: &Evidence,
+    verbose: bool,
+) -> Result<Shown> {
     let meter = Meter::new();
-    let validation = terashift::validate(out, manifest, &meter)?;
+    let validation = terashift::validate(out, manifest, evidence, &meter)?;
     meter.finish();
     if let Err(error) = terashift::save_validation(out, &validation) {
         say(&format!("warning: the reports will lack these results: {error}\n"));
@@ -94,10 +110,26 @@ pub(super) fn validate(out: &Path, manifest: &Manifest, verbose: bool) -> Result
         "statements": statements,
         "objects": objects,
         "failures": failures,
+        "matched": validation.matched.iter().map(|&id| &manifest.objects[id as usize].name).collect_vec(),
+        "target": validation.target,
         "root_causes": causes.iter().map(|(cause, count)| json!({"cause": cause, "statements": count})).collect_vec(),
         "levels": levels.map(|(object, verdict)| (object.name.as_str(), json!(verdict))).collect::<Value>(),
     });
-    Ok(Shown { text: table(statements, objects), json, is_clean: validation.is_clean() })
+    let mut text = table(statements, objects);
+    if evidence.expect.is_some() {
+        text += &format!(
+            "{} returned the expected rows.\n",
+            counted(validation.matched.len(), "object")
+        );
+    }
+    if let Some(target) = validation.target {
+        text += &format!(
+            "The target checked {}; {} could not be sent to it.\n",
+            counted(target.sent, "Redshift statement"),
+            target.withheld
+        );
+    }
+    Ok(Shown { text, json, is_clean: validation.is_clean() })
 }
 
 #[derive(serde::Serialize)]

@@ -42,7 +42,7 @@ impl Definition {
         let printed: Result<Vec<_>, _> = output.iter().map(print_statement).collect();
         let table = output.iter().find_map(|statement| match &statement.kind {
             StatementKind::RedshiftTable(table) => {
-                let mut model = model::of(table, shared.catalog.relation(id)?.table()?)?;
+                let mut model = model::of(table, id, shared.catalog)?;
                 shared.designs.describe(id, &mut model);
                 Some(model)
             }

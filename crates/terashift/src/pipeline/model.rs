@@ -1,30 +1,61 @@
 //! The manifest's model of a converted table.
 
+use terashift_bind::Catalog;
 use terashift_ir::{
-    DataType, Distribution, Name, RedshiftColumn, RedshiftTable, Table, TableContents, TableDesign,
-    Text, Type, format_text,
+    ColumnDefinition, ConstraintKind, DataType, Distribution, Lifetime, Name, ObjectId,
+    RedshiftColumn, RedshiftTable, TableContents, TableDesign, Text, format_text,
 };
-use terashift_review::{ColumnModel, DesignModel, IdentityModel, TableModel};
+use terashift_review::{
+    ColumnModel, DesignModel, ForeignKeyModel, IdentityModel, PeriodBound, SourceColumn, TableModel,
+};
 
 /// `None` unless the table spells out its columns.
-pub(super) fn of(table: &RedshiftTable, source: &Table) -> Option<TableModel> {
+pub(super) fn of(table: &RedshiftTable, id: ObjectId, catalog: &Catalog) -> Option<TableModel> {
     let TableContents::Columns(columns) = &table.contents else { return None };
+    let source = catalog.relation(id)?.table()?;
     // A period is stored as two columns, and every other type as one.
-    let stored_types = source.columns.iter().flat_map(|column| match column.ty.data {
-        DataType::Period(element) => std::iter::repeat_n((element.data_type(), &column.ty), 2),
-        data => std::iter::repeat_n((data, &column.ty), 1),
+    let parts = source.columns.iter().flat_map(|column| {
+        let bounds: &[_] = match column.ty.data {
+            DataType::Period(_) => &[Some(PeriodBound::Begin), Some(PeriodBound::End)],
+            _ => &[None],
+        };
+        bounds.iter().map(move |bound| (column, *bound))
+    });
+    let columns: Vec<_> = columns
+        .iter()
+        .zip(parts)
+        .map(|(column, (source, bound))| column_model(column, source, bound))
+        .collect();
+    let stored = |names: &[Name]| {
+        let holding = |name| {
+            columns.iter().filter(move |column| {
+                Name::is(name, column.source.as_ref().map_or(&column.name, |source| &source.name))
+            })
+        };
+        names.iter().flat_map(holding).map(|column| column.name.clone()).collect::<Vec<_>>()
+    };
+    let foreign_keys = source.constraints.iter().filter_map(|constraint| {
+        let ConstraintKind::ForeignKey(key) = &constraint.kind else { return None };
+        let parent = catalog.find(&key.parent.name)?;
+        let parent_columns = match &key.parent_columns[..] {
+            [] => catalog.relation(parent)?.table()?.unique_keys().next()?,
+            named => named,
+        };
+        Some(ForeignKeyModel {
+            columns: stored(&key.columns),
+            parent: parent.0,
+            parent_columns: texts(parent_columns),
+        })
     });
     Some(TableModel {
-        columns: columns
-            .iter()
-            .zip(stored_types)
-            .map(|(column, (data, ty))| column_model(column, data, ty))
-            .collect(),
         is_set: source.is_set == Some(true),
-        unique_keys: source.unique_keys().map(texts).collect(),
+        unique_keys: source.unique_keys().map(stored).collect(),
+        foreign_keys: foreign_keys.collect(),
+        is_global_temporary: source.lifetime == Lifetime::GlobalTemporary,
         design: design_model(&table.design),
         mechanical_design: None,
         reasons: Vec::new(),
+        columns,
     })
 }
 
@@ -44,12 +75,21 @@ pub(super) fn design_model(design: &TableDesign) -> DesignModel {
     }
 }
 
-fn column_model(column: &RedshiftColumn, source_type: DataType, source: &Type) -> ColumnModel {
+fn column_model(
+    column: &RedshiftColumn,
+    source: &ColumnDefinition,
+    bound: Option<PeriodBound>,
+) -> ColumnModel {
     ColumnModel {
         name: column.name.text.clone(),
         ty: format_text!("{}", column.ty),
-        source_type,
-        charset: source.charset,
+        source: (source.name != column.name)
+            .then(|| SourceColumn { name: source.name.text.clone(), bound }),
+        source_type: match source.ty.data {
+            DataType::Period(element) => element.data_type(),
+            data => data,
+        },
+        charset: source.ty.charset,
         collation: column.collation,
         not_null: column.not_null,
         encoding: column.encoding,

@@ -17,6 +17,13 @@ use crate::{Progress, Result, text};
 pub(super) struct Deployed {
     pub objects: Vec<Verdict>,
     pub problems: Vec<Problem>,
+    /// What ran, with edited definitions in place of the generated ones.
+    pub definitions: Vec<Definition>,
+}
+
+pub(super) struct Definition {
+    pub object: Option<usize>,
+    pub sql: String,
 }
 
 pub(super) fn deploy(
@@ -37,7 +44,7 @@ pub(super) fn deploy(
         stand_ins.fill(&script, false, |_, placeholder| values.contains(&placeholder)).text;
 
     let mut created: Vec<Option<Verdict>> = vec![None; manifest.objects.len()];
-    let mut problems = Vec::new();
+    let (mut problems, mut definitions) = (Vec::new(), Vec::new());
     let mut session = engine.session();
     session.walk_script(
         &script,
@@ -48,6 +55,7 @@ pub(super) fn deploy(
                 Outline::Creates { kind, name } if kind != Kind::Schema => ids.get(&name),
                 _ => None,
             };
+            definitions.push(Definition { object: id.copied(), sql: sql.to_owned() });
             match (id.map(|&id: &usize| &mut created[id]), result) {
                 (Some(verdict), Ok(_)) => {
                     progress.step();
@@ -75,6 +83,10 @@ pub(super) fn deploy(
         for (line, id, sql) in
             own.into_iter().filter(|(_, id, _)| job.objects.contains(&(*id as u32)))
         {
+            match definitions.iter_mut().find(|definition| definition.object == Some(id)) {
+                Some(definition) => definition.sql.clone_from(sql),
+                None => definitions.push(Definition { object: Some(id), sql: sql.clone() }),
+            }
             let result = replacing(&mut session, sql, &Outline::of(sql), Session::execute);
             created[id] = Some(result.map_or_else(
                 |error| Verdict { line: Some(line), ..failure(&error) },
@@ -93,7 +105,11 @@ pub(super) fn deploy(
         }
         (None, _) => Verdict::because(Level::Rejected, format!("{DEPLOY} does not create it")),
     };
-    Ok(Deployed { objects: manifest.objects.iter().zip(created).map(verdict).collect(), problems })
+    Ok(Deployed {
+        objects: manifest.objects.iter().zip(created).map(verdict).collect(),
+        definitions,
+        problems,
+    })
 }
 
 /// Runs a statement that may create what is already deployed, as it would run before deployment.

@@ -4,9 +4,9 @@ use std::collections::BTreeMap;
 
 use itertools::Itertools;
 use terashift_engine::Engine;
-use terashift_ir::{Name, Text};
+use terashift_ir::Name;
 use terashift_redshift::print_name;
-use terashift_review::{Manifest, TableModel};
+use terashift_review::Manifest;
 
 use super::Estate;
 use super::job::Job;
@@ -32,7 +32,7 @@ pub(super) fn at_stake(job: &Job, writers: &[usize], manifest: &Manifest) -> BTr
         manifest.objects[id as usize]
             .table
             .as_ref()
-            .is_some_and(|table| !guarantees(table).is_empty())
+            .is_some_and(|table| table.is_set || !table.unique_keys.is_empty())
     });
     reached
 }
@@ -46,23 +46,12 @@ pub(super) fn broken(
     let mut session = engine.session();
     let mut check = |(&id, &writer): (&u32, &usize)| {
         let object = &estate.manifest.objects[id as usize];
-        guarantees(object.table.as_ref()?).into_iter().find_map(|(columns, kind)| {
+        object.table.as_ref()?.distinct_columns().into_iter().find_map(|columns| {
             let list = columns.iter().map(|column| print_name(&Name::new(column.clone()))).join(", ");
             let query = format!("SELECT 1 FROM {} GROUP BY {list} HAVING COUNT(*) > 1", object.target);
             let duplicates = session.execute(&estate.stand_ins.name(&query)).ok()?.result?.rows.len();
-            (duplicates > 0).then(|| (writer, format!("after two runs of this job, {} has {kind} in ({list}), which Teradata never allows", object.name)))
+            (duplicates > 0).then(|| (writer, format!("after two runs of this job, {} has duplicates in ({list}), which Teradata never allows", object.name)))
         })
     };
     tables.iter().filter_map(&mut check).collect()
-}
-
-/// A unique key keeps whole rows unique too.
-fn guarantees(table: &TableModel) -> Vec<(Vec<Text>, &'static str)> {
-    if table.is_set && table.unique_keys.is_empty() {
-        return vec![(
-            table.columns.iter().map(|column| column.name.clone()).collect(),
-            "duplicate rows",
-        )];
-    }
-    table.unique_keys.iter().map(|key| (key.clone(), "duplicate keys")).collect()
 }

@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use rayon::prelude::*;
 use terashift_engine::syntax::Outline;
 use terashift_engine::{Engine, EngineError, Options, Outcome, ScriptEvent, Session};
 use terashift_review::{FileRecord, Manifest};
@@ -34,7 +35,20 @@ pub(super) struct Step<'s> {
 }
 
 impl<'a> Job<'a> {
-    pub fn read(
+    pub fn read_all(
+        out: &Path,
+        manifest: &'a Manifest,
+        stand_ins: &StandIns,
+    ) -> Result<Vec<Job<'a>>> {
+        let read = |file| Job::read(out, file, manifest, stand_ins);
+        let mut jobs: Vec<Job> = manifest.files.par_iter().map(read).collect::<Result<_>>()?;
+        for (id, object) in (0..).zip(&manifest.objects) {
+            jobs[object.file as usize].objects.push(id);
+        }
+        Ok(jobs)
+    }
+
+    fn read(
         out: &Path,
         record: &'a FileRecord,
         manifest: &Manifest,

@@ -6,26 +6,43 @@
 mod blame;
 mod deployment;
 mod execution;
+mod expectations;
 mod guarantees;
 mod job;
 mod objects;
+mod places;
 mod rows;
+mod samples;
 mod stand_ins;
+mod target;
 mod witnesses;
 
 use std::io::Write;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use rayon::prelude::*;
 use terashift_engine::{Cluster, Engine, EngineError, ErrorKind, Options};
 use terashift_review::{Level, Manifest, Validation, Verdict};
 
+use self::deployment::Deployed;
 use self::job::Job;
 use self::stand_ins::StandIns;
+use self::witnesses::Witnesses;
 use crate::output::{self, MANIFEST};
 use crate::{Error, Progress, Result, threads};
 
 const RESULTS: &str = "report/validation.json";
+
+/// What to validate with, beyond generated rows on the engine.
+#[derive(Clone, Default)]
+pub struct Evidence {
+    /// A folder of samples, each named after a table, to load in place of its generated rows.
+    pub data: Option<PathBuf>,
+    /// A folder of the rows that Teradata gives for the samples, each named after a table or view.
+    pub expect: Option<PathBuf>,
+    /// The URL of a cluster to check on too.
+    pub target: Option<String>,
+}
 
 /// The deployed database, three times over.
 struct Databases {
@@ -46,26 +63,42 @@ struct Estate<'a> {
 }
 
 /// Validates the conversion in `out`, whose manifest is `manifest`, and changes nothing there.
-pub fn validate(out: &Path, manifest: &Manifest, progress: &dyn Progress) -> Result<Validation> {
+pub fn validate(
+    out: &Path,
+    manifest: &Manifest,
+    evidence: &Evidence,
+    progress: &dyn Progress,
+) -> Result<Validation> {
+    let find = |folder: &Option<PathBuf>| {
+        folder.as_ref().map_or(Ok(Vec::new()), |folder| samples::find(folder, manifest))
+    };
+    let (samples, expectations) = (find(&evidence.data)?, find(&evidence.expect)?);
+    let client = evidence.target.as_deref().map(target::connect).transpose()?;
     threads::run(|| {
         let stand_ins = StandIns::new(manifest);
-        let read = |file| Job::read(out, file, manifest, &stand_ins);
-        let mut jobs: Vec<Job> = manifest.files.par_iter().map(read).collect::<Result<_>>()?;
-        for (id, object) in (0..).zip(&manifest.objects) {
-            jobs[object.file as usize].objects.push(id);
-        }
+        let jobs = Job::read_all(out, manifest, &stand_ins)?;
+        let cluster = Cluster::new(manifest.inputs.nodes, manifest.inputs.slices_per_node);
+        let empty =
+            Engine::new(Options { cluster: cluster.unwrap_or_default(), ..Options::default() });
+        let Deployed { mut objects, mut problems, definitions } =
+            deployment::deploy(out, manifest, &jobs, &stand_ins, &empty, progress)?;
 
-        let cluster = Cluster::new(manifest.inputs.nodes, manifest.inputs.slices_per_node)
-            .unwrap_or_default();
-        let empty = Engine::new(Options { cluster, ..Options::default() });
-        let mut deployed = deployment::deploy(out, manifest, &jobs, &stand_ins, &empty, progress)?;
-        let witnesses = witnesses::Witnesses::of(&jobs);
-        let databases =
-            rows::load(empty, manifest, &stand_ins, &witnesses, &mut deployed.objects, progress);
+        let sampled = samples::load(&samples, &empty, manifest, &stand_ins, &mut objects)?;
+        let matched =
+            expectations::check(&expectations, &sampled, manifest, &stand_ins, &mut problems)?;
+        let [mild, hard] = rows::load(
+            &sampled,
+            manifest,
+            &stand_ins,
+            &Witnesses::of(&jobs),
+            &mut objects,
+            progress,
+        );
 
+        let databases = Databases { empty, mild, hard };
         let mut estate =
             Estate { manifest, stand_ins: &stand_ins, databases, troubles: Vec::new() };
-        let mut objects = objects::read_views(&estate, deployed.objects, progress);
+        let mut objects = objects::read_views(&estate, objects, progress);
         estate.troubles = objects::trace_troubles(manifest, &mut objects);
 
         progress.stage("run", jobs.len());
@@ -73,14 +106,20 @@ pub fn validate(out: &Path, manifest: &Manifest, progress: &dyn Progress) -> Res
             progress.step();
             execution::validate(job, &estate)
         };
-        let mut files: Vec<_> = jobs.par_iter().map(run).collect();
-        objects::reconcile(manifest, &mut objects, &mut files);
-        Ok(Validation {
+        let files = jobs.par_iter().map(run).collect();
+        let mut validation = Validation {
             manifest_hash: manifest_hash(out)?,
             files,
             objects,
-            problems: deployed.problems,
-        })
+            problems,
+            matched,
+            target: None,
+        };
+        if let Some(client) = client {
+            target::check(client, &definitions, &jobs, &mut validation, progress)?;
+        }
+        objects::reconcile(manifest, &mut validation.objects, &mut validation.files);
+        Ok(validation)
     })
 }
 

@@ -8,12 +8,11 @@ use terashift_engine::{Engine, Session};
 use terashift_ir::{DataType, RedshiftType, Type};
 use terashift_review::{ColumnModel, Level, Manifest, TableModel, Verdict};
 
+use super::failure;
+use super::samples::Row;
 use super::stand_ins::StandIns;
 use super::witnesses::{self, Witnesses};
-use super::{Databases, failure};
 use crate::Progress;
-
-type Row = Vec<Option<String>>;
 
 /// Three bytes in UTF-8, and among Teradata's LATIN characters.
 const WIDEST_CHARACTER: char = '€';
@@ -27,17 +26,21 @@ enum Edge {
     Awkward,
 }
 
-/// A table whose rows do not load gets a verdict that says so.
+/// Returns the mild and the hard database. A table that has a sample keeps it, and one whose rows do
+/// not load gets a verdict that says so.
 pub(super) fn load(
-    empty: Engine,
+    sampled: &Engine,
     manifest: &Manifest,
     stand_ins: &StandIns,
     witnesses: &Witnesses,
     verdicts: &mut [Verdict],
     progress: &dyn Progress,
-) -> Databases {
-    let tables =
-        manifest.objects.iter().zip(verdicts).filter(|(_, verdict)| verdict.level.is_passed());
+) -> [Engine; 2] {
+    let tables = manifest
+        .objects
+        .iter()
+        .zip(verdicts)
+        .filter(|(_, verdict)| verdict.level == Level::Executed);
     let mut tables = tables
         .filter_map(|(object, verdict)| {
             Some((stand_ins.name(&object.target), object.table.as_ref()?, verdict))
@@ -46,7 +49,7 @@ pub(super) fn load(
     progress.stage("load", 2 * tables.len());
     let generator = Generator { witnesses, today: Utc::now().date_naive() };
     let mut filled = |has_edges: bool| {
-        let engine = empty.fork();
+        let engine = sampled.fork();
         tables.par_iter_mut().for_each_init(
             || engine.session(),
             |session, (name, model, verdict)| {
@@ -63,7 +66,7 @@ pub(super) fn load(
         );
         engine
     };
-    Databases { mild: filled(false), hard: filled(true), empty }
+    [false, true].map(&mut filled)
 }
 
 /// By column name, since a hand edit may have moved or added columns.

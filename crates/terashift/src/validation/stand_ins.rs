@@ -8,6 +8,8 @@ use terashift_ir::Text;
 use terashift_review::Manifest;
 use terashift_teradata::{ParseOptions, placeholder_length};
 
+use super::places::Place;
+
 const DATE_WORDS: [&str; 7] = ["date", "dt", "day", "time", "ts", "start", "end"];
 
 pub(super) struct StandIns<'a> {
@@ -21,16 +23,6 @@ pub(super) struct Filled<'t> {
     pub text: Cow<'t, str>,
     /// Each placeholder for a value that had to be guessed, with its line.
     pub guesses: Vec<(u32, String)>,
-}
-
-#[derive(Clone, Copy, PartialEq)]
-enum Place {
-    Code,
-    Command,
-    String,
-    QuotedName,
-    LineComment,
-    BlockComment,
 }
 
 impl<'a> StandIns<'a> {
@@ -138,27 +130,6 @@ impl<'a> StandIns<'a> {
             _ => !written.starts_with('$') || !written.ends_with('$') && (is_named || is_shell),
         };
         counts.then_some(written.len())
-    }
-}
-
-impl Place {
-    /// Where the text is after the start of `rest`, and the length of that start.
-    fn after(self, rest: &[u8]) -> (Place, usize) {
-        match (self, rest) {
-            (Place::Code, [b'-', b'-', ..]) => (Place::LineComment, 2),
-            (Place::Code, [b'/', b'*', ..]) => (Place::BlockComment, 2),
-            (Place::Code, [b'\\', b';', ..]) | (Place::BlockComment, [b'*', b'/', ..]) => {
-                (Place::Code, 2)
-            }
-            (Place::Code, [b'\\', ..]) => (Place::Command, 1),
-            (Place::Code, [b'\'', ..]) => (Place::String, 1),
-            (Place::Code, [b'"', ..]) => (Place::QuotedName, 1),
-            (Place::String, [b'\\', ..]) => (Place::String, 2),
-            (Place::String, [b'\'', ..])
-            | (Place::QuotedName, [b'"', ..])
-            | (Place::LineComment | Place::Command, [b'\n', ..]) => (Place::Code, 1),
-            _ => (self, 1),
-        }
     }
 }
 

@@ -1,0 +1,121 @@
+//! The cut-over kit: for each table an export, its load, and queries that show that every row arrived.
+
+mod export;
+mod load;
+mod reconciliation;
+
+use std::path::Path;
+
+use itertools::Itertools;
+use terashift_ir::{Name, Text};
+use terashift_redshift::print_name;
+use terashift_review::{ColumnModel, Manifest, ObjectRecord, TableModel};
+
+pub use self::reconciliation::{Reconciled, reconcile};
+use crate::Result;
+use crate::output::{self, OutputFile};
+
+/// Where the rows travel, as SQL strings or placeholders.
+#[derive(Clone, Debug)]
+pub struct Staging {
+    pub s3_prefix: String,
+    pub iam_role: String,
+}
+
+/// What [`write_cutover_kit`] wrote.
+#[derive(Debug)]
+pub struct Kit {
+    pub tables: usize,
+    /// Each table that needs a person, with the reason.
+    pub left_out: Vec<String>,
+}
+
+/// A table whose rows are to move.
+struct Table<'a> {
+    object: &'a ObjectRecord,
+    model: &'a TableModel,
+    /// Safe in a path, a TPT script and an S3 key, and no other table's.
+    stem: String,
+}
+
+/// Writes the kit into `folder`, and overwrites nothing that someone has edited.
+pub fn write_cutover_kit(manifest: &Manifest, staging: &Staging, folder: &Path) -> Result<Kit> {
+    let (mut tables, mut left_out, mut stems) =
+        (Vec::new(), Vec::new(), rustc_hash::FxHashSet::default());
+    let objects = manifest.deploy_order.iter().map(|&id| (id, &manifest.objects[id as usize]));
+    for (id, object) in objects.filter(|(_, object)| object.kind == terashift_ir::ObjectKind::Table)
+    {
+        let Some(model) = object.table.as_ref().filter(|_| object.is_deployed()) else {
+            left_out.push(format!("{} is not in deploy.sql with its columns", object.name));
+            continue;
+        };
+        if let Some(column) = model.columns.iter().find(|column| export::as_text(column).is_none())
+        {
+            left_out.push(format!(
+                "{} has the column {}, and {} needs an export of its own",
+                object.name, column.name, column.source_type
+            ));
+        } else if !model.is_global_temporary {
+            let mut stem = object
+                .name
+                .to_lowercase()
+                .replace(|c: char| !c.is_ascii_alphanumeric() && c != '.', "_");
+            if !stems.insert(stem.clone()) {
+                stem += &format!("-{id}");
+            }
+            tables.push(Table { object, model, stem });
+        }
+    }
+
+    let slices = manifest.inputs.nodes * manifest.inputs.slices_per_node;
+    let per_table = tables.iter().flat_map(|table| {
+        [
+            OutputFile::new(format!("export/{}.tpt", table.stem), export::job(table, slices)),
+            OutputFile::new(format!("load/{}.sql", table.stem), load::script(table, staging)),
+        ]
+    });
+    let notes = left_out.iter().map(|reason| format!("- {reason}.\n")).join("");
+    let shared = [
+        OutputFile::new(
+            "README.md",
+            include_str!("steps.md").to_owned()
+                + if notes.is_empty() { "" } else { "\n## Left out\n\n" }
+                + &notes,
+        ),
+        OutputFile::new("reconcile/teradata.bteq", reconciliation::teradata_script(&tables)),
+        OutputFile::new("reconcile/redshift.sql", reconciliation::redshift_script(&tables)),
+        OutputFile::new("reconcile/keys.sql", load::key_checks(&tables, manifest)),
+    ];
+    output::write_kit(folder, per_table.chain(shared).collect())?;
+    Ok(Kit { tables: tables.len(), left_out })
+}
+
+impl Table<'_> {
+    fn teradata_name(&self) -> String {
+        self.object.name.splitn(2, '.').map(teradata_name).join(".")
+    }
+}
+
+fn teradata_name(name: &str) -> String {
+    format!("\"{}\"", name.replace('"', "\"\""))
+}
+
+/// The Teradata expression that a Redshift column holds.
+fn teradata_column(column: &ColumnModel) -> String {
+    match &column.source {
+        None => teradata_name(&column.name),
+        Some(source) => match source.bound {
+            None => teradata_name(&source.name),
+            Some(terashift_review::PeriodBound::Begin) => {
+                format!("BEGIN({})", teradata_name(&source.name))
+            }
+            Some(terashift_review::PeriodBound::End) => {
+                format!("END({})", teradata_name(&source.name))
+            }
+        },
+    }
+}
+
+fn redshift_name(name: &Text) -> String {
+    print_name(&Name::new(name.clone()))
+}
