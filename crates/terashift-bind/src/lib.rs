@@ -11,6 +11,7 @@ mod column;
 mod dml;
 mod expr;
 mod from;
+mod implied;
 mod options;
 mod query;
 mod repository;

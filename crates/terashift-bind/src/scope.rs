@@ -115,6 +115,11 @@ impl Source {
 }
 
 impl Scope {
+    /// The sources that are not implied.
+    pub fn listed(&self) -> &[Source] {
+        &self.sources[..self.sources.len() - self.implied.len()]
+    }
+
     pub fn find_column(&self, name: &Name) -> Matches {
         let among = |sources: &[Source]| {
             let mut found = sources.iter().filter_map(|source| source.find(name));
@@ -125,7 +130,10 @@ impl Scope {
             }
         };
         match self.preferred.clone().map(|range| among(&self.sources[range])) {
-            None | Some(Matches::None) => among(&self.sources),
+            None | Some(Matches::None) => match among(self.listed()) {
+                Matches::None => among(&self.sources[self.listed().len()..]),
+                matches => matches,
+            },
             Some(matches) => matches,
         }
     }

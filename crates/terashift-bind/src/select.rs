@@ -44,8 +44,11 @@ impl Binder<'_> {
         self.parts(&mut select.qualify);
         self.parts(&mut select.sample);
         order_by.iter_mut().for_each(|key| self.order_key(&mut key.expr));
-        self.qualify_stars_beside_implied_tables();
+        let listed = self.scopes[level].listed_beside_implied();
         select.items = self.close_scope(&mut select.from);
+        if let Some(listed) = listed {
+            listed.keep_meaning(select, order_by);
+        }
 
         let columns = output_columns(&select.items)?;
         for key in select.group_by.iter().chain(order_by.iter().map(|key| &key.expr)) {
@@ -147,33 +150,6 @@ impl Binder<'_> {
         (!items.is_empty()).then_some(items)
     }
 
-    /// A star was expanded before it was known that FROM would gain a table, which it leaves out.
-    fn qualify_stars_beside_implied_tables(&mut self) {
-        let Some(scope) = self.scopes.last_mut().filter(|scope| !scope.implied.is_empty()) else {
-            return;
-        };
-        let listed = &scope.sources[..scope.sources.len() - scope.implied.len()];
-        let qualifiers = || listed.iter().map(|source| qualifier_of(source, &scope.sources));
-        for mut item in std::mem::take(&mut scope.items) {
-            match &mut item.expr.kind {
-                ExprKind::Star(None) if !listed.is_empty() => {
-                    let star = |table: Option<ObjectName>| {
-                        Expr::new(ExprKind::Star(table.map(Box::new)), item.expr.span)
-                    };
-                    scope
-                        .items
-                        .extend(qualifiers().map(|table| SelectItem::new(star(table), None)));
-                    continue;
-                }
-                ExprKind::Column(column) if item.from_star && column.table.is_none() => {
-                    column.table = qualifiers().next().flatten();
-                }
-                _ => {}
-            }
-            scope.items.push(item);
-        }
-    }
-
     /// A bare name in ORDER BY is an item of the select list before it is a table's column.
     fn order_key(&mut self, key: &mut Expr) {
         if let (ExprKind::Column(column), Some(scope)) = (&mut key.kind, self.scopes.last())
@@ -198,7 +174,7 @@ impl Binder<'_> {
     }
 }
 
-fn qualifier_of(source: &Source, neighbours: &[Source]) -> Option<ObjectName> {
+pub(crate) fn qualifier_of(source: &Source, neighbours: &[Source]) -> Option<ObjectName> {
     let has_namesake =
         neighbours.iter().any(|other| other.id != source.id && other.name == source.name);
     Some(ObjectName {

@@ -83,7 +83,7 @@ impl Grid {
         let (rounding, spare) = if self.counts_exactly() { (length - 1, 0) } else { (0, 3) };
         let steps = match length {
             1 => distance,
-            _ => plus(distance, rounding).binary(BinaryOp::Divide, Expr::integer(length)),
+            _ => plus(distance, rounding).binary(BinaryOp::Divide, whole(length)),
         };
         plus(steps, spare)
     }
@@ -95,11 +95,8 @@ impl Grid {
             Step::Microseconds(length) => coarsest(length),
         };
         let index = plus(index, later - i64::from(self.anchor.is_some()));
-        let amount = if length == 1 {
-            index
-        } else {
-            index.binary(BinaryOp::Multiply, Expr::integer(length))
-        };
+        let amount =
+            if length == 1 { index } else { index.binary(BinaryOp::Multiply, whole(length)) };
         let line = match &self.anchor {
             None if (self.element, unit) == (PeriodElement::Date, "day") => {
                 return begin.binary(BinaryOp::Add, amount);
@@ -152,11 +149,20 @@ fn word(unit: &str) -> Expr {
     ExprKind::Keyword(unit.into()).into()
 }
 
+/// Teradata takes a literal that is too large for an INTEGER for a DECIMAL.
+fn whole(value: i64) -> Expr {
+    let literal = Expr::integer(value);
+    if i32::try_from(value).is_ok() {
+        return literal;
+    }
+    literal.redshift_cast(RedshiftType::BigInt).typed(DataType::BigInt)
+}
+
 fn plus(value: Expr, constant: i64) -> Expr {
     match constant {
         0 => value,
         ..0 => value.binary(BinaryOp::Subtract, Expr::integer(-constant)),
-        _ => value.binary(BinaryOp::Add, Expr::integer(constant)),
+        _ => value.binary(BinaryOp::Add, whole(constant)),
     }
 }
 

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 use terashift_ir::{
     Call, Cast, CastStyle, ColumnRef, DataType, DateField, Expr, ExprKind, Finding, IntervalType,
-    Literal, PeriodElement, Relation, SourceId, Statement, TypePhrases, format_text,
+    Literal, PeriodElement, RedshiftType, Relation, SourceId, Statement, TypePhrases, format_text,
 };
 
 use super::columns::bound_names;
@@ -15,6 +15,9 @@ use crate::queries::{Shaped, Shaper};
 
 /// Functions whose value is that of one of their arguments, in this row or another.
 const CHOOSERS: [&str; 6] = ["COALESCE", "NVL", "LAG", "LEAD", "FIRST_VALUE", "LAST_VALUE"];
+
+/// The characters of the longest timestamp.
+const BOUND_WIDTH: u32 = 32;
 
 pub(in crate::queries) fn is_period_function(call: &Call) -> bool {
     !call.args.is_empty() && is_any(call, &["BEGIN", "END", "LAST", "PERIOD", "PRIOR", "NEXT"])
@@ -136,7 +139,17 @@ impl Splitter<'_, '_, '_> {
             one_granule(argument.clone(), Direction::Forward)?
         } else if call.is("COUNT") && is_period(argument) {
             let bounds = self.bounds(argument)?;
-            let counted = if call.distinct { as_text(bounds) } else { bounds.begin };
+            let counted = if call.distinct {
+                let text = |bound: Expr| {
+                    bound
+                        .redshift_cast(RedshiftType::VarChar(BOUND_WIDTH))
+                        .typed(DataType::VarChar(BOUND_WIDTH))
+                };
+                let Bounds { begin, end } = bounds.map(text);
+                ExprKind::Concat(vec![begin, end]).into()
+            } else {
+                bounds.begin
+            };
             Call { args: vec![counted], ..call.clone() }.into()
         } else {
             return Ok(None);

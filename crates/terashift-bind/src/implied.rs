@@ -1,0 +1,51 @@
+//! A table that a query names outside FROM is added to it, but is not part of `*`, and takes no
+//! bare name away from the tables that were listed.
+
+use terashift_ir::{
+    Binding, Children, Expr, ExprKind, ObjectName, OrderKey, Select, SelectItem, SourceId,
+    VisitorMut, Walk,
+};
+
+use crate::scope::Scope;
+use crate::select::qualifier_of;
+
+/// The tables that FROM listed, each with the name that qualifies its columns.
+pub(crate) struct Listed(Vec<(SourceId, Option<ObjectName>)>);
+
+impl Scope {
+    pub fn listed_beside_implied(&self) -> Option<Listed> {
+        let tables =
+            || self.listed().iter().map(|source| (source.id, qualifier_of(source, &self.sources)));
+        (!self.implied.is_empty() && !self.listed().is_empty()).then(|| Listed(tables().collect()))
+    }
+}
+
+impl Listed {
+    pub fn keep_meaning(mut self, select: &mut Select, order_by: &mut [OrderKey]) {
+        for item in std::mem::take(&mut select.items) {
+            if item.expr.kind != ExprKind::Star(None) {
+                select.items.push(item);
+                continue;
+            }
+            let stars = self.0.iter().map(|(_, table)| ExprKind::Star(table.clone().map(Box::new)));
+            select
+                .items
+                .extend(stars.map(|star| SelectItem::new(Expr::new(star, item.expr.span), None)));
+        }
+        select.walk_mut(&mut self);
+        order_by.walk_mut(&mut self);
+    }
+}
+
+impl VisitorMut for Listed {
+    fn expr(&mut self, expr: &mut Expr) {
+        if let ExprKind::Column(column) = &mut expr.kind
+            && let (None, Binding::Source { source, position: Some(_), .. }) =
+                (&column.table, column.binding)
+            && let Some((_, table)) = self.0.iter().find(|(listed, _)| *listed == source)
+        {
+            column.table.clone_from(table);
+        }
+        expr.walk_children_mut(self);
+    }
+}
