@@ -1,8 +1,8 @@
 //! Prints procedures, functions and PL/pgSQL.
 
 use terashift_ir::{
-    Block, CallRoutine, CreateRoutine, DropRoutine, Expr, Guard, Hole, Name, RedshiftParameter,
-    RoutineForm, Span, Statement, StatementKind, Step, Transaction,
+    Block, CallRoutine, CreateRoutine, DropRoutine, Expr, ExprKind, Guard, Hole, Name,
+    RedshiftParameter, RoutineForm, Span, Statement, StatementKind, Step, Transaction,
 };
 
 use crate::printer::Printer;
@@ -79,7 +79,7 @@ impl Printer<'_> {
 
     fn guard_test(&mut self, guard: &Guard) {
         self.text("IF ");
-        self.expr(&terashift_ir::ExprKind::Exists(Box::new(guard.offenders.clone())).into());
+        self.expr(&ExprKind::Exists(Box::new(guard.offenders.clone())).into());
         self.text(" THEN");
         self.nested_statements(&[Step::raise(&guard.message()).into()]);
         self.text("END IF;");
@@ -142,7 +142,8 @@ impl Printer<'_> {
             Step::Iterate(label) => self.named("CONTINUE ", label),
             Step::SelectInto { query, targets } => {
                 self.query(query);
-                self.text(" INTO ");
+                self.newline();
+                self.text("INTO ");
                 self.separated(targets, ", ", Self::expr);
             }
             Step::Return(value) => {
@@ -249,7 +250,10 @@ impl Printer<'_> {
                     self.string(fixed);
                 }
                 if let Some(value) = hole.and_then(|index| holes.get(index)) {
-                    let is_atom = value.as_variable().is_some() || value.as_call().is_some();
+                    let is_atom = matches!(
+                        value.kind,
+                        ExprKind::Variable(_) | ExprKind::Call(_) | ExprKind::RedshiftCast { .. }
+                    );
                     self.text(std::mem::replace(&mut joint, " || "));
                     self.led(if is_atom { "" } else { "(" }, value);
                     self.text_if(!is_atom, ")");

@@ -191,7 +191,7 @@ impl<'a, 'options> Body<'a, 'options> {
             let ty = Some(variable_type(&variable, variable.span)?);
             let value = match variable.default.map(|default| *default) {
                 Some(ColumnDefault::Value(value)) => {
-                    Some(values::value(value.assigned_to(&variable.ty), output, self.cx)?)
+                    Some(values::value(values::stored(value, &variable.ty), output, self.cx)?)
                 }
                 _ => None,
             };

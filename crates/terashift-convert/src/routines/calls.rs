@@ -192,7 +192,7 @@ fn input(
         return Ok(value);
     }
     let needs_cast = !is_accepted(&value, ty);
-    let converted = values::value(value.assigned_to(&definition.ty), output, cx)?;
+    let converted = values::value(values::stored(value, &definition.ty), output, cx)?;
     Ok(if needs_cast { values::as_type(converted, ty) } else { converted })
 }
 

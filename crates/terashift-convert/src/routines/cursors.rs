@@ -272,7 +272,7 @@ impl Body<'_, '_> {
         {
             for (item, target) in items.iter_mut().zip(&targets) {
                 self.check_target(target)?;
-                *item = SelectItem::new(item.expr.take().assigned_to(&target.ty), None);
+                *item = SelectItem::new(values::stored(item.expr.take(), &target.ty), None);
             }
             let query = values::query(syntax::rebound(query, self.cx), output, self.cx);
             output.push(Step::SelectInto { query, targets }.at(span));

@@ -42,6 +42,8 @@ pub(super) struct Handlers {
 struct Frame {
     handlers: Rc<[Handler]>,
     label: Option<Name>,
+    /// The block's last statement.
+    last: Span,
 }
 
 /// A handler in scope.
@@ -137,8 +139,13 @@ impl Body<'_, '_> {
             return Ok(());
         };
         let handlers_span = first.action.span.to(last.action.span);
-        let depth = self.handlers.frames.len();
-        self.handlers.frames.push(Frame { handlers: handlers.into(), label: block.label.take() });
+        let (depth, last) =
+            (self.handlers.frames.len(), body.last().map_or(Span::NONE, |last| last.span));
+        self.handlers.frames.push(Frame {
+            handlers: handlers.into(),
+            label: block.label.take(),
+            last,
+        });
         block.body = self.statements(body)?;
         let mut own = self.handlers.for_errors();
         own.retain(|&(place, _)| place.depth == depth && self.handlers.handler(place).exits);
@@ -274,7 +281,9 @@ impl Body<'_, '_> {
         self.handlers.frames.extend(inner_frames);
         output.extend(converted?);
         output.extend(set_depth(outer_depth.map_or(NO_ACTION, |depth| depth as i64)));
-        output.extend(self.succeeded(Span::NONE, Some(0)));
+        let exits = self.handlers.handler(place).exits;
+        let resumes_after = if exits { self.handlers.frames[place.depth].last } else { Span::NONE };
+        output.extend(self.succeeded(resumes_after, Some(0)));
         Ok(output)
     }
 
@@ -290,7 +299,7 @@ impl Body<'_, '_> {
         };
         let text_type = StatusVariable::MessageText.ty();
         let message = message
-            .map(|message| values::value(message.assigned_to(&text_type), output, self.cx))
+            .map(|message| values::value(values::stored(message, &text_type), output, self.cx))
             .transpose()?;
         if let Some(action) = self.fire(&raised, message.as_ref())? {
             output.extend(action);

@@ -82,7 +82,7 @@ fn create_routine(
     if let (Some(result), Some(Step::Return(value))) =
         (&create.signature.returns, body.first_mut().and_then(Statement::as_step_mut))
     {
-        *value = value.take().assigned_to(&result.ty);
+        *value = values::stored(value.take(), &result.ty);
     }
     create.body = in_routine(cx, |cx| match create.signature.kind {
         ObjectKind::Function => function_body(body, &mut header, cx),

@@ -90,7 +90,12 @@ impl Nesting {
         match token.kind {
             TokenKind::LeftParen => self.parentheses += 1,
             TokenKind::RightParen => self.parentheses = self.parentheses.saturating_sub(1),
-            TokenKind::Word if !matches!(previous.kind, TokenKind::Dot | TokenKind::Colon) => {
+            TokenKind::Word if previous.kind == TokenKind::Dot => {}
+            // After a colon stands a variable's name, or what a label names.
+            TokenKind::Word
+                if previous.kind != TokenKind::Colon
+                    || is_among(token.text(source), &["BEGIN", "LOOP", "REPEAT"]) =>
+            {
                 let (word, rest) = (token.text(source), &source[token.span.range().end..]);
                 if word.eq_ignore_ascii_case("END") && bounds_block(rest) {
                     self.blocks = self.blocks.saturating_sub(1);

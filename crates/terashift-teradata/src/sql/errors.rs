@@ -8,10 +8,11 @@ use super::spelling::TokenText;
 use crate::scanner::{Token, TokenKind};
 
 /// The most telling first: pest also lists every optional part that it tried.
-const EXPECTATIONS: [(&[Rule], &str); 11] = [
+const EXPECTATIONS: [(&[Rule], &str); 12] = [
     (&[Rule::expr, Rule::value, Rule::constant, Rule::missing_value], "an expression"),
     (&[Rule::missing_then], "THEN"),
     (&[Rule::missing_end], "END"),
+    (&[Rule::missing_kind], "the word for what this END closes"),
     (&[Rule::missing_close], "a comma or `)`"),
     (&[Rule::EOI], "the end of the statement"),
     (&[Rule::table, Rule::factor], "a table"),

@@ -165,12 +165,14 @@ fn symbol(kind: TokenKind) -> Option<&'static str> {
 mod tests {
     use super::*;
 
-    /// The string literals of every grammar, apart from the lone blank that ends a name.
+    /// The string literals of the SQL grammars, apart from the lone blank that ends a name.
     fn grammar_literals() -> Vec<String> {
-        let folder = std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/grammars")).unwrap();
+        let paths =
+            include_str!("mod.rs").lines().filter_map(|line| line.strip_prefix("#[grammar = \""));
         let mut literals = Vec::new();
-        for file in folder {
-            let grammar = std::fs::read_to_string(file.unwrap().path()).unwrap();
+        for path in paths.map(|path| path.trim_end_matches("\"]")) {
+            let grammar =
+                std::fs::read_to_string(format!("{}/{path}", env!("CARGO_MANIFEST_DIR"))).unwrap();
             for line in grammar.lines().filter(|line| !line.trim_start().starts_with("//")) {
                 let line = line.replace(r#"\""#, "$");
                 literals.extend(line.split('"').skip(1).step_by(2).map(str::to_owned));

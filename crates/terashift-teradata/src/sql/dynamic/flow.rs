@@ -2,8 +2,8 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use terashift_ir::{
-    Block, Children, ColumnDefault, DataType, Expr, ExprKind, Literal, Name, Query, Statement,
-    StatementKind, StatusVariable, Step, Visitor, Walk,
+    Block, Children, ColumnDefault, DataType, Expr, ExprKind, Finding, Literal, Name, Query,
+    Statement, StatementKind, StatusVariable, Step, Visitor, Walk,
 };
 
 use super::unread::drop_unread_text;
@@ -53,6 +53,7 @@ impl Flow<'_> {
         for statement in statements {
             let span = statement.span;
             let StatementKind::Step(step) = &mut statement.kind else {
+                self.check_arguments(statement);
                 self.forget(&assigned_in(statement));
                 continue;
             };
@@ -85,6 +86,20 @@ impl Flow<'_> {
                     }
                 }
             }
+        }
+    }
+
+    /// Another procedure may execute text that it is given, which then stays Teradata's.
+    fn check_arguments(&self, statement: &Statement) {
+        let StatementKind::Call(call) = &statement.kind else { return };
+        let mut values = call.args.iter().flat_map(|argument| &argument.value);
+        if let Some(sql) = values.find(|value| self.forms(value).iter().any(shape::looks_like_sql))
+        {
+            let consequence = format!(
+                "this passes Teradata SQL as text; if {} runs it, it must be Redshift's SQL",
+                call.name
+            );
+            self.reporter.report(Finding::review("dynamic-sql", sql.span, consequence));
         }
     }
 

@@ -36,6 +36,23 @@ pub(super) fn parse(
     }
 }
 
+/// Whether the form starts as a statement does, and not as a message about one.
+pub(super) fn looks_like_sql(form: &Form) -> bool {
+    #[rustfmt::skip]
+    const OPENINGS: [[&str; 2]; 11] = [
+        ["INSERT", "INTO"], ["INS", "INTO"], ["DELETE", "FROM"], ["DEL", "FROM"], ["MERGE", "INTO"],
+        ["UPDATE", "SET"], ["SELECT", "FROM"], ["SEL", "FROM"], ["CREATE", "TABLE"], ["REPLACE", "VIEW"],
+        ["COLLECT", "ON"],
+    ];
+    let fixed = form
+        .iter()
+        .filter_map(|piece| if let Piece::Text(text) = piece { Some(text) } else { None });
+    let mut words = fixed.flat_map(|text| text.split_whitespace());
+    let first = words.next().unwrap_or_default();
+    let opening = OPENINGS.iter().find(|[verb, _]| verb.eq_ignore_ascii_case(first));
+    opening.is_some_and(|[_, later]| words.any(|word| word.eq_ignore_ascii_case(later)))
+}
+
 /// A query on whatever rows the text gives.
 fn whole_query(text: &Expr) -> Form {
     let trimmed = ["\n", " ", ";"].into_iter().fold(text.clone(), |operand, character| {

@@ -55,6 +55,12 @@ pub(super) fn statement(mut node: Node) -> Result<Statement> {
     Ok(Statement::new(kind, node.span()))
 }
 
+/// Reports what is understood well enough to say that Teradata would not run it.
+fn refused(node: Node, reason: &str) {
+    let consequence = format!("Teradata would refuse this: {reason}");
+    node.report(Finding::manual("invalid-statement", node.span(), consequence));
+}
+
 /// Reports a phrase that is understood, but that the IR does not hold since Redshift has nothing like it.
 fn no_counterpart(node: Node, consequence: &str, remedy: &str) {
     node.report(Finding::manual("no-counterpart", node.span(), consequence).with_remedy(remedy));

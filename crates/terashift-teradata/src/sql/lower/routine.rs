@@ -100,7 +100,7 @@ fn procedure_body(node: Node) -> Result<Statement> {
     if let Some(Step::Block(block)) = body.as_step_mut() {
         block.variables.append(&mut procedure.prepared);
     }
-    if !procedure.executions.is_empty() {
+    if !procedure.executions.is_empty() || node.descendants(Rule::call_routine).next().is_some() {
         dynamic::find_shapes(&mut body, procedure.executions, node);
     }
     Ok(body)

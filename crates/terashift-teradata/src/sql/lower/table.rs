@@ -10,7 +10,7 @@ use super::literal::text;
 use super::name::{listed_names, name, named_relation, relation};
 use super::operator::expr;
 use super::query::{query, time_dimension};
-use super::{Node, Result, Rule, no_counterpart};
+use super::{Node, Result, Rule, no_counterpart, refused};
 
 pub(super) fn create_table(node: Node) -> Result<CreateTable> {
     let table = table(node)?;
@@ -23,9 +23,10 @@ pub(super) fn create_table(node: Node) -> Result<CreateTable> {
     })?;
     let with_data = node.find(Rule::with_data);
     if source.is_some() != with_data.is_some() && !node.has("foreign") {
-        return Err(node.error(
-            "A table made AS another needs WITH DATA or WITH NO DATA, and no other takes it.",
-        ));
+        refused(
+            node,
+            "a table made AS another needs WITH DATA or WITH NO DATA, and no other takes it",
+        );
     }
     let untyped = table
         .columns

@@ -1,0 +1,184 @@
+//! What SQL lowers to, what is said of SQL that does not, and the limits on nesting.
+
+use terashift_ir::{Expr, Severity, Statement};
+use terashift_teradata::{parse_expression, parse_query, parse_statement};
+
+fn expr(sql: &str) -> Expr {
+    parse_expression(sql).unwrap_or_else(|finding| panic!("{sql}: {}", finding.consequence))
+}
+
+fn statement(sql: &str) -> Statement {
+    parse_statement(sql).unwrap_or_else(|finding| panic!("{sql}: {}", finding.consequence))
+}
+
+/// The tree without its spans and the fields that are empty.
+fn outline(sql: &str) -> String {
+    let dump = format!("{:?}", statement(sql).kind);
+    let unbound = r"Type \{ data: Unknown[^}]*\}|Span \{[^}]*\}|SourceId\(0\)|Unresolved";
+    let empty = regex::Regex::new(&format!(r"\w+: (None|false|\[\]|{unbound})(, )?")).unwrap();
+    let dump = empty.replace_all(&dump, "").replace(",  }", " }");
+    let wrappers = regex::Regex::new(r"\((\w+) \{ (kind: )?|Expr \{ kind: ").unwrap();
+    format!("{sql}\n  => {}\n", wrappers.replace_all(&dump, "({ "))
+}
+
+#[test]
+fn statements_lower_to_typed_trees() {
+    let statements = [
+        "SEL TOP 3 a, t.b (FORMAT '99', NAMED c) FROM db.t WHERE a ^= 1 ORDER BY 2 DESC",
+        "CT db.t, NO FALLBACK (id INT NOT NULL, nm CHAR(3) CS COMPRESS ('a', NULL)) UNIQUE PRIMARY INDEX (id)",
+        "UPD t FROM s SET a = s.a WHERE t.id = s.id ELSE INS t (1, , 2)",
+        "EXEC m (1, b = 'x')",
+    ];
+    insta::assert_snapshot!(statements.map(outline).concat());
+}
+
+#[test]
+fn operators_group_as_teradata_groups_them() {
+    for (written, grouped) in [
+        ("a OR b AND NOT c = d", "a OR (b AND (NOT (c = d)))"),
+        ("a - b - c * d MOD e", "(a - b) - ((c * d) MOD e)"),
+        ("-3 ** 2 ** x", "((-3) ** 2) ** x"),
+        ("a || b + 1 = c", "(a || (b + 1)) = c"),
+        ("a BETWEEN b + 1 AND c AND d", "(a BETWEEN (b + 1) AND c) AND d"),
+        ("a / b (FORMAT '9') (CHAR(1)) = c", "(((a / b) (FORMAT '9')) (CHAR(1))) = c"),
+        ("a (CHAR(1)) || b (CHAR(2))", "(a (CHAR(1))) || (b (CHAR(2)))"),
+        ("a - b DAY(4) > c", "((a - b) DAY(4)) > c"),
+        ("a NOT LT b OR a NOT= c", "a >= b OR a <> c"),
+        ("a IN 1, 2", "a IN (1, 2)"),
+        ("a IN ((SELECT 1))", "a IN (SELECT 1)"),
+        ("TRUNC(DATE)", "TRUNC(CURRENT_DATE)"),
+    ] {
+        assert_eq!(expr(written), expr(grouped), "{written}");
+    }
+}
+
+#[test]
+fn joins_and_set_operations_group_as_teradata_groups_them() {
+    for (written, grouped) in [
+        (
+            "SEL 1 FROM a JOIN b LEFT JOIN c ON x ON y",
+            "SEL 1 FROM a JOIN (b LEFT JOIN c ON x) ON y",
+        ),
+        ("SEL 1 FROM a CROSS JOIN b JOIN c ON x", "SEL 1 FROM (a CROSS JOIN b) JOIN c ON x"),
+        ("SEL 1 UNION SEL 2 INTERSECT SEL 3", "SEL 1 UNION (SEL 2 INTERSECT SEL 3)"),
+        (
+            "SEL 1 MINUS SEL 2 UNION SEL 3 ORDER BY 1",
+            "((SEL 1 EXCEPT SEL 2) UNION SEL 3) ORDER BY 1",
+        ),
+        ("SEL a GROUP BY 1 WHERE b FROM t", "SEL a FROM t WHERE b GROUP BY 1"),
+    ] {
+        assert_eq!(parse_query(written).unwrap(), parse_query(grouped).unwrap(), "{written}");
+    }
+}
+
+#[test]
+fn literals_hold_their_values() {
+    for (written, plain) in [
+        ("'it''s' ' late'", "'it''s late'"),
+        ("_UNICODE U&'caf#00e9##' UESCAPE '#'", "'café#'"),
+        ("_UNICODE '00E9'XC", "'E9'XC"),
+        ("'ABC'XB", "'ABC0'XB"),
+        ("INTERVAL -'2' DAY", "INTERVAL '-2' DAY"),
+        ("PERIOD '(2024-01-01, 2024-02-01)'", "PERIOD(DATE '2024-01-01', DATE '2024-02-01')"),
+    ] {
+        assert_eq!(expr(written), expr(plain), "{written}");
+    }
+    assert_eq!(expr("'FF'XI1").as_integer(), Some(-1));
+    assert_eq!(expr("'FF'X").as_integer(), Some(255));
+}
+
+#[test]
+fn a_placeholder_keeps_its_parentheses() {
+    assert_eq!(expr("(${WHERE})").kind, terashift_ir::ExprKind::Placeholder("(${WHERE})".into()));
+}
+
+#[test]
+fn errors_say_what_is_wrong_and_where() {
+    let statements = [
+        "SELECT a, FROM t",
+        "SELECT CASE WHEN a = 1 2 END",
+        "SELECT CASE WHEN a = 1 THEN 2 FROM t",
+        "SELECT (a + 1 FROM t",
+        "SELECT 'a FROM t",
+        "SELECT a ~ b",
+        "SELECT a FROM t JOIN u",
+        "SELECT a FROM t WHERE a BETWEEN 1",
+        "SELECT a INTO b FROM t",
+        "SELECT a FROM t ORDER BY 1 UNION SELECT 2",
+        "CREATE TABLE t (a INTEGER b DATE)",
+        "CREATE TABLE t (a DECIMAL(40, 2))",
+        "CREATE TABLE t (a VARCHAR)",
+        "INSRT INTO t VALUES (1)",
+        "CREATE PROCEDURE p () BEGIN LEAVE outside; END",
+        "CREATE PROCEDURE p () BEGIN IF a THEN SET a = 1; END",
+        "CREATE PROCEDURE p () BEGIN OPEN c; END",
+    ];
+    let report = |sql: &str| {
+        let finding = parse_statement(sql).expect_err(sql);
+        assert_eq!(finding.severity, Severity::Error);
+        let (start, length) = (finding.span.range().start, finding.span.range().len());
+        format!("{sql}\n{}{} {}\n", " ".repeat(start), "^".repeat(length), finding.consequence)
+    };
+    insta::assert_snapshot!(statements.map(report).concat());
+}
+
+fn with_large_stack(test: fn()) {
+    std::thread::Builder::new().stack_size(256 << 20).spawn(test).unwrap().join().unwrap();
+}
+
+/// Any rule that read its inner part twice would take 2^60 steps here.
+#[test]
+fn deep_nesting_is_read_once_whether_it_is_sound_or_not() {
+    with_large_stack(|| {
+        for (open, close) in [
+            ("(", ")"),
+            ("f(", ", 1)"),
+            ("f(", ") OVER (ORDER BY 1)"),
+            ("CAST(", " AS INT)"),
+            ("TRIM(", ")"),
+            ("TRIM(BOTH 'x' FROM ", ")"),
+            ("SUBSTR(", ", 1)"),
+            ("CASE WHEN ", " THEN 1 END"),
+            ("CASE ", " WHEN 1 THEN 1 END"),
+            ("(SEL ", " FROM t)"),
+            ("(SEL 1 FROM (SEL ", ") t)"),
+            ("a IN (", ")"),
+            ("a AT TIME ZONE (", ")"),
+            ("j.m(", ")"),
+            ("(SEL 1 FROM t GROUP BY ", ")"),
+            ("(SEL 1 FROM t FOR VALIDTIME AS OF ", ")"),
+        ] {
+            let nested = |core: &str| format!("{}{core}{}", open.repeat(60), close.repeat(60));
+            statement(&format!("INSERT INTO t ({}, 1)", nested("a")));
+            assert!(
+                parse_statement(&format!("INSERT INTO t ({}, 1)", nested("a +"))).is_err(),
+                "{open}"
+            );
+        }
+        for (open, close) in
+            [("BEGIN ", "END; "), ("IF a THEN ", "END IF; "), ("l: WHILE a DO ", "END WHILE; ")]
+        {
+            let nested = |core| {
+                format!("CREATE PROCEDURE p () {}{core}{}", open.repeat(60), close.repeat(60))
+            };
+            statement(&nested("SET a = 1; "));
+            assert!(parse_statement(&nested("SET a = ; ")).is_err(), "{open}");
+        }
+    });
+}
+
+#[test]
+fn long_runs_are_flat_and_deep_ones_are_refused() {
+    with_large_stack(|| {
+        statement(&format!("SEL 1 WHERE {}", vec!["a = b + 1"; 5000].join(" OR ")));
+        statement(&vec!["SEL 1"; 5000].join(" UNION ALL "));
+        for sql in [
+            format!("SEL {}1{}", "(".repeat(201), ")".repeat(201)),
+            format!("SEL {}", vec!["1"; 2002].join(" + ")),
+            format!("SEL 1 WHERE {}a", "NOT ".repeat(2001)),
+            format!("SEL {}1{}", "CASE WHEN a THEN ".repeat(700), " END".repeat(700)),
+        ] {
+            assert_eq!(parse_statement(&sql).unwrap_err().rule, "nesting-limit", "{sql:.30}");
+        }
+    });
+}
