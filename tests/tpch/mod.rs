@@ -144,9 +144,7 @@ pub fn difference(ours: &[Row], theirs: &[Row]) -> Option<String> {
     };
     let agree =
         |ours: &Row, theirs: &Row| ours.len() == theirs.len() && ours.iter().zip(theirs).all(same);
-    let differing = ours
-        .iter()
-        .zip_longest(theirs)
-        .find(|pair| !pair.both().is_some_and(|(a, b)| agree(a, b)));
+    let differing =
+        ours.iter().zip_longest(theirs).find(|pair| !pair.both().is_some_and(|(a, b)| agree(a, b)));
     differing.map(|pair| format!("{pair:?}"))
 }

@@ -43,7 +43,7 @@ use crate::types::{SqlType, Typed};
 /// What a query may see of its session.
 #[derive(Clone, Copy)]
 pub struct Context<'a> {
-    /// A table's column with a capital in its name, which no SQL text can spell, is left out of `*`.
+    /// A table's column whose name starts with NUL, which no SQL text can spell, is left out of `*`.
     pub scope: &'a Scope,
     pub environment: &'a Environment,
     pub settings: Settings,

@@ -37,7 +37,7 @@ impl Named {
     }
 
     pub fn is_hidden(&self) -> bool {
-        self.name.bytes().any(|byte| byte.is_ascii_uppercase())
+        self.name.starts_with('\0')
     }
 }
 
@@ -221,10 +221,12 @@ impl Binder<'_> {
             return check_size(value).map(Some);
         }
         let mut input = std::mem::take(&mut frame.input.plan);
-if matches!(input, LogicalPlan::Projection(_)) {
-// Some of DataFusion's rules write even a pinned value out again, unless a limit stands in their way.
-input = LogicalPlanBuilder::from(input).limit(0, Some(isize::MAX.cast_unsigned()))?.build()?;
-}
+        if matches!(input, LogicalPlan::Projection(_)) {
+            // Some of DataFusion's rules write even a pinned value out again, unless a limit stands in their way.
+            input = LogicalPlanBuilder::from(input)
+                .limit(0, Some(isize::MAX.cast_unsigned()))?
+                .build()?;
+        }
         let sealed = Typed::new(Sealer::new(input.schema()).seal(value.expr)?, value.ty);
         let (plan, mut added) = extend(input, [pinned(sealed)], &self.fresh)?;
         frame.input.plan = plan;

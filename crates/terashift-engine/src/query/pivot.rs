@@ -68,7 +68,8 @@ impl Binder<'_> {
         let mut items = self.unmentioned(&[operand.clone(), column.clone()]);
         let grouping = Grouping::by(items.iter().map(|item| item.value.clone()).collect());
         for value in values {
-            let matches = compare(column.clone(), Operator::Eq, self.constant(&value.expr)?)?;
+            let matches =
+                compare(column.clone(), Operator::IsNotDistinctFrom, self.constant(&value.expr)?)?;
             let args = vec![Typed::new(when(matches, operand.expr.clone()).end()?, operand.ty)];
             let total = functions::aggregate(
                 &name,
