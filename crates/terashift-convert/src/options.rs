@@ -22,6 +22,8 @@ pub struct Options {
     /// For data that is known to need fewer than the three that always suffice.
     pub bytes_per_character: Option<NonZeroU32>,
     pub declare_foreign_keys: bool,
+    /// The FORMAT by which the Teradata sessions write a date that has none.
+    pub date_format: Option<String>,
     /// What the project's writes are known to respect without a guard.
     pub relax: Vec<Protection>,
 }
@@ -36,6 +38,8 @@ pub enum Protection {
     Checks,
     /// A joined UPDATE finds at most one source row for each target row.
     SingleMatch,
+    /// NOT CASESPECIFIC strings compare without regard to case.
+    CaseRules,
 }
 
 impl Options {

@@ -37,6 +37,7 @@ pub struct Config {
     column_types: Patterns<RedshiftType>,
     bytes_per_character: Option<NonZeroU32>,
     declare_foreign_keys: bool,
+    date_format: Option<String>,
     relax: Vec<Protection>,
     scripts: terashift_convert::ScriptSettings,
 }
@@ -112,6 +113,7 @@ impl Config {
             column_types: self.column_types.clone(),
             bytes_per_character: self.bytes_per_character,
             declare_foreign_keys: self.declare_foreign_keys,
+            date_format: self.date_format.clone(),
             relax: self.relax.clone(),
             scripts: self.scripts.clone(),
         }
@@ -136,6 +138,7 @@ impl Default for Config {
             column_types: Patterns::default(),
             bytes_per_character: None,
             declare_foreign_keys: false,
+            date_format: None,
             relax: Vec::new(),
             scripts: Default::default(),
         }

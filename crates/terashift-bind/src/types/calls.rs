@@ -152,7 +152,6 @@ fn result(returns: Returns, first: Option<&Expr>, args: &[Expr], mode: Transacti
         }
         (Returns::Sum, data) if data.is_integer() => arithmetic::wider(data, DataType::Integer),
         (Returns::Average, data @ (DataType::Date | DataType::Interval(_))) => data,
-        (Returns::Middle, data) if data.is_numeric() => DataType::NUMBER,
         (Returns::Middle, data) => data,
         (Returns::Average, _) => DataType::Float,
         (Returns::Rounded, DataType::Date | DataType::Timestamp { .. }) => DataType::Date,

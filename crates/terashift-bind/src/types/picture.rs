@@ -16,7 +16,8 @@ pub fn picture_of(ty: &Type) -> Option<Text> {
         Some(picture) => Text::clone(picture),
         None => default_picture(ty.data)?,
     };
-    Some(expand(&picture, ty.data))
+    let expanded = expand(&picture, ty.data);
+    Some(if ty.data.is_numeric() { localize(expanded) } else { expanded })
 }
 
 /// The most characters that a value of `ty` has as text.
@@ -99,4 +100,24 @@ fn expand(picture: &str, data: DataType) -> Text {
         rest = tail.chars();
     }
     expanded
+}
+
+/// Writes out the letters that stand for the site's grouping and currency, by their defaults.
+fn localize(picture: Text) -> Text {
+    let Some(rest) = picture.strip_prefix('G') else {
+        return if picture.contains('L') { picture.replace('L', "$").into() } else { picture };
+    };
+    let rest = rest.replace('L', "$");
+    let end = rest.find('D').or_else(|| Some(rest.rfind(['9', 'Z'])? + 1)).unwrap_or(0);
+    // The first position holds no digit if it is a sign's or a currency symbol's.
+    let symbols =
+        ['+', '-', '$'].into_iter().filter(|symbol| rest[..end].contains(*symbol)).count();
+    let mut grouped = Text::default();
+    for (at, symbol) in rest.char_indices() {
+        if at > symbols && at < end && (end - at) % 3 == 0 {
+            grouped.push(',');
+        }
+        grouped.push(symbol);
+    }
+    grouped
 }

@@ -1,6 +1,6 @@
 //! The aggregates whose form depends on their argument's type.
 
-use terashift_ir::{BinaryOp, Call, DataType, Expr, ExprKind, ObjectName, RedshiftType};
+use terashift_ir::{BinaryOp, Call, DataType, Expr, ExprKind, ObjectName, RedshiftType, Type};
 
 use super::collation::{Collation, is_blind};
 use super::forms::{call, date_literal, replace};
@@ -21,6 +21,26 @@ impl Converter<'_, '_> {
             _ => replace(value, |value| self.float(value))?,
         }
         Ok(ExprKind::Call(average).into())
+    }
+
+    pub(super) fn sum(&mut self, mut sum: Box<Call>) -> Rewritten {
+        if !matches!(sum.args[0].ty.data, DataType::Interval(_)) {
+            replace(&mut sum.args[0], |value| self.number(value))?;
+        }
+        Ok(ExprKind::Call(sum).into())
+    }
+
+    /// MEDIAN and PERCENTILE_CONT have the type of their values, where Redshift's have more places.
+    pub(super) fn middle(&mut self, middle: Box<Call>, ty: &Type) -> Rewritten {
+        let middle = Expr::from(ExprKind::Call(middle));
+        match ty.data {
+            data if data.is_integer() => {
+                self.review("integer-median", "a result between two integers is cut to an integer; Teradata's manual does not say which way it goes");
+            }
+            DataType::Decimal { .. } => {}
+            _ => return Ok(middle),
+        }
+        self.implicit(middle.typed(DataType::NUMBER), ty)
     }
 
     pub(super) fn least_or_most(&mut self, mut extreme: Box<Call>) -> Expr {

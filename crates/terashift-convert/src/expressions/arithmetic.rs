@@ -3,7 +3,7 @@
 use terashift_ir::{BinaryOp, DataType, Expr, ExprKind, RedshiftType, Type};
 
 use super::forms::{call, constant_number, negated, power_of_ten, support};
-use super::numbers::{decimal, floating_decimal};
+use super::numbers::{decimal, floating_decimal, is_stored_as_declared};
 use super::{Converter, Rewritten};
 
 /// A dividend is scaled to a whole number of at most 34 digits, which leaves it 16 of its own.
@@ -12,8 +12,16 @@ const MAX_SCALING: u8 = 18;
 impl Converter<'_, '_> {
     pub(super) fn negate(&mut self, operand: Expr) -> Rewritten {
         match operand.ty.data {
-            DataType::Interval(interval) => self.negate_interval(operand, interval),
+            DataType::Interval(interval) => self.change_count(operand, interval, negated),
             _ => Ok(ExprKind::Negate(Box::new(self.number(operand)?)).into()),
+        }
+    }
+
+    pub(super) fn absolute(&mut self, [operand]: [Expr; 1]) -> Rewritten {
+        let absolute = |number| call("ABS", [number]);
+        match operand.ty.data {
+            DataType::Interval(interval) => self.change_count(operand, interval, absolute),
+            _ => self.number(operand).map(absolute),
         }
     }
 
@@ -23,6 +31,11 @@ impl Converter<'_, '_> {
             return self.interval_arithmetic(op, left, right);
         }
         match (op, left.ty.data, right.ty.data) {
+            (_, time @ DataType::Time { .. }, other) | (_, other, time @ DataType::Time { .. })
+                if other != DataType::Unknown && other != time =>
+            {
+                return Err(self.no_conversion(time, DataType::Float));
+            }
             (BinaryOp::Add, DataType::Date, DataType::Date) => {}
             (BinaryOp::Add | BinaryOp::Subtract, DataType::Date, _) => {
                 return Ok(left.binary(op, self.days(right)?));
@@ -121,11 +134,11 @@ pub(super) fn shifted(value: Expr, places: u8) -> Expr {
             return if is_negative { negated(scaled) } else { scaled };
         }
     }
-    // As a product of integers it could overflow. So could one that is typed DECIMAL, such as COUNT.
-    let is_whole = value.ty.data.digits().is_some_and(|(_, scale)| scale == 0);
-    let is_decimal_column = value.as_column().is_some() && !value.ty.data.is_integer();
-    let value =
-        if is_whole && !is_decimal_column { value.redshift_cast(decimal(38, 0)) } else { value };
+    // Redshift may hold it as an integer, whatever its Teradata type, and the product could overflow.
+    let is_whole = value.ty.data.digits().is_some_and(|(_, scale)| scale == 0)
+        || matches!(value.kind, ExprKind::Extract { .. });
+    let is_decimal = is_stored_as_declared(&value) && !value.ty.data.is_integer();
+    let value = if is_whole && !is_decimal { value.redshift_cast(decimal(38, 0)) } else { value };
     value.binary(BinaryOp::Multiply, power_of_ten(places.into()))
 }
 

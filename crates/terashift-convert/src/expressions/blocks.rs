@@ -3,11 +3,13 @@
 use terashift_ir::{
     Binding, CaseRule, Children, Expr, ExprKind, InsertSource, Name, OrderKey, Query, QueryBody,
     Select, SelectItem, SetOperator, Statement, StatementKind, TableContents, TableKind, TableRef,
-    VisitorMut, Walk, format_text,
+    ValueSet, VisitorMut, Walk, format_text,
 };
 
 use super::Converter;
-use super::collation::{Collation, is_blind, is_caseless};
+use super::collation::{Collation, case_variant, is_blind, is_caseless, strip_collation};
+use super::forms::wrap;
+use crate::redshift_type;
 
 impl Converter<'_, '_> {
     pub(super) fn convert_statement(&mut self, statement: &mut Statement) {
@@ -15,14 +17,18 @@ impl Converter<'_, '_> {
         statement.walk_children_mut(self);
         match &mut statement.kind {
             StatementKind::Query(query) => self.finish(query),
-            StatementKind::Insert(insert) => {
-                if let InsertSource::Query(query) = &mut insert.source {
-                    self.finish(query);
-                }
+            StatementKind::Insert(insert) => match &mut insert.source {
+                InsertSource::Query(query) => self.finish(query),
+                InsertSource::Values(values) => values.iter_mut().for_each(store),
+                InsertSource::DefaultValues => {}
+            },
+            StatementKind::Update(update) => {
+                update.assignments.iter_mut().for_each(|assignment| store(&mut assignment.value));
             }
             StatementKind::CreateView(view) => self.export(&mut view.query),
             StatementKind::RedshiftTable(table) => {
                 if let TableContents::Query { query, .. } = &mut table.contents {
+                    declare_widths(query);
                     self.export(query);
                 }
             }
@@ -41,6 +47,9 @@ impl Converter<'_, '_> {
         let outer_keys = std::mem::take(&mut self.group_keys);
         for cte in &mut query.with {
             self.convert_query(&mut cte.query);
+            if cte.recursive {
+                declare_widths(&mut cte.query);
+            }
             self.export(&mut cte.query);
         }
         query.limit.walk_mut(self);
@@ -63,9 +72,20 @@ impl Converter<'_, '_> {
         select.top.walk_mut(self);
         select.from.walk_mut(self);
         select.filter.walk_mut(self);
-        let keys = select.group_by.iter().flat_map(grouping_members);
-        let keys = keys.map(|key| item_of(key, &select.items).map_or(key, |item| &item.expr));
-        let mut keys: Vec<Expr> = keys.filter(|key| key.as_column().is_none()).cloned().collect();
+        // Each key is converted twice, so one with a subquery would double the work at every level.
+        let has_subquery = |key: &Expr| {
+            key.any(|part| {
+                matches!(
+                    part.kind,
+                    ExprKind::Subquery(_)
+                        | ExprKind::Exists(_)
+                        | ExprKind::In { values: ValueSet::Query(_), .. }
+                        | ExprKind::Quantified { .. }
+                )
+            })
+        };
+        let mut keys: Vec<Expr> =
+            computed_keys(select).filter(|key| !has_subquery(key)).cloned().collect();
         keys.walk_mut(self);
         self.group_keys = keys;
         for item in &mut select.items {
@@ -82,11 +102,13 @@ impl Converter<'_, '_> {
         for key in order_by {
             self.expr(&mut key.expr);
             let value = item_of(&key.expr, &select.items).map_or(&key.expr, |item| &item.expr);
-            if self.needs_rank(value)
-                && let Ok(mut rank) = self.copy(value)
-            {
-                self.make_rank(&mut rank);
-                key.expr = Expr { span: key.expr.span, ..rank };
+            match self.needs_rank(value).then(|| self.copy(value)) {
+                Some(Ok(mut rank)) => {
+                    self.make_rank(&mut rank);
+                    key.expr = Expr { span: key.expr.span, ..rank };
+                }
+                Some(Err(_)) => self.review("case-blind-order", "this key cannot be written twice, so strings that first differ at _ and a letter may sort the other way"),
+                None => {}
             }
         }
         self.group_keys = outer_keys;
@@ -103,7 +125,7 @@ impl Converter<'_, '_> {
     }
 
     /// Gives each case-blind column the collation that the readers of `query` count on.
-    fn export(&self, query: &mut Query) {
+    fn export(&mut self, query: &mut Query) {
         let mut selects = query.body.selects_mut();
         for index in 0..selects.first().map_or(0, |first| first.items.len()) {
             self.collate_column(&mut selects, index);
@@ -116,12 +138,12 @@ impl Converter<'_, '_> {
             && !select.distinct
             && select.group_by.is_empty()
         {
-            select.items.iter_mut().for_each(|item| self.drop_collation(&mut item.expr));
+            select.items.iter_mut().for_each(|item| strip_collation(&mut item.expr));
         }
     }
 
     /// Every branch takes the first one's case rule.
-    fn align_branches(&self, body: &mut QueryBody) {
+    fn align_branches(&mut self, body: &mut QueryBody) {
         let QueryBody::SetOperation { op, all, .. } = *body else { return };
         let mut selects = body.selects_mut();
         for index in 0..selects.first().map_or(0, |first| first.items.len()) {
@@ -131,10 +153,12 @@ impl Converter<'_, '_> {
                 let differs =
                     |item: &SelectItem| item.expr.ty.data.is_text() && item.expr.ty.case != case;
                 if select.items.get(index).is_some_and(differs) {
+                    let outer_keys = self.protect_keys([&**select]);
                     change_item(select, index, |value| match case {
                         CaseRule::Blind => self.make_blind(value),
                         CaseRule::Specific => self.make_exact(value),
                     });
+                    self.group_keys.truncate(outer_keys);
                 }
             }
             if op != SetOperator::Union || !all {
@@ -143,13 +167,27 @@ impl Converter<'_, '_> {
         }
     }
 
-    fn collate_column(&self, selects: &mut [&mut Select], index: usize) {
-        let mut values = selects.iter().filter_map(|select| Some(&select.items.get(index)?.expr));
-        if is_blind(&selects[0].items[index].expr)
-            && values.all(|value| self.collation(value) == Collation::Default)
-        {
+    fn collate_column(&mut self, selects: &mut [&mut Select], index: usize) {
+        let values = || selects.iter().filter_map(|select| Some(&select.items.get(index)?.expr));
+        if !is_blind(&selects[0].items[index].expr) {
+            return;
+        }
+        if !self.placement.reads_user_table && case_variant(values()).is_some() {
+            self.review("case-blind-constants", "this query reads no table, so Redshift keeps apart constants that differ only in case");
+        }
+        if values().all(|value| self.collation(value) == Collation::Default) {
             change_item(selects[0], index, |value| self.make_blind(value));
         }
+    }
+
+    /// Keeps the keys of converted SELECTs whole too. Returns how many keys there were before.
+    pub(super) fn protect_keys<'s>(
+        &mut self,
+        selects: impl IntoIterator<Item = &'s Select>,
+    ) -> usize {
+        let before = self.group_keys.len();
+        self.group_keys.extend(selects.into_iter().flat_map(computed_keys).cloned());
+        before
     }
 
     /// DISTINCT and set operations sort only by their own columns, so a rank needs an outer query.
@@ -197,6 +235,36 @@ impl Converter<'_, '_> {
         let outer = Select { top, items: outer_items, from, ..Select::default() };
         query.body = QueryBody::Select(Box::new(outer));
     }
+}
+
+/// A column takes a value of any collation, and a NULL of no type.
+fn store(value: &mut Expr) {
+    strip_collation(value);
+    if matches!(&value.kind, ExprKind::RedshiftCast { operand, .. } if operand.is_null_literal()) {
+        value.kind = ExprKind::default();
+    }
+}
+
+/// Where a query's first rows settle its columns' types, each string must be as wide as Teradata's.
+fn declare_widths(query: &mut Query) {
+    let mut selects = query.body.selects_mut();
+    let Some(first) = selects.first_mut() else { return };
+    for index in 0..first.items.len() {
+        let value = &first.items[index].expr;
+        let is_declared = matches!(value.kind, ExprKind::RedshiftCast { to, .. } if Some(to) == redshift_type(&value.ty));
+        if let Some(ty) =
+            redshift_type(&value.ty).filter(|_| value.ty.data.is_text() && !is_declared)
+        {
+            change_item(first, index, |value| wrap(value, |text| text.redshift_cast(ty)));
+        }
+    }
+}
+
+/// What a SELECT groups by, other than columns.
+fn computed_keys(select: &Select) -> impl Iterator<Item = &Expr> {
+    let keys = select.group_by.iter().flat_map(grouping_members);
+    let values = keys.map(|key| item_of(key, &select.items).map_or(key, |item| &item.expr));
+    values.filter(|value| value.as_column().is_none())
 }
 
 /// Changes what a SELECT returns, and not what it groups by.

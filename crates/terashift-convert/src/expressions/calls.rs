@@ -6,7 +6,8 @@ use terashift_ir::{
     BinaryOp, Call, Children, Expr, ExprKind, Name, ObjectName, Type, VisitorMut, Window,
 };
 
-use super::forms::{constant_text, int, replace};
+use super::forms::{constant_text, int, replace, word};
+use super::numbers::narrowed;
 use super::{Converter, Rewritten};
 use crate::SUPPORT_SCHEMA;
 use crate::functions::{Function, Parameter, ParameterKind, Presence, built_in};
@@ -47,15 +48,18 @@ impl Converter<'_, '_> {
             self.review("function-differs", format!("{}: {difference}", call.name));
         }
         self.convert_arguments(&mut call, &function.parameters)?;
-        match function.target() {
-            Some(target) => self.fill(target, &function.parameters, *call, ty),
-            None if function.mapping.same_as.is_none()
-                && own.is_some_and(|own| std::ptr::eq(own, function)) =>
-            {
-                Ok(ExprKind::Call(call).into())
+        let takes_strings = function.parameters.iter().any(|own| own.kind == ParameterKind::Text);
+        let strings = call.args.iter_mut().filter(|arg| takes_strings && arg.ty.data.is_text());
+        let is_exact = self.agree_on_case(&mut strings.collect::<Vec<_>>());
+        let is_own = own.is_some_and(|own| std::ptr::eq(own, function));
+        let (result, may_lose_collation) = match function.target() {
+            Some(target) => {
+                (self.fill(target, &function.parameters, *call)?, takes_strings || is_own)
             }
-            None => self.built_in(call, ty),
-        }
+            None if is_own => (ExprKind::Call(call).into(), true),
+            None => (self.built_in(call, ty)?, is_exact),
+        };
+        Ok(if may_lose_collation { self.with_case_rule(result, ty) } else { result })
     }
 
     /// The functions whose form depends on their arguments. Any other keeps its name.
@@ -70,7 +74,7 @@ impl Converter<'_, '_> {
             "CONCAT" => self.concatenate(call.args, ty),
             "CHARACTER_LENGTH" => self.length(exactly(call.args)),
             "UPPER" | "LOWER" => self.change_case(call),
-            "LTRIM" | "RTRIM" => self.trim_set(call),
+            "LTRIM" | "RTRIM" => self.trim_set(call, ty),
             "SUBSTRING" => self.substring(call.args),
             "INDEX" => Ok(self.index(exactly(call.args))),
             "POSITION" => {
@@ -95,27 +99,24 @@ impl Converter<'_, '_> {
             "GETBIT" => Ok(self
                 .infix(BinaryOp::ShiftRight, call.args, ty)?
                 .binary(BinaryOp::BitAnd, int(1))),
-            "JSON" => Ok(Expr::call("JSON_PARSE", vec![call.args[0].take()])),
+            "NEW JSON" => Ok(Expr::call("JSON_PARSE", vec![call.args[0].take()])),
             "ADD_MONTHS" => Ok(self.add_months(exactly(call.args), ty)),
             "CURRENT_TIME" | "CURRENT_TIMESTAMP" => Ok(self.now(ty)),
             "TO_CHAR" => self.model_to_text(call.args),
             "TO_DATE" | "TO_TIMESTAMP" | "TO_TIMESTAMP_TZ" => self.model_to_moment(call.args, ty),
             "TO_NUMBER" => self.model_to_number(call.args),
+            "DATE" if call.args.is_empty() => Ok(word("CURRENT_DATE")),
+            "DATE" => self.implicit(call.args[0].take(), ty),
+            "NVP" => Ok(self.name_value(exactly(call.args), ty)),
+            "ABS" => self.absolute(exactly(call.args)),
+            "SUM" => self.sum(call),
+            "MEDIAN" | "PERCENTILE_CONT" => self.middle(call, ty),
             "AVG" => self.average(call),
             "MIN" | "MAX" => Ok(self.least_or_most(call)),
             "XMLAGG" => Ok(self.xml_list(call)),
             "JSONEXTRACTVALUE" => self.json_path(exactly(call.args), ty),
-            "ST_GEOMETRY" => self.geometry(call.args),
-            _ => {
-                self.agree_on_case(
-                    &mut call
-                        .args
-                        .iter_mut()
-                        .filter(|arg| arg.ty.data.is_text())
-                        .collect::<Vec<_>>(),
-                );
-                Ok(ExprKind::Call(call).into())
-            }
+            "NEW ST_GEOMETRY" => self.geometry(call.args),
+            _ => Ok(ExprKind::Call(call).into()),
         }
     }
 
@@ -180,7 +181,7 @@ impl Converter<'_, '_> {
                 ParameterKind::Any | ParameterKind::Calendar => Ok(value),
                 ParameterKind::Text => self.text(value),
                 ParameterKind::Word => self.word(value),
-                ParameterKind::Integer => self.integer(value),
+                ParameterKind::Integer => Ok(narrowed(self.integer(value)?)),
                 ParameterKind::Number => self.number(value),
                 ParameterKind::Float => self.float(value),
                 ParameterKind::Date => self.implicit(value, &terashift_ir::DataType::Date.into()),
@@ -194,17 +195,7 @@ impl Converter<'_, '_> {
         Ok(())
     }
 
-    fn fill(
-        &mut self,
-        target: &Template,
-        parameters: &[Parameter],
-        mut call: Call,
-        ty: &Type,
-    ) -> Rewritten {
-        let mut strings: Vec<_> =
-            call.args.iter_mut().filter(|arg| arg.ty.data.is_text()).collect();
-        let has_strings = !strings.is_empty();
-        self.agree_on_case(&mut strings);
+    fn fill(&self, target: &Template, parameters: &[Parameter], call: Call) -> Rewritten {
         let mut values = Vec::with_capacity(call.args.len());
         for (parameter, arg) in parameters.iter().zip(call.args) {
             if target.uses_of(&parameter.name) > 1 {
@@ -212,14 +203,12 @@ impl Converter<'_, '_> {
             }
             values.push((parameter.name.as_str(), arg));
         }
-        let filled = if call.window.is_some() || call.distinct {
-            let mut target = target.clone();
-            EachAggregate { window: call.window, distinct: call.distinct }.expr(&mut target.expr);
-            target.fill(&mut values)
-        } else {
-            target.fill(&mut values)
-        };
-        Ok(if has_strings { self.with_case_rule(filled, ty) } else { filled })
+        if call.window.is_none() && !call.distinct {
+            return Ok(target.fill(&mut values));
+        }
+        let mut target = target.clone();
+        EachAggregate { window: call.window, distinct: call.distinct }.expr(&mut target.expr);
+        Ok(target.fill(&mut values))
     }
 }
 

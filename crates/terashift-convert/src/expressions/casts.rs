@@ -4,7 +4,7 @@ use terashift_ir::{CaseRule, Cast, CastStyle, DataType, Expr, ExprKind, Redshift
 
 use super::forms::{call, concat, int, wrap};
 use super::{Converter, Rewritten};
-use crate::redshift_type;
+use crate::{Protection, redshift_type};
 
 impl Converter<'_, '_> {
     pub(super) fn cast(&mut self, cast: Cast, ty: &mut Type) -> Rewritten {
@@ -25,7 +25,7 @@ impl Converter<'_, '_> {
         if to.uppercase {
             wrap(&mut operand, |text| call("UPPER", [text]));
         }
-        match to.case {
+        match to.case.filter(|_| self.cx.options.protects(Protection::CaseRules)) {
             Some(CaseRule::Specific) => self.make_exact(&mut operand),
             Some(CaseRule::Blind)
                 if operand.ty.case == CaseRule::Specific && operand.as_string().is_none() =>

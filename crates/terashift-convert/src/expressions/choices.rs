@@ -1,10 +1,9 @@
 //! CASE and the functions that choose one of their arguments.
 
-use rustc_hash::FxHashMap;
 use terashift_ir::{BinaryOp, Call, Case, CaseBranch, Comparison, DataType, Expr, ExprKind, Type};
 
-use super::collation::is_blind;
-use super::forms::{call, constant_text, replace};
+use super::collation::{case_variant, is_blind};
+use super::forms::{call, replace};
 use super::{Converter, Rewritten};
 
 impl Converter<'_, '_> {
@@ -130,7 +129,7 @@ impl Converter<'_, '_> {
             })?;
         }
         if !self.agree_on_case(results)
-            && let Some(variant) = case_variant(results)
+            && let Some(variant) = case_variant(results.iter().map(|result| &**result))
         {
             self.make_blind(results[variant]);
         }
@@ -154,13 +153,4 @@ fn needs_conversion(from: DataType, to: DataType) -> bool {
         _ if from.is_text() || to.is_text() => from.is_text() != to.is_text(),
         _ => from.is_numeric() != to.is_numeric(),
     }
-}
-
-/// A constant that differs from an earlier one only in case, and so must group with it.
-fn case_variant(results: &[&mut Expr]) -> Option<usize> {
-    let mut spellings = FxHashMap::default();
-    results.iter().position(|result| {
-        constant_text(result)
-            .is_some_and(|text| *spellings.entry(text.to_uppercase()).or_insert(text) != text)
-    })
 }

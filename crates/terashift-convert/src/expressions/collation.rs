@@ -4,10 +4,12 @@
 //! things hold of a converted string: a CASESPECIFIC one is never case-insensitive, and a case-blind
 //! one is case-insensitive unless it is made of constants, variables, numbers or dates.
 
+use rustc_hash::FxHashMap;
 use terashift_ir::{Call, CaseRule, DataType, Expr, ExprKind, TransactionMode, Type};
 
 use super::Converter;
 use super::forms::{call, constant_text, wrap};
+use crate::Protection;
 
 const INSENSITIVE: &str = "case_insensitive";
 const SENSITIVE: &str = "case_sensitive";
@@ -33,6 +35,23 @@ pub(super) fn is_specific(expr: &Expr) -> bool {
 pub(super) fn is_caseless(expr: &Expr) -> bool {
     expr.is_null_literal()
         || constant_text(expr).is_some_and(|text| !text.chars().any(char::is_alphabetic))
+}
+
+/// The place of a constant that differs from an earlier one only in case, and so must group with it.
+pub(super) fn case_variant<'a>(mut values: impl Iterator<Item = &'a Expr>) -> Option<usize> {
+    let mut spellings = FxHashMap::default();
+    values.position(|value| {
+        constant_text(value)
+            .is_some_and(|text| *spellings.entry(text.to_uppercase()).or_insert(text) != text)
+    })
+}
+
+pub(super) fn strip_collation(expr: &mut Expr) {
+    if let ExprKind::Call(collate) = &mut expr.kind
+        && collate.is("COLLATE")
+    {
+        expr.kind = collate.args.swap_remove(0).kind;
+    }
 }
 
 /// Whether a constant ranks the same against any string, whichever way letters are folded.
@@ -80,7 +99,7 @@ impl Converter<'_, '_> {
             Collation::Unknown => is_known || self.cx.options.mode == TransactionMode::Teradata,
             Collation::Insensitive => true,
         };
-        if may_be_blind {
+        if may_be_blind && self.cx.options.protects(Protection::CaseRules) {
             self.drop_collation(expr);
             if !is_collated_as(expr, SENSITIVE) {
                 wrap(expr, |text| call("COLLATE", [text, Expr::string(SENSITIVE)]));
@@ -108,11 +127,8 @@ impl Converter<'_, '_> {
 
     /// Takes off a case-insensitive collation that a rule has put on.
     pub(super) fn drop_collation(&self, expr: &mut Expr) {
-        if is_collated_as(expr, INSENSITIVE)
-            && self.may_open(expr)
-            && let ExprKind::Call(collate) = &mut expr.kind
-        {
-            expr.kind = collate.args.swap_remove(0).kind;
+        if is_collated_as(expr, INSENSITIVE) && self.may_open(expr) {
+            strip_collation(expr);
         }
     }
 

@@ -84,7 +84,10 @@ impl Converter<'_, '_> {
             }
             let mut column: Vec<Expr> =
                 selects.iter().map(|s| s.items[index].expr.clone()).collect();
-            self.meet(member, &mut column.iter_mut().collect::<Vec<_>>(), is_ordered)?;
+            let outer_keys = self.protect_keys(selects.iter().map(|select| &**select));
+            let met = self.meet(member, &mut column.iter_mut().collect::<Vec<_>>(), is_ordered);
+            self.group_keys.truncate(outer_keys);
+            met?;
             for (select, value) in selects.iter_mut().zip(column) {
                 change_item(select, index, |item| *item = value);
             }

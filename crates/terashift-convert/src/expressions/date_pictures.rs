@@ -1,9 +1,12 @@
 //! Dates and times to and from text, by a FORMAT picture.
 
+use std::sync::Arc;
+
 use terashift_bind::types::picture_of;
 use terashift_ir::{BinaryOp, DataType, Expr, ExprKind, Literal, RedshiftType, Type};
 
 use super::forms::{call, concat, date_literal, int, truth};
+use super::zones::is_zoned;
 use super::{Converter, Rewritten};
 
 /// The longest spelling of each field comes first. Each has TO_CHAR's pattern and its most characters.
@@ -37,9 +40,11 @@ struct Part<'a> {
 fn parts(picture: &str) -> Option<Vec<Part<'_>>> {
     let (mut parts, mut rest) = (Vec::<Part>::new(), picture);
     while let Some(first) = rest.chars().next() {
+        let letter = unit_letter(&parts, rest).unwrap_or_default();
         let follows_seconds = parts.iter().any(|part| part.pattern == "SS");
         let (length, pattern, width) =
             match FIELDS.iter().find(|(field, ..)| rest.starts_with(field)) {
+                _ if !letter.is_empty() => (1, letter, 1),
                 _ if first == 'S' && follows_seconds => {
                     let digits = rest.len() - rest.trim_start_matches('S').len();
                     (digits, FRACTION, digits.min(6) as u32)
@@ -65,6 +70,16 @@ fn parts(picture: &str) -> Option<Vec<Part<'_>>> {
     Some(parts)
 }
 
+/// The h, m or s that may follow hours, minutes or seconds, as in `HHhMImSSs`.
+fn unit_letter(before: &[Part], rest: &str) -> Option<&'static str> {
+    match (before.last()?.pattern, rest.chars().next()?) {
+        ("HH24" | "HH12", 'H') => Some("\"h\""),
+        ("MI", 'M') if !rest.starts_with("MM") => Some("\"m\""),
+        ("SS", 'S') if before.iter().any(|part| part.pattern == "\"m\"") => Some("\"s\""),
+        _ => None,
+    }
+}
+
 fn pattern(parts: &[Part]) -> Expr {
     Expr::string(parts.iter().map(|part| part.pattern).collect::<String>())
 }
@@ -83,7 +98,22 @@ pub(super) fn on_any_day(time: Expr) -> Expr {
 
 impl Converter<'_, '_> {
     /// The text and its most characters. Fields past the first `visible` characters are left out.
-    pub(super) fn moment_to_text(&mut self, value: Expr, visible: u32) -> Rewritten<(Expr, u32)> {
+    pub(super) fn moment_to_text(
+        &mut self,
+        mut value: Expr,
+        visible: u32,
+    ) -> Rewritten<(Expr, u32)> {
+        let is_literal = matches!(value.kind, ExprKind::Literal(Literal::Date(_)));
+        if value.ty.data == DataType::Date && value.ty.format.is_none() && !is_literal {
+            match &self.cx.options.date_format {
+                Some(picture) => value.ty.format = Some(Arc::new(picture.into())),
+                None => self.review(
+                    "default-date-format",
+                    "this date has no FORMAT, so it is written as YYYY-MM-DD; a Teradata session under \
+                     DATEFORM = INTEGERDATE writes YY/MM/DD, or the site's own default",
+                ),
+            }
+        }
         let picture = picture_of(&value.ty).unwrap_or_default();
         let mut parts = parts(&picture).ok_or_else(|| self.unreadable_picture(&value.ty))?;
         let least_width = |part: &Part| if part.pattern.starts_with("FM") { 3 } else { part.width };
@@ -92,18 +122,8 @@ impl Converter<'_, '_> {
             start += least_width(part);
             start - least_width(part) < visible
         });
-        if value.ty.data == DataType::Date
-            && value.ty.format.is_none()
-            && !matches!(value.kind, ExprKind::Literal(Literal::Date(_)))
-        {
-            self.review(
-                "default-date-format",
-                "this date has no FORMAT, so it is written as YYYY-MM-DD; a Teradata session under \
-                 DATEFORM = INTEGERDATE writes YY/MM/DD, or the site's own default",
-            );
-        }
-        if parts.iter().any(|part| part.pattern == ZONE) {
-            self.review("time-zone-text", "Redshift keeps no zone with a value, so the text is in the session's zone and ends in +00:00");
+        if is_zoned(&value) || parts.iter().any(|part| part.pattern == ZONE) {
+            self.review("time-zone", "Redshift keeps no zone with a value, so the text is in the session's zone, written +00:00");
         }
         let (total, value) = (width(&parts), on_any_day(value));
         let short_fraction =
@@ -128,8 +148,14 @@ impl Converter<'_, '_> {
     ) -> Rewritten {
         let picture = picture_of(to).unwrap_or_default();
         let mut parts = parts(&picture).ok_or_else(|| self.unreadable_picture(to))?;
+        let zone =
+            parts.pop_if(|last| last.pattern == ZONE).map(|_| self.copy(&text)).transpose()?;
         if parts.iter().any(|part| part.pattern == ZONE) {
             return Err(self.unreadable_picture(to));
+        }
+        if zone.is_some() {
+            text = redshift!("REGEXP_REPLACE(:text, ' *[+-][0-9:]+ *$', '')", text);
+            parts.pop_if(|last| last.pattern == " ");
         }
         if let Some(at) = parts.iter().position(|part| part.pattern == "YY") {
             if parts[..at].iter().any(|part| part.pattern.starts_with("FM")) {
@@ -142,9 +168,16 @@ impl Converter<'_, '_> {
             part.pattern = part.pattern.trim_start_matches("FM");
         }
         let args = [text, pattern(&parts), truth(true)];
-        Ok(match target {
-            RedshiftType::Date => call("TO_DATE", args),
-            _ => call("TO_TIMESTAMP", args).redshift_cast(target),
+        Ok(match (target, zone) {
+            (RedshiftType::Date, _) => call("TO_DATE", args),
+            (_, None) => call("TO_TIMESTAMP", args).redshift_cast(target),
+            // TO_TIMESTAMP reads no zone, and a cast does.
+            (_, Some(text)) => redshift!(
+                "CAST(TO_CHAR(:local, 'YYYY-MM-DD HH24:MI:SS.US') || RIGHT(RTRIM(:text), 6) AS TIMESTAMP WITH TIME ZONE)",
+                local = call("TO_TIMESTAMP", args),
+                text,
+            )
+            .redshift_cast(target),
         })
     }
 

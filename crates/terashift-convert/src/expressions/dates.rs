@@ -7,6 +7,7 @@ use terashift_ir::{
 use super::date_pictures::{is_standard, on_any_day};
 use super::forms::{call, constant_text, date_literal, int, negated, plus, truth, word};
 use super::numbers::decimal;
+use super::zones::is_zoned;
 use super::{Converter, Rewritten};
 
 /// An integer date is YYYYMMDD less this.
@@ -166,6 +167,12 @@ impl Converter<'_, '_> {
     }
 
     pub(super) fn extract(&mut self, field: DateField, operand: Expr) -> Rewritten {
+        if is_zoned(&operand) {
+            self.review(
+                "time-zone",
+                "Redshift keeps no zone with a value, so the field is read in the session's zone",
+            );
+        }
         let operand = match (operand.ty.data, field) {
             (DataType::Interval(interval), _) => {
                 return self.interval_field(field, operand, interval);

@@ -3,9 +3,10 @@
 use terashift_ir::{DataType, Expr, ExprKind, RedshiftType, Type};
 
 use super::date_pictures::on_any_day;
-use super::forms::{SHORT_TEXT, call, constant_text, support, truth};
+use super::forms::{SHORT_TEXT, call, constant_text, int, support, truth};
 use super::numbers::{decimal, floating_decimal, is_stored_as_declared};
 use super::text::Margin;
+use super::zones::is_zoned;
 use super::{Converter, Rewritten};
 
 /// Each element and Redshift's, longest first. A name has none: it keeps the case it was written in.
@@ -80,6 +81,12 @@ impl Converter<'_, '_> {
         if is_numeric {
             return self.number_by_model(value, &model.to_ascii_uppercase());
         }
+        if is_zoned(&value) {
+            self.review(
+                "time-zone",
+                "Redshift keeps no zone with a value, so the text is in the session's zone",
+            );
+        }
         let converted = date_model(&model).ok_or_else(|| self.unreadable_model(&model))?;
         let moment = if matches!(data, DataType::Time { .. }) {
             on_any_day(value)
@@ -102,8 +109,7 @@ impl Converter<'_, '_> {
         if matches!(value.ty.data, DataType::Decimal { .. } | DataType::Number { .. })
             && !(is_narrow && is_stored_as_declared(&value))
         {
-            value = call("ROUND", [value, super::forms::int(places)])
-                .redshift_cast(decimal(18, places));
+            value = call("ROUND", [value, int(places)]).redshift_cast(decimal(18, places));
         }
         let mut text = call("TO_CHAR", [value, Expr::string(&plain)]);
         if plain != model {
@@ -127,21 +133,29 @@ impl Converter<'_, '_> {
                 _ => self.implicit(value, ty),
             };
         };
-        let converted =
+        let mut converted =
             date_model(&model).ok_or_else(|| self.unreadable_model(&model))?.replace("FM", "");
-        if !converted.contains("YYYY")
-            || !(converted.contains("DDD")
-                || converted.to_uppercase().replace("MI", "").contains('M'))
-        {
+        let mut text = match value.ty.data {
+            number if number.is_numeric() => self.number_to_text(value, Margin::Trimmed)?,
+            _ => self.word(value)?,
+        };
+        // YY is a year of this century.
+        let is_short = !converted.contains("YYY") && model.to_ascii_uppercase().contains("YY");
+        if is_short && (converted.starts_with("YY") || converted.ends_with("YY")) {
+            text = match converted.starts_with("YY") {
+                true => redshift!("'20' || LTRIM(:text)", text),
+                false => redshift!(r"REGEXP_REPLACE(:text, '([0-9]{2}) *$', '20\1')", text),
+            };
+            converted = converted.replace("YY", "YYYY");
+        }
+        let has_month = converted.contains("DDD")
+            || ["MM", "MON"].iter().any(|month| converted.to_uppercase().contains(month));
+        if !converted.contains("YYYY") || !has_month {
             self.review(
                 "function-differs",
                 "the dialects fill in a missing century, year or month differently",
             );
         }
-        let text = match value.ty.data {
-            number if number.is_numeric() => self.number_to_text(value, Margin::Trimmed)?,
-            _ => self.word(value)?,
-        };
         let args = [text, Expr::string(converted), truth(true)];
         Ok(match ty.data {
             DataType::Date => call("TO_DATE", args),

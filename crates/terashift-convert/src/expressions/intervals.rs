@@ -153,9 +153,14 @@ impl Converter<'_, '_> {
         Ok(Count { number, unit }.into_interval())
     }
 
-    pub(super) fn negate_interval(&mut self, value: Expr, interval: IntervalType) -> Rewritten {
+    pub(super) fn change_count(
+        &self,
+        value: Expr,
+        interval: IntervalType,
+        change: fn(Expr) -> Expr,
+    ) -> Rewritten {
         let Count { number, unit } = self.count(value, interval)?;
-        Ok(Count { number: negated(number), unit }.into_interval())
+        Ok(Count { number: change(number), unit }.into_interval())
     }
 
     pub(super) fn interval_arithmetic(

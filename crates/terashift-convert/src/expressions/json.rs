@@ -5,7 +5,8 @@
 
 use terashift_ir::{AccessStep, Call, DataType, Expr, Name, ObjectName, Type};
 
-use super::forms::{call, constant_text, int};
+use super::forms::{call, constant_text, int, truth};
+use super::numbers::narrowed;
 use super::{Converter, Rewritten};
 
 impl Converter<'_, '_> {
@@ -29,24 +30,28 @@ impl Converter<'_, '_> {
         }
         self.assume(&base, "it is taken to be JSON");
         let mut text = call("JSON_SERIALIZE", [base]);
-        let mut is_open = false;
-        for step in steps {
-            match step {
-                AccessStep::Field(name) => {
-                    if !std::mem::replace(&mut is_open, true) {
-                        text = call("JSON_EXTRACT_PATH_TEXT", [text]);
-                    }
-                    if let terashift_ir::ExprKind::Call(path) = &mut text.kind {
-                        path.args.push(Expr::string(name.text));
-                    }
-                }
+        let mut steps = steps.into_iter().peekable();
+        while let Some(step) = steps.next() {
+            let mut args = vec![text];
+            let function = match step {
                 AccessStep::Index(index) => {
-                    is_open = false;
-                    let args = [text, self.integer(index)?, super::forms::truth(true)];
-                    text = call("JSON_EXTRACT_ARRAY_ELEMENT_TEXT", args);
+                    args.push(narrowed(self.integer(index)?));
+                    "JSON_EXTRACT_ARRAY_ELEMENT_TEXT"
+                }
+                AccessStep::Field(name) => {
+                    args.push(Expr::string(name.text));
+                    while let Some(AccessStep::Field(name)) =
+                        steps.next_if(|next| matches!(next, AccessStep::Field(_)))
+                    {
+                        args.push(Expr::string(name.text));
+                    }
+                    "JSON_EXTRACT_PATH_TEXT"
                 }
                 _ => return Err(self.many_values()),
-            }
+            };
+            // A step into a scalar gives NULL, and not an error.
+            args.push(truth(true));
+            text = Expr::call(function, args);
         }
         Ok(self.with_case_rule(text, ty))
     }

@@ -32,12 +32,12 @@ mod text;
 mod zones;
 
 use terashift_ir::{
-    Children, DataType, Expr, ExprKind, Finding, Literal, Query, RedshiftType, Select, Span,
-    Statement, TableRef, Type, Visitor, VisitorMut, Walk,
+    CaseRule, Children, DataType, Expr, ExprKind, Finding, Literal, Query, RedshiftType, Select,
+    Span, Statement, TableRef, Type, Visitor, VisitorMut, Walk,
 };
 
 use self::placement::Placement;
-use crate::Context;
+use crate::{Context, Protection};
 
 /// The most nodes of an operand that a rewrite may write twice.
 const MAX_COPIED_NODES: usize = 2_000;
@@ -78,6 +78,9 @@ impl VisitorMut for Converter<'_, '_> {
     }
 
     fn expr(&mut self, expr: &mut Expr) {
+        if !self.cx.options.protects(Protection::CaseRules) {
+            expr.ty.case = CaseRule::Specific;
+        }
         let is_leaf = match &expr.kind {
             ExprKind::Literal(_) => expr.ty.data != DataType::Float,
             ExprKind::Column(_) | ExprKind::Variable(_) | ExprKind::Ordinal(_) => true,
@@ -90,7 +93,7 @@ impl VisitorMut for Converter<'_, '_> {
         if !expr.span.is_empty() {
             self.span = expr.span;
         }
-        if !self.read_wall_clock(expr) {
+        if !self.settle_zone(expr) {
             expr.walk_children_mut(self);
         }
         match self.rewrite(std::mem::take(&mut expr.kind), &mut expr.ty) {
@@ -125,7 +128,9 @@ impl Converter<'_, '_> {
             }
             ExprKind::Like(like) => self.like(*like),
             ExprKind::Concat(operands) => self.concatenate(operands, ty),
-            ExprKind::Trim { side, characters, operand } => self.trim(side, characters, *operand),
+            ExprKind::Trim { side, characters, operand } => {
+                self.trim(side, characters, *operand, ty)
+            }
             ExprKind::Case(case) => self.case(case, ty),
             ExprKind::CaseN(case) => self.case_n(*case),
             ExprKind::RangeN(range) => self.range_n(*range),
@@ -133,7 +138,7 @@ impl Converter<'_, '_> {
             ExprKind::Cast(cast) => self.cast(*cast, ty),
             ExprKind::Extract { field, operand } => self.extract(field, *operand),
             ExprKind::AtTimeZone { operand, zone } => {
-                self.at_time_zone(*operand, zone.is_some(), ty)
+                Ok(self.at_time_zone(*operand, zone.is_some(), ty))
             }
             ExprKind::Difference { later, earlier, interval } => {
                 self.difference(*later, *earlier, interval)
@@ -174,7 +179,7 @@ impl Converter<'_, '_> {
     /// Whether a rule may take a converted operand apart. A grouping key must stay whole, or
     /// Redshift no longer recognises it.
     fn may_open(&self, operand: &Expr) -> bool {
-        !self.group_keys.contains(operand)
+        !self.group_keys.iter().any(|key| key.kind == operand.kind)
     }
 
     fn manual(&self, rule: &'static str, why: impl Into<String>) -> Finding {

@@ -84,6 +84,10 @@ impl Converter<'_, '_> {
         let from = value.ty.data;
         let scale = from.digits().map(|(_, scale)| scale);
         let fitted = match target {
+            // Storing a value checks its range, and adds no digits that could matter.
+            _ if style == CastStyle::Assignment && fits_when_stored(&value, to.data) => {
+                return Ok(value);
+            }
             _ if from == to.data && is_stored_as_declared(&value) => return Ok(value),
             RedshiftType::Decimal { precision, scale: places }
                 if scale.is_none_or(|own| own > places) =>
@@ -128,6 +132,14 @@ pub(super) fn is_stored_as_declared(value: &Expr) -> bool {
     }
 }
 
+fn fits_when_stored(value: &Expr, to: DataType) -> bool {
+    let is_same_kind = value.ty.data.is_integer() == to.is_integer();
+    let scales = value.ty.data.digits().zip(to.digits());
+    scales.is_some_and(|((_, own), (_, places))| own <= places)
+        && (is_same_kind || value.as_integer().is_some() && !to.is_integer())
+        && !matches!(value.ty.data, DataType::Number { .. })
+}
+
 /// Whether a constant has only zeros after `places` places.
 fn is_whole_constant(value: &Expr, places: u8) -> bool {
     constant_number(value)
@@ -149,4 +161,29 @@ pub(super) fn numeric_constant(value: &Expr) -> Option<Expr> {
     let ty = Type { not_null: true, ..number_type(&digits).into() };
     let number = Expr::from(Literal::Number(digits.into()));
     Some(if text.starts_with('-') { negated(number) } else { number }.typed(ty))
+}
+
+/// An integer in 32 bits, the only size that Redshift's string functions take. Redshift counts, sums
+/// and numbers rows in 64 bits, and a derived table's column may hold such a result.
+pub(super) fn narrowed(integer: Expr) -> Expr {
+    let is_wide = |part: &Expr| match &part.kind {
+        ExprKind::Column(_) => {
+            part.ty.data == DataType::BigInt
+                || (part.ty.data == DataType::Integer && !is_stored_as_declared(part))
+        }
+        ExprKind::Variable(_) => part.ty.data == DataType::BigInt,
+        ExprKind::Call(call) => {
+            call.window.is_some() || ["COUNT", "SUM", "DATEDIFF"].iter().any(|name| call.is(name))
+        }
+        ExprKind::RedshiftCast { to, .. } => *to == RedshiftType::BigInt,
+        ExprKind::Subquery(_) => true,
+        _ => false,
+    };
+    if !matches!(integer.kind, ExprKind::RedshiftCast { to: RedshiftType::Integer, .. })
+        && integer.any(is_wide)
+    {
+        let ty = integer.ty.clone();
+        return integer.redshift_cast(RedshiftType::Integer).typed(ty);
+    }
+    integer
 }

@@ -1,8 +1,11 @@
 //! CASE_N and RANGE_N as values: the number of the first condition or range that fits.
 
-use terashift_ir::{BinaryOp, CaseN, Comparison, DataType, Expr, Leftovers, RangeEnd, RangeN};
+use terashift_ir::{
+    BinaryOp, CaseN, Comparison, DataType, DateField, Expr, Leftovers, RangeEnd, RangeN,
+    RedshiftType,
+};
 
-use super::forms::{call, int, plus};
+use super::forms::{call, int, plus, times, truth};
 use super::{Converter, Rewritten};
 
 /// The numbers, counted on from the last partition's, for no match and for UNKNOWN.
@@ -51,7 +54,7 @@ impl Converter<'_, '_> {
                 self.compare(op, self.copy(&operand)?, bound.clone())
             };
             let tests = start.into_iter().chain(end).map(test).collect::<Rewritten<Vec<_>>>()?;
-            let fits = Expr::all_of(tests).unwrap_or_else(|| super::forms::truth(true));
+            let fits = Expr::all_of(tests).unwrap_or_else(|| truth(true));
             let first = plus(last, 1);
             let (Some(step), Some((_, start)), Some((op, end))) = (&range.each, start, end) else {
                 branches.push((fits, first.clone()));
@@ -90,10 +93,9 @@ impl Converter<'_, '_> {
         let (distance, size) = match step.ty.data {
             DataType::Interval(interval) if interval.is_year_month() => {
                 let months = call("FLOOR", [call("MONTHS_BETWEEN", [value, start.clone()])]);
-                let per_unit =
-                    if interval.leading == terashift_ir::DateField::Year { 12 } else { 1 };
-                let size = super::forms::times(self.exact_number(step.clone())?, per_unit);
-                (months.redshift_cast(terashift_ir::RedshiftType::Integer), size)
+                let per_unit = if interval.leading == DateField::Year { 12 } else { 1 };
+                let size = times(self.exact_number(step.clone())?, per_unit);
+                (months.redshift_cast(RedshiftType::Integer), size)
             }
             _ => {
                 let distance = match start.as_integer() {

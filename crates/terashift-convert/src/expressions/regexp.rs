@@ -62,7 +62,7 @@ impl Converter<'_, '_> {
 
     fn search(
         &mut self,
-        mut pattern: Expr,
+        pattern: Expr,
         flags: &Expr,
         (before, after): (&str, &str),
     ) -> Rewritten<Search> {
@@ -79,7 +79,6 @@ impl Converter<'_, '_> {
             Some(text) => Expr::string(format!("{before}{text}{after}")),
             None => {
                 self.review("regexp", "Redshift's manual promises these functions only for a pattern that is a literal");
-                self.make_exact(&mut pattern);
                 concat([Expr::string(before), pattern, Expr::string(after)])
             }
         };

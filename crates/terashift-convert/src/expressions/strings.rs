@@ -23,13 +23,12 @@ impl Converter<'_, '_> {
         Ok(ExprKind::Call(change).into())
     }
 
-    pub(super) fn trim_set(&mut self, mut trim: Box<Call>) -> Rewritten {
+    pub(super) fn trim_set(&mut self, mut trim: Box<Call>, ty: &Type) -> Rewritten {
         let side = if trim.is("LTRIM") { TrimSide::Leading } else { TrimSide::Trailing };
         if trim.args.len() == 1 {
-            return self.trim(side, None, trim.args[0].take());
+            return self.trim(side, None, trim.args[0].take(), ty);
         }
         replace(&mut trim.args[0], |value| self.text(value))?;
-        self.agree_on_case(&mut trim.args.iter_mut().collect::<Vec<_>>());
         Ok(ExprKind::Call(trim).into())
     }
 
@@ -61,11 +60,20 @@ impl Converter<'_, '_> {
         if is_first && start.as_integer() == Some(1) {
             return call("STRPOS", [text, sought]);
         }
-        if !is_first && constant_text(&sought).is_none_or(can_overlap) {
-            self.review(
-                "function-differs",
-                "INSTR: Teradata also counts occurrences that overlap, as 'aa' does twice in 'aaa'",
-            );
+        let is_forward =
+            [&start, &occurrence].iter().all(|arg| arg.as_integer().is_some_and(i64::is_positive));
+        match constant_text(&sought) {
+            Some(constant) if is_forward && !constant.is_empty() => {
+                let pattern = Expr::string(overlapping_pattern(constant));
+                return call(
+                    "REGEXP_INSTR",
+                    [text, pattern, start, occurrence, int(0), Expr::string("cp")],
+                );
+            }
+            constant if !is_first && constant.is_none_or(can_overlap) => {
+                self.review("function-differs", "INSTR: Teradata also counts occurrences that overlap, as 'aa' does twice in 'aaa'");
+            }
+            _ => {}
         }
         support("instr", [text, sought, start, occurrence])
     }
@@ -76,7 +84,6 @@ impl Converter<'_, '_> {
         if is_exact {
             args.iter_mut().for_each(|arg| self.make_exact(arg));
         }
-        let is_exact = is_exact || self.agree_on_case(&mut args.each_mut());
         let [text, old, new] = args;
         let result =
             call(name, [text, or_else(old, Expr::string("")), or_else(new, Expr::string(""))]);
@@ -116,6 +123,15 @@ impl Converter<'_, '_> {
         })
     }
 
+    pub(super) fn name_value(&mut self, args: [Expr; 5], ty: &Type) -> Expr {
+        if args[2..4].iter().any(|list| constant_text(list).is_none_or(|list| list.contains(' '))) {
+            self.review("function-differs", "NVP: Teradata takes a list of delimiters with blanks between, and this takes the whole as one");
+        }
+        let [text, mut name, pair, value, occurrence] = args;
+        self.make_exact(&mut name);
+        self.with_case_rule(support("nvp", [text, name, pair, value, occurrence]), ty)
+    }
+
     /// Padding cannot hold a match that ends in another character.
     fn ignore_padding(&self, text: &mut Expr, sought: &Expr) {
         if constant_text(sought).is_some_and(|sought| !sought.ends_with(' ')) {
@@ -126,4 +142,18 @@ impl Converter<'_, '_> {
 
 fn can_overlap(text: &str) -> bool {
     text.char_indices().skip(1).any(|(at, _)| text.starts_with(&text[at..]))
+}
+
+/// Matches wherever `text` starts, even inside the match before.
+fn overlapping_pattern(text: &str) -> String {
+    let escaped = |part: &str| -> String {
+        let is_special = |character: char| r"\.^$|?*+()[]{}".contains(character);
+        part.chars()
+            .flat_map(|own| is_special(own).then_some('\\').into_iter().chain([own]))
+            .collect()
+    };
+    match text.split_at(text.chars().next().map_or(0, char::len_utf8)) {
+        (first, rest) if can_overlap(text) => format!("{}(?={})", escaped(first), escaped(rest)),
+        _ => escaped(text),
+    }
 }

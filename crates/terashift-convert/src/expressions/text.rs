@@ -4,15 +4,11 @@
 //! padding asks for it with [`Converter::text`].
 
 use terashift_bind::types::{default_case, text_width};
-use terashift_ir::{
-    CastStyle, DataType, Expr, ExprKind, Literal, RedshiftType, TransactionMode, TrimSide, Type,
-};
+use terashift_ir::{CastStyle, DataType, Expr, ExprKind, TransactionMode, TrimSide, Type};
 
-use super::forms::{call, constant_text, int, wrap};
+use super::forms::{SHORT_TEXT, call, constant_text, int, wrap};
 use super::{Converter, Rewritten};
 use crate::redshift_type;
-
-const LONGEST_TEXT: RedshiftType = RedshiftType::VarChar(65_535);
 
 /// What becomes of the blanks before a formatted number.
 #[derive(Clone, Copy, PartialEq)]
@@ -122,7 +118,7 @@ impl Converter<'_, '_> {
                 return Ok(value);
             }
             DataType::Null => {
-                let target = redshift_type(&ty).unwrap_or(LONGEST_TEXT);
+                let target = redshift_type(&ty).unwrap_or(SHORT_TEXT);
                 return Ok(value.redshift_cast(target).typed(ty));
             }
             DataType::Unknown => {
@@ -132,9 +128,7 @@ impl Converter<'_, '_> {
                         "if it is a DECIMAL, a date or a time, Teradata writes it by its FORMAT",
                     );
                 }
-                value = value
-                    .redshift_cast(LONGEST_TEXT)
-                    .typed(Type { data: DataType::VarChar(u32::MAX), ..ty.clone() });
+                return Ok(call("LEFT", [value, int(length)]).typed(ty));
             }
             _ => {}
         }
@@ -143,6 +137,7 @@ impl Converter<'_, '_> {
         } else {
             Margin::Kept
         };
+        let is_floating = matches!(from, DataType::Number { .. });
         let mut text = self.formatted(value, margin, length)?;
         if is_stored {
             self.drop_collation(&mut text);
@@ -163,7 +158,12 @@ impl Converter<'_, '_> {
                 None => call("LEFT", [text, int(length)]),
             };
         }
-        let is_full = from.is_datetime() && width == length && is_fixed_width(&text);
+        let is_full = width >= length
+            && if from.is_datetime() {
+                is_fixed_width(&text)
+            } else {
+                from.is_numeric() && margin == Margin::Kept && !is_floating
+            };
         let data = if is_full { DataType::VarChar(length) } else { to };
         Ok(text.typed(Type { data, ..ty }))
     }
@@ -174,14 +174,7 @@ impl Converter<'_, '_> {
             if !matches!(operand.kind, ExprKind::Placeholder(_)) {
                 self.assume(&operand, "if it is a CHAR, a number or a date, Teradata concatenates its padding or its FORMAT");
             }
-            let part = match self.text(operand)? {
-                // Redshift finds no operator for two values that are not strings.
-                unknown if unknown.ty.data == DataType::Unknown && parts.is_empty() => {
-                    unknown.redshift_cast(LONGEST_TEXT)
-                }
-                part => part,
-            };
-            parts.push(part);
+            parts.push(self.text(operand)?);
         }
         if !ty.data.is_binary() {
             self.agree_on_case(&mut parts.iter_mut().collect::<Vec<_>>());
@@ -194,6 +187,7 @@ impl Converter<'_, '_> {
         side: TrimSide,
         characters: Option<Box<Expr>>,
         operand: Expr,
+        ty: &Type,
     ) -> Rewritten {
         if operand.ty.data.is_binary() {
             return Err(self.manual("unsupported-conversion", "Redshift cannot trim a byte string"));
@@ -212,18 +206,11 @@ impl Converter<'_, '_> {
             _ => self.text(operand)?,
         };
         let mut characters = characters.map(|set| self.text(*set)).transpose()?;
-        if let Some(set) = characters
-            .as_mut()
-            .filter(|set| !matches!(set.kind, ExprKind::Literal(Literal::String(_))))
-        {
-            self.agree_on_case(&mut [&mut operand, set]);
-        }
-        Ok(ExprKind::Trim {
-            side,
-            characters: characters.map(Box::new),
-            operand: Box::new(operand),
-        }
-        .into())
+        let is_exact =
+            characters.as_mut().is_some_and(|set| self.agree_on_case(&mut [&mut operand, set]));
+        let (characters, operand) = (characters.map(Box::new), Box::new(operand));
+        let trimmed = ExprKind::Trim { side, characters, operand }.into();
+        Ok(if is_exact { self.with_case_rule(trimmed, ty) } else { trimmed })
     }
 }
 

@@ -202,7 +202,7 @@ fn cast(operand: Expr, node: Node, style: CastStyle) -> Result<Expr> {
         None if to == TypePhrases::default() => Ok(operand),
         None => Ok(converted(operand, to, style)),
         Some(zone) if to.data == Some(DataType::Date) => {
-            Ok(converted(at_time_zone(operand, zone)?, to, style))
+            at_time_zone(converted(operand, to, style), zone)
         }
         Some(zone) => {
             let consequence = "The value is converted first and then moved to this time zone. Teradata \
