@@ -1,11 +1,13 @@
 //! FastExport's and TPT's exports, as UNLOAD.
 
 use terashift_ir::{
-    Column, DataType, Export, Expr, FileLayout, Finding, Query, QueryBody, RecordFormat, Span,
-    Statement, StatementKind, Top, Unload, format_text,
+    Column, DataType, Export, Expr, ExprKind, FileLayout, Finding, Name, OrderKey, Query,
+    QueryBody, RecordFormat, SelectItem, Span, Statement, StatementKind, Unload, format_text,
 };
 
-use super::{load, settings};
+use super::layout::delimited_layout;
+use super::settings;
+use crate::statements::syntax;
 use crate::{Context, convert_statement};
 
 const RULE: &str = "export-job";
@@ -23,27 +25,24 @@ pub(super) fn convert(
         cx.report(Finding::review(RULE, span, consequence));
     }
     let mut output = Vec::new();
-    for (index, mut statement) in queries.into_iter().enumerate() {
-        let StatementKind::Query(query) = &mut statement.kind else {
+    for (index, statement) in queries.into_iter().enumerate() {
+        let StatementKind::Query(query) = &statement.kind else {
             return Err(Finding::manual(RULE, span, "UNLOAD writes only the rows of a SELECT"));
         };
         let layout = layout(&file.format, query.columns.as_deref(), span, cx)?;
-        if let Some(rows) = limit {
-            take_first(query, Expr::integer(rows.try_into().unwrap_or(i64::MAX)), span)?;
-        }
         let mut location = location.clone();
         if has_parts {
             location.url = format_text!("{}.{:02}.", location.url, index + 1);
         }
         for mut step in convert_statement(statement, cx) {
-            if let StatementKind::Query(mut query) = step.kind {
-                // UNLOAD takes TOP, and no LIMIT.
-                if let Some(rows) = query.limit.take() {
-                    take_first(&mut query, rows, span)?;
+            if let StatementKind::Query(query) = step.kind {
+                let mut query = without_outer_limit(*query, span, cx);
+                if let Some(rows) = limit {
+                    query.limit = Some(Expr::integer(rows.try_into().unwrap_or(i64::MAX)));
+                    query = without_outer_limit(query, span, cx);
                 }
                 let (location, layout) = (location.clone(), layout.clone());
-                step.kind =
-                    StatementKind::Unload(Box::new(Unload { query: *query, location, layout }));
+                step.kind = StatementKind::Unload(Box::new(Unload { query, location, layout }));
             }
             output.push(step);
         }
@@ -51,14 +50,37 @@ pub(super) fn convert(
     Ok(output)
 }
 
-fn take_first(query: &mut Query, count: Expr, span: Span) -> Result<(), Finding> {
-    match &mut query.body {
-        QueryBody::Select(select) if select.top.is_none() => {
-            select.top = Some(Box::new(Top { count, percent: false, with_ties: false }));
-            Ok(())
-        }
-        _ => Err(Finding::manual(RULE, span, "UNLOAD can limit only the rows of a plain SELECT")),
+/// UNLOAD takes LIMIT and TOP only in a subquery, so the query around it sorts the rows again.
+fn without_outer_limit(query: Query, span: Span, cx: &mut Context) -> Query {
+    let selects = query.body.selects();
+    let has_top = matches!(&query.body, QueryBody::Select(select) if select.top.is_some());
+    let Some(first) = selects.first().filter(|_| has_top || query.limit.is_some()) else {
+        return query;
+    };
+    let is_spelt_out = !first.items.iter().any(|item| matches!(item.expr.kind, ExprKind::Star(_)));
+    let again = |key: &OrderKey| {
+        let named =
+            key.expr.as_column().filter(|column| column.table.is_none()).map(|column| &column.name);
+        let is_key =
+            |item: &SelectItem| item.expr == key.expr || named.is_some() && item.name() == named;
+        let expr = match key.expr.kind {
+            ExprKind::Ordinal(_) => key.expr.clone(),
+            _ => ExprKind::Ordinal(
+                first.items.iter().position(is_key).filter(|_| is_spelt_out)? as u32 + 1,
+            )
+            .into(),
+        };
+        Some(OrderKey { expr, ..*key })
+    };
+    let order_by: Vec<OrderKey> = query.order_by.iter().map_while(again).collect();
+    if order_by.len() < query.order_by.len() {
+        let consequence =
+            "the rows are the same, but are not sorted by a key that the query does not select";
+        cx.report(Finding::review(RULE, span, consequence));
     }
+    let places = (1..=first.items.len()).filter(|_| is_spelt_out);
+    let names = places.map(|place| Name::new(format_text!("c{place}"))).collect();
+    Query { order_by, ..syntax::select_from(query, "limited", names, [syntax::star()]) }
 }
 
 fn layout(
@@ -68,7 +90,7 @@ fn layout(
     cx: &mut Context,
 ) -> Result<FileLayout, Finding> {
     let types = || columns.into_iter().flatten().map(|column| column.ty.data);
-    if let Some(layout) = load::delimited_layout(format, span, cx)? {
+    if let Some(layout) = delimited_layout(format, span, cx)? {
         let reads_alike = |data: DataType| data.is_text() || data.is_integer();
         if let Some(data) = types().find(|data| !reads_alike(*data) && *data != DataType::Unknown) {
             let consequence = format!("a {data} column is written in Redshift's spelling");

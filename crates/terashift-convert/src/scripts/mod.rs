@@ -7,6 +7,7 @@
 mod commands;
 pub(crate) mod error_codes;
 mod export;
+mod layout;
 mod load;
 mod needs;
 mod request;

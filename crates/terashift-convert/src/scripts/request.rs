@@ -32,7 +32,13 @@ impl Request<'_> {
         let (step_count, has_bounds) = (steps().count(), steps().any(|s| boundary(s).is_some()));
         // After a failure has undone BT's transaction, each request commits by itself.
         let needs_own_transaction = self.was_open && self.is_open && step_count > 1 && !has_bounds;
-        let only_begins = step_count == 1 && self.is_open && !self.was_open;
+        let begins = |step: &Statement| {
+            matches!(
+                step.kind,
+                StatementKind::Transaction(Transaction::Begin) | StatementKind::Lock(_)
+            )
+        };
+        let only_begins = steps().all(begins);
         let mut chain = Chain {
             keeps_first_error: code || reads_code,
             in_transaction: self.was_open,
@@ -50,7 +56,7 @@ impl Request<'_> {
         }
         last.output.extend((chain.counted == Some(false)).then(|| rsql::set(ACTIVITY_COUNT, 0)));
         last.output.extend(failure.then(|| rsql::set(ERROR_CODE, 0)));
-        if step_count > 0 && !only_begins {
+        if !only_begins {
             let rolls_back = self.is_open || (has_bounds || self.was_open) && step_count > 1;
             let mut handler = self.handler(rolls_back, chain.keeps_first_error);
             handler.extend(reaction);

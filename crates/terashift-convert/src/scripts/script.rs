@@ -152,7 +152,11 @@ impl Script {
         self.has_begun |= !matches!(command(&first), Some(Command::Run { .. }));
         let begin = is_unit.then(|| boundary(Transaction::Begin, cx));
         for member in std::iter::once(first).chain(rest) {
-            converted.push(self.convert_member(member, cx));
+            let mut member = self.convert_member(member, cx);
+            if !member.status().is_converted() {
+                member.output.clear();
+            }
+            converted.push(member);
         }
         let (members, end) =
             (&mut converted[start..], is_unit.then(|| boundary(Transaction::End, cx)));

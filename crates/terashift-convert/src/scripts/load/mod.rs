@@ -3,7 +3,11 @@
 //! The writes have Teradata's meaning and go through the statement stages, so they convert values
 //! and keep constraints as any other write does.
 
+mod duplicates;
+mod fitness;
+mod lines;
 mod rejects;
+mod row;
 mod staging;
 mod writes;
 
@@ -13,7 +17,6 @@ use terashift_ir::{
 
 use self::rejects::Rejects;
 use self::staging::Staging;
-pub(super) use self::staging::delimited_layout;
 use crate::statements::syntax;
 use crate::{Context, convert_statement};
 

@@ -5,13 +5,14 @@ use std::sync::Arc;
 use rustc_hash::{FxHashMap, FxHashSet};
 use terashift_ir::{
     Children, Column, CopyFrom, DataType, Delete, Expr, ExprKind, FileLayout, Finding, Load,
-    LoadStep, Name, ObjectKind, OrderKey, Query, RecordFormat, RedshiftColumn, RedshiftIdentity,
-    RelationRef, Select, Span, Statement, StatementKind, TableContents, TableRef, Top, Type,
-    ValueSet, Visitor, VisitorMut, Walk, format_text,
+    LoadStep, Name, ObjectKind, OrderKey, Query, RedshiftColumn, RedshiftIdentity, RelationRef,
+    Select, Span, Statement, StatementKind, TableContents, TableRef, Top, Type, ValueSet,
+    VisitorMut, Walk, format_text,
 };
 
-use super::{RULE, supporting};
+use super::{RULE, lines, supporting};
 use crate::Context;
+use crate::scripts::layout::{delimited_layout, fixed_layout};
 use crate::scripts::settings;
 use crate::statements::{self, staging_table, syntax};
 
@@ -39,9 +40,13 @@ impl Staging {
         if columns.is_empty() {
             return Err(Finding::manual(RULE, span, "the job does not list its file's fields"));
         }
-        let layout = match delimited_layout(&load.file.format, span, cx)? {
-            Some(layout) => layout,
-            None => fixed_layout(load, &mut columns, span)?,
+        let layout = if lines::long_delimiter(&load.file.format).is_some() {
+            columns.push(lines::column());
+            lines::LAYOUT
+        } else if let Some(layout) = delimited_layout(&load.file.format, span, cx)? {
+            layout
+        } else {
+            fixed_layout(load, &mut columns, span)?
         };
         // Fillers may share a name.
         let mut names = FxHashSet::default();
@@ -128,14 +133,20 @@ impl Staging {
 
     pub fn fill(&self, load: &Load, span: Span, cx: &mut Context) -> Vec<Statement> {
         let mut output = vec![statements::supporting(self.definition.clone())];
+        let mut names: Vec<Name> = self.columns.iter().map(|column| column.name.clone()).collect();
+        let split = lines::long_delimiter(&load.file.format).map(|delimiter| {
+            let fields: Vec<Name> = names.drain(..load.fields.len()).collect();
+            lines::split(fields, delimiter, self.source())
+        });
         output.push(statements::supporting(StatementKind::Copy(Box::new(CopyFrom {
             table: self.table.clone(),
-            columns: self.columns.iter().map(|column| column.name.clone()).collect(),
+            columns: names,
             location: settings::location(&load.file.path, span, cx),
             layout: self.layout.clone(),
             gzip: load.file.path.ends_with(".gz"),
             ignore_header: load.skip,
         }))));
+        output.extend(split.into_iter().flatten());
         if let Some(records) = load.limit {
             let consequence = format!(
                 "only {records} of the file's records are loaded, and COPY does not promise that they are the first"
@@ -172,104 +183,4 @@ impl VisitorMut for Fields<'_> {
             *expr = Expr { span: expr.span, ..value.clone() };
         }
     }
-}
-
-/// The layout of a file whose fields have no fixed places.
-pub(in crate::scripts) fn delimited_layout(
-    format: &RecordFormat,
-    span: Span,
-    cx: &mut Context,
-) -> Result<Option<FileLayout>, Finding> {
-    const RULE: &str = "record-format";
-    let character = |text: &str| match text.as_bytes() {
-        &[byte] => Ok(char::from(byte)),
-        _ => Err(Finding::manual(
-            RULE,
-            span,
-            format!("COPY and UNLOAD need one ASCII character, not '{text}'"),
-        )),
-    };
-    Ok(Some(match format {
-        RecordFormat::Fixed | RecordFormat::Unformatted => return Ok(None),
-        RecordFormat::Delimited { delimiter, quote: Some(quote), escape }
-            if escape.as_ref().is_none_or(|escape| escape == quote) =>
-        {
-            FileLayout::Csv { delimiter: character(delimiter)?, quote: character(quote)? }
-        }
-        RecordFormat::Delimited { delimiter, quote: None, escape }
-            if escape.as_ref().is_none_or(|escape| escape == "\\") =>
-        {
-            FileLayout::Delimited { delimiter: character(delimiter)?, escaped: escape.is_some() }
-        }
-        RecordFormat::Delimited { .. } => {
-            return Err(Finding::manual(RULE, span, "COPY and UNLOAD lack this escape character"));
-        }
-        RecordFormat::Binary(name) => {
-            let consequence = format!(
-                "Redshift lacks Teradata's {name} format, so the file is text instead: a bar \
-                 between fields, backslash escapes, and an empty field for NULL"
-            );
-            cx.report(Finding::review(RULE, span, consequence));
-            FileLayout::Delimited { delimiter: '|', escaped: true }
-        }
-        RecordFormat::Foreign(name) => {
-            return Err(Finding::manual(
-                RULE,
-                span,
-                format!("COPY and UNLOAD have nothing like {name}"),
-            ));
-        }
-    }))
-}
-
-/// Also gives each gap between fields a column, and takes away a field for the line's end.
-fn fixed_layout(load: &Load, columns: &mut Vec<Column>, span: Span) -> Result<FileLayout, Finding> {
-    let refusal = |reason: String| Finding::manual("record-format", span, reason);
-    if load.file.format == RecordFormat::Unformatted {
-        let is_line_end = |last: &mut Column| {
-            matches!(last.ty.data, DataType::Char(1 | 2)) && !is_used(load, &last.name)
-        };
-        columns
-            .pop_if(is_line_end)
-            .ok_or_else(|| refusal("COPY needs each record on a line".into()))?;
-    }
-    let (mut widths, mut next) = (Vec::new(), 1_u32);
-    for (column, field) in std::mem::take(columns).into_iter().zip(&load.fields) {
-        let DataType::Char(width) = column.ty.data else {
-            return Err(refusal(format!(
-                "the {} field {} is held in binary",
-                column.ty.data, column.name
-            )));
-        };
-        let start = field.position.unwrap_or(next);
-        let gap = start.checked_sub(next).ok_or_else(|| {
-            refusal(format!("the field {} starts before the end of the one before it", column.name))
-        })?;
-        if gap > 0 {
-            columns.push(Column {
-                name: "filler".into(),
-                ty: DataType::Char(gap).into(),
-                origin: None,
-            });
-            widths.push(gap);
-        }
-        columns.push(column);
-        widths.push(width);
-        next = start.saturating_add(width);
-    }
-    Ok(FileLayout::FixedWidth(widths))
-}
-
-fn is_used(load: &Load, field: &Name) -> bool {
-    struct Search<'a>(&'a Name, bool);
-    impl Visitor for Search<'_> {
-        fn expr(&mut self, expr: &Expr) {
-            self.1 |=
-                matches!(&expr.kind, ExprKind::Variable(variable) if variable.name == *self.0);
-            expr.walk_children(self);
-        }
-    }
-    let mut search = Search(field, false);
-    load.walk(&mut search);
-    search.1
 }

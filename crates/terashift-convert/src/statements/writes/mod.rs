@@ -25,7 +25,7 @@ pub(super) use self::insert::insert;
 pub(super) use self::load::fill;
 pub(super) use self::merge::merge;
 pub(super) use self::plan::Plan;
-pub(super) use self::scope::edit_columns;
+pub(crate) use self::scope::edit_columns;
 pub(super) use self::update::{delete, update};
 pub(super) use self::values::stored;
 use super::refused_by_teradata;

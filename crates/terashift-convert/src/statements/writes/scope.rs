@@ -13,10 +13,7 @@ pub(super) fn source_of(expr: &Expr) -> Option<SourceId> {
 }
 
 /// Shows each column reference, in subqueries too, but not those in what replaces one.
-pub(in crate::statements) fn edit_columns(
-    node: &mut (impl Walk + ?Sized),
-    edit: impl FnMut(&mut Expr),
-) {
+pub(crate) fn edit_columns(node: &mut (impl Walk + ?Sized), edit: impl FnMut(&mut Expr)) {
     struct Columns<F>(F);
     impl<F: FnMut(&mut Expr)> VisitorMut for Columns<F> {
         fn expr(&mut self, expr: &mut Expr) {

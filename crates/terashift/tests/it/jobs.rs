@@ -1,0 +1,256 @@
+//! Converted BTEQ, load and export jobs: their rows, files and exit codes, and the shell around them.
+
+use std::process::Command;
+
+use terashift_engine::{Engine, Options, ScriptEvent, Session};
+
+use crate::support::{Scratch, convert};
+
+const STOCK: &str = "CREATE MULTISET TABLE stock (id INTEGER NOT NULL CHECK (id <> 13), item VARCHAR(5), \
+    due DATE FORMAT 'DD.MM.YYYY') UNIQUE PRIMARY INDEX (id);\n";
+
+/// An engine, and the folder that stands for its bucket.
+pub struct Warehouse {
+    pub bucket: Scratch,
+    session: Session,
+}
+
+impl Warehouse {
+    pub fn new() -> Warehouse {
+        let bucket = Scratch::with(&[]);
+        let options = Options { bucket: Some(bucket.path("")), ..Options::default() };
+        Warehouse { bucket, session: Engine::new(options).session() }
+    }
+
+    /// Returns the script's exit code.
+    pub fn run(&mut self, rsql: &str) -> i32 {
+        self.session.run_script(rsql, |event| {
+            if let ScriptEvent::Statement { result: Err(error), .. } = event {
+                println!("{error}");
+            }
+        })
+    }
+
+    pub fn rows(&mut self, after_select: &str) -> Vec<String> {
+        let result =
+            self.session.execute(&format!("SELECT {after_select}")).unwrap().result.unwrap();
+        let line = |row: Vec<Option<String>>| {
+            row.into_iter().map(|cell| cell.unwrap_or("NULL".into())).collect::<Vec<_>>().join("|")
+        };
+        result.rows.into_iter().map(line).collect()
+    }
+
+    /// Runs a Teradata job on `stock`, which has one row unless it `starts_empty`.
+    fn after(job: &str, feed: &str, starts_empty: bool) -> (i32, Warehouse) {
+        let mut warehouse = Warehouse::new();
+        warehouse.bucket.write("feed.txt", feed);
+        let row = if starts_empty { "" } else { "INSERT INTO stock VALUES (1, 'old', NULL);\n" };
+        let scratch =
+            Scratch::with(&[("src/stock.sql", &format!("{STOCK}{row}")), ("src/job.sql", job)]);
+        println!("{}", scratch.run("convert src -o out").stderr);
+        warehouse.run(&scratch.read("out/deploy.sql"));
+        warehouse.run(row);
+        (warehouse.run(&scratch.read("out/sql/job.sql")), warehouse)
+    }
+
+    fn stock(&mut self) -> Vec<String> {
+        self.rows("* FROM stock ORDER BY id")
+    }
+}
+
+fn fastload(settings: &str) -> String {
+    format!(
+        "{settings}\nDEFINE id (VARCHAR(12)), item (VARCHAR(9), NULLIF = '?'), due (VARCHAR(10)) FILE = in/feed.txt;
+        BEGIN LOADING stock ERRORFILES e1, e2;\nINSERT INTO stock VALUES (:id, :item, :due);\nEND LOADING;"
+    )
+}
+
+fn multiload(label: &str, apply: &str) -> String {
+    format!(
+        ".BEGIN MLOAD TABLES stock;\n.LAYOUT rec;\n.FIELD op 1 CHAR(1);\n.FIELD id 3 CHAR(2);
+        .FIELD item * CHAR(3);\n{label}\n.IMPORT INFILE feed.txt FORMAT TEXT LAYOUT rec {apply};\n.END MLOAD;"
+    )
+}
+
+#[test]
+fn a_script_exits_with_its_own_code_or_the_highest_severity() {
+    let scripts = [
+        ("DELETE FROM stock;\n.QUIT", 0),
+        ("DELETE FROM missing;\nDELETE FROM stock;\n.LOGOFF", 8),
+        ("CREATE VOLATILE TABLE v (a INT);\nCREATE VOLATILE TABLE v (a INT);\n.EXIT", 4),
+        ("DELETE FROM missing;\n.QUIT 0", 0),
+        ("DELETE FROM missing;\n.IF ERRORCODE <> 0 THEN .QUIT ERRORCODE", 3807 % 256),
+        ("INSERT INTO stock (id) VALUES (1);\n.IF ERRORCODE <> 0 THEN .QUIT ERRORCODE", 2801 % 256),
+        ("SELECT id FROM stock;\n.QUIT ACTIVITYCOUNT", 1),
+        (".SET ERRORLEVEL 3807 SEVERITY 0\nDROP TABLE missing;\n.QUIT", 0),
+        (
+            ".SET ERRORLEVEL UNKNOWN SEVERITY 16\n.SET MAXERROR 12\nDELETE FROM missing;\n.QUIT 0",
+            16,
+        ),
+        ("DELETE FROM missing;\n.IF ERRORCODE <> 0 THEN .GOTO bad\n.QUIT 0\n.LABEL bad\n.QUIT", 8),
+    ];
+    for (script, code) in scripts {
+        assert_eq!(Warehouse::after(script, "", false).0 % 256, code, "{script}");
+    }
+}
+
+#[test]
+fn an_incomplete_load_stops_before_its_first_write() {
+    for gap in [
+        "INSERT INTO stock SELECT FROM;",
+        "HELP TABLE stock;",
+        ".IF ERRORCODE = 0 THEN SHOW TABLE stock;",
+    ] {
+        let (code, mut warehouse) =
+            Warehouse::after(&format!("DELETE FROM stock;\n{gap}\n"), "", false);
+        assert_eq!((code, warehouse.stock().len()), (12, 1), "{gap}");
+    }
+    let (code, mut warehouse) = Warehouse::after(
+        "DROP TABLE stock;\nCREATE TABLE stock AS (SELECT FROM) WITH DATA;",
+        "",
+        false,
+    );
+    assert_eq!((code, warehouse.stock().len()), (12, 1));
+}
+
+#[test]
+fn a_file_of_definitions_runs_on_past_a_gap() {
+    let (code, mut warehouse) =
+        Warehouse::after("CREATE TABLE (;\nCREATE TABLE bins (id INTEGER);", "", true);
+    assert_eq!((code, warehouse.rows("COUNT(*) FROM bins")), (0, vec!["0".to_owned()]));
+}
+
+#[test]
+fn fastload_sorts_records_into_the_target_and_its_error_tables() {
+    let feed = "id|item|due\n1|bolts-long|01.02.2024\n 01|BOLTS|01.02.2024\n2|?|\n3|\\N|\n4|a|\n4|b|\nx|bad|\n|none|\n5|late|30.02.2024\n99999999999|big|\n13|odd|\n";
+    let (code, mut warehouse) =
+        Warehouse::after(&fastload("SET RECORD VARTEXT '|';\nRECORD 2;"), feed, true);
+    assert_eq!(code, 0);
+    assert_eq!(
+        warehouse.rows("id, UPPER(item), due FROM stock WHERE id < 4 ORDER BY 1"),
+        ["1|BOLTS|2024-02-01", "2|NULL|NULL", "3|\\N|NULL"]
+    );
+    assert_eq!(warehouse.rows("item FROM e1 ORDER BY 1"), ["bad", "big", "late", "none", "odd"]);
+    assert_eq!(
+        warehouse.rows("item FROM stock WHERE id = 4 UNION ALL SELECT item FROM e2 ORDER BY 1"),
+        ["a", "b"]
+    );
+}
+
+#[test]
+fn fastload_loads_nothing_at_its_error_limit_or_into_a_table_with_rows() {
+    let job = fastload("ERRLIMIT 2;\nSET RECORD VARTEXT ',';");
+    for (feed, starts_empty, code, rows) in [
+        ("2,a,\nx,b,\n", true, 0, 1),
+        ("2,a,\nx,b,\n13,c,\n", true, 12, 0),
+        ("2,a,\n", false, 12, 1),
+        ("2,a\n", true, 12, 0),
+    ] {
+        let (exit, mut warehouse) = Warehouse::after(&job, feed, starts_empty);
+        assert_eq!((exit, warehouse.stock().len()), (code, rows), "{feed}");
+    }
+}
+
+#[test]
+fn a_delimiter_may_be_several_characters() {
+    let (code, mut warehouse) = Warehouse::after(
+        &fastload("SET RECORD VARTEXT '~|';"),
+        "1~|a|b~|\n2~|~|01.02.2024\n",
+        true,
+    );
+    assert_eq!(code, 0);
+    assert_eq!(warehouse.stock(), ["1|a|b|NULL", "2|NULL|2024-02-01"]);
+}
+
+#[test]
+fn multiload_upserts_from_fixed_records_and_refuses_two_for_one_key() {
+    let label = ".DML LABEL put DO INSERT FOR MISSING UPDATE ROWS;
+        UPDATE stock SET item = :item WHERE id = :id;\nINSERT INTO stock (id, item) VALUES (:id, :item);";
+    let job = multiload(label, "APPLY put WHERE op = 'U'");
+    let (code, mut warehouse) = Warehouse::after(&job, "U 01new\nU 02nut\nX 03not\n", false);
+    assert_eq!(
+        (code, warehouse.stock()),
+        (0, vec!["1|new|NULL".to_owned(), "2|nut|NULL".to_owned()])
+    );
+    let (code, mut warehouse) = Warehouse::after(&job, "U 02one\nU  2two\n", false);
+    assert_eq!((code, warehouse.stock()), (12, vec!["1|old|NULL".to_owned()]));
+}
+
+#[test]
+fn multiload_applies_each_label_to_its_own_records() {
+    let labels = ".DML LABEL out;\nDELETE FROM stock WHERE id = :id;
+        .DML LABEL put;\nINSERT INTO stock (id, item) VALUES (:id, :item);";
+    let job = multiload(labels, "APPLY out WHERE op = 'D' APPLY put WHERE op = 'I'");
+    let (code, mut warehouse) = Warehouse::after(&job, "D 01   \nI 02nut\n", false);
+    assert_eq!((code, warehouse.stock()), (0, vec!["2|nut|NULL".to_owned()]));
+}
+
+#[test]
+fn bteq_imports_the_good_records_and_reports_the_bad() {
+    let job = ".IMPORT VARTEXT ',' FILE = feed.txt, SKIP = 1\n.REPEAT *
+        USING (id VARCHAR(9), item VARCHAR(9)) INSERT INTO stock (id, item) VALUES (:id, :item);\n.QUIT";
+    for (feed, code) in
+        [("id,item\n2,\n", 0), ("id,item\n1,again\n2,\n", 8), ("id,item\nx,bad\n2,\n", 8)]
+    {
+        let (exit, mut warehouse) = Warehouse::after(job, feed, false);
+        assert_eq!(
+            (exit, warehouse.stock()),
+            (code, vec!["1|old|NULL".to_owned(), "2|NULL|NULL".to_owned()]),
+            "{feed}"
+        );
+    }
+}
+
+#[test]
+fn tpt_loads_through_templates_and_exports_in_order() {
+    let job = "USING CHARACTER SET UTF8 DEFINE JOB move (
+        SET Target = 'stock';
+        STEP one (APPLY $INSERT @Target TO OPERATOR ($UPDATE)
+            SELECT * FROM OPERATOR ($FILE_READER ATTR (FileName = 'feed.txt', TextDelimiter = 'TAB')););
+        STEP two (APPLY TO OPERATOR ($FILE_WRITER ATTR (FileName = 'out.csv', TextDelimiter = ','))
+            SELECT * FROM OPERATOR ($EXPORT ATTR (SelectStmt =
+                'SEL TOP 2 id, item || ''!'' FROM ' || @Target || ' ORDER BY id DESC;')););
+        );";
+    let (code, warehouse) = Warehouse::after(job, "2\tnut\t01.02.2024\n3\t\t\n", false);
+    assert_eq!((code, warehouse.bucket.read("out.csv000")), (0, "3,\n2,nut!\n".to_owned()));
+}
+
+#[cfg(unix)]
+#[test]
+fn the_shell_passes_on_a_heredoc_with_only_the_expansions_it_had() {
+    let body = "REPLACE PROCEDURE p () BEGIN DELETE FROM stock; END;\n-- costs \\$5\n\
+        SELECT '$DAY', '\\$HOME', 'a\\b', '`echo x`' FROM ${DB}_dw.t;\n.IF ERRORCODE <> 0 THEN .QUIT 3\n";
+    let before = "#!/bin/bash\nDAY=mon DB=prod  # it's kept\nrsql() { cat; }\n";
+    let converted = convert(&format!("{before}bteq <<END 2>&1\n{body}END\necho done")).sql;
+    assert!(
+        converted.starts_with(&format!("{before}rsql -D redshift <<END 2>&1\n")),
+        "{converted}"
+    );
+    let shell = Command::new("bash").args(["-u", "-c", &converted]).output().unwrap();
+    let sent = String::from_utf8(shell.stdout).unwrap();
+    for part in ["$$", "'mon'", "'$HOME'", r"'a\\b'", "'x'", "prod_dw.t", "\\exit 3\n", "\ndone\n"]
+    {
+        assert!(sent.contains(part), "no {part} in:\n{sent}");
+    }
+    let heredocs = terashift_teradata::converted_heredocs(&converted);
+    assert!(
+        matches!(&heredocs[..], [(5, text)] if text.contains("${DB}_dw.t") && text.contains(r"'a\\b'"))
+    );
+}
+
+#[test]
+fn passwords_reach_no_output_or_message() {
+    let scratch = Scratch::with(&[
+        ("src/a.sh", "P=hunter2\nbteq <<EOF\n.LOGON h/u,$P\nSEL FROM;\nEOF\n"),
+        ("src/b.tpt", "DEFINE JOB j ( DEFINE OPERATOR o TYPE ((( VARCHAR UserPassword = 'hunter2'"),
+        ("src/c.sql", "CREATE USER u AS PASSWORD = hunter2 (((;\n-- .logon h/u,hunter2\n"),
+    ]);
+    let ran = scratch.run("convert src -o out --format json").exits(1);
+    let files = scratch
+        .files("out")
+        .into_values()
+        .map(|bytes| String::from_utf8_lossy(&bytes).into_owned());
+    for text in files.chain([ran.stdout, ran.stderr]) {
+        assert!(!text.contains("hunter2"), "{text}");
+    }
+}
