@@ -6,6 +6,7 @@ mod command_line;
 mod examples;
 mod generated_queries;
 mod jobs;
+mod nightly_load;
 mod output_folder;
 mod planted_faults;
 #[path = "../../../../tests/cases/reader.rs"]

@@ -1,0 +1,9 @@
+-- Tonight's customer feed.
+CREATE SET TABLE bank_stg.customer_in ,NO FALLBACK
+     (
+      customer_id INTEGER NOT NULL,
+      full_nm VARCHAR(120) CHARACTER SET UNICODE NOT CASESPECIFIC NOT NULL,
+      birth_dt DATE FORMAT 'DD/MM/YYYY',
+      segment_cd CHAR(3) CHARACTER SET LATIN NOT CASESPECIFIC,
+      country_cd CHAR(2) CHARACTER SET LATIN NOT CASESPECIFIC NOT NULL)
+UNIQUE PRIMARY INDEX ( customer_id );
