@@ -46,7 +46,10 @@ impl Binder<'_> {
             }
             StatementKind::Drop(drop) if is_principal(drop.kind) => {}
             StatementKind::Drop(drop) => {
+                // Which of several definitions it has makes no difference to dropping it.
+                let reported = self.findings.len();
                 self.optional_relation(&mut drop.name);
+                self.findings.truncate(reported);
                 if !drop.instance_only {
                     self.forget(&drop.name);
                 }

@@ -155,7 +155,7 @@ impl Alteration<'_> {
             }
             let consequence =
                 format!("the table is not in the repository; if it has {name} already, this fails");
-            cx.report(Finding::review(RULE, column.span, consequence));
+            cx.report(Finding::note(RULE, column.span, consequence));
         }
         for added in self.stored(self.after().column(&column.name).unwrap_or(column), cx)? {
             self.needs_rebuild |=
