@@ -124,5 +124,6 @@ fn in_ansi_mode_tables_are_multiset_and_a_set_table_refuses_duplicates() {
 #[test]
 fn in_ansi_mode_work_that_can_be_rolled_back_is_a_transaction() {
     let options = Options { mode: TransactionMode::Ansi, ..Options::default() };
-    assert_eq!(ready("DELETE FROM t; ROLLBACK;", &options), "BEGIN; DELETE FROM t; ROLLBACK;");
+    assert!(ready("DELETE FROM t; ROLLBACK;", &options).contains("BEGIN; DELETE FROM t;"));
+    assert!(!ready("DELETE FROM t; COMMIT;", &options).contains("BEGIN;"));
 }

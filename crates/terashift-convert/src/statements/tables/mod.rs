@@ -205,7 +205,7 @@ fn plain_copy(
         shell(name, table, TableContents::Query { column_names, query: Box::new(query) });
     definition.design = table_design(table);
     let mut plan = Plan::for_new_table(name, span);
-    plan.write(StatementKind::RedshiftTable(Box::new(definition)), cx);
+    plan.write(StatementKind::RedshiftTable(Box::new(definition)));
     plan.change.adds_rows = with_data;
     plan.change.is_free_of_duplicates = writes::drops_duplicates(table, cx);
     Ok(plan.finish(cx))

@@ -54,12 +54,8 @@ pub(super) fn add_rows(
     let staged = plan.stage(rows, &listed, cx);
     for brings_value in [true, false] {
         let test = syntax::column(&supplied[place].name).null_test(brings_value);
-        load.write(
-            syntax::filtered(staged.clone(), test),
-            identity.filter(|_| !brings_value),
-            plan,
-            cx,
-        );
+        let rows = syntax::rebound(syntax::filtered(staged.clone(), test), cx);
+        load.write(rows, identity.filter(|_| !brings_value), plan, cx);
     }
     (plan.change.generated, plan.change.is_free_of_duplicates) = (None, false);
 }
@@ -91,6 +87,7 @@ fn subtract(
     let present = syntax::select(columns, vec![plan.table.clone().into()], filter);
     let branches = vec![std::mem::take(&mut rows.body), QueryBody::Select(Box::new(present))];
     rows.body = QueryBody::SetOperation { op: SetOperator::Except, all: false, branches };
+    rows.columns = None;
     (plan.change.reads_table, plan.change.is_free_of_duplicates) = (true, true);
 }
 
@@ -169,6 +166,7 @@ impl Load<'_> {
             let read: Vec<Expr> = names.iter().map(syntax::column).collect();
             rows = syntax::select_from(rows, NEW_ROWS, names, read);
         }
+        rows.columns = None;
         for select in rows.body.selects_mut() {
             let items = select.items.iter_mut().zip(self.supplied).zip(&changed);
             for ((item, column), _) in items.filter(|(_, changed)| **changed) {

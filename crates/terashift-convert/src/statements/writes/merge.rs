@@ -24,7 +24,7 @@ pub(in crate::statements) fn merge(mut merge: Merge, span: Span, cx: &mut Contex
     }
     refuse_history(&plan.table, Vec::new(), span)?;
     if is_native(&merge, &plan) {
-        native(merge, &mut plan, cx);
+        native(merge, &mut plan);
     } else {
         take_apart(merge, &mut plan, cx)?;
     }
@@ -67,7 +67,7 @@ fn is_native(merge: &Merge, plan: &Plan) -> bool {
 }
 
 /// Redshift too refuses two source rows for one target row.
-fn native(mut merge: Merge, plan: &mut Plan, cx: &mut Context) {
+fn native(mut merge: Merge, plan: &mut Plan) {
     let target = plan.table.clone();
     if let Some(MergeAction::Update(assignments)) = &mut merge.matched {
         values::store_assignments(assignments, target.table());
@@ -80,7 +80,7 @@ fn native(mut merge: Merge, plan: &mut Plan, cx: &mut Context) {
     plan.change.adds_rows = true;
     let id = merge.target.id;
     scope::drop_target_alias(&mut merge, id, &target.name.name);
-    plan.write(StatementKind::Merge(Box::new(merge)), cx);
+    plan.write(StatementKind::Merge(Box::new(merge)));
 }
 
 /// In Teradata a bare name among the inserted values is the source's, even if the target has it too.
@@ -108,7 +108,7 @@ fn take_apart(merge: Merge, plan: &mut Plan, cx: &mut Context) -> Result<(), Fin
             }
         }
         (Some(MergeAction::Delete), None) => {
-            update::remove_rows(Delete { target, using: from, filter, temporal }, plan, cx);
+            update::remove_rows(Delete { target, using: from, filter, temporal }, plan);
         }
         (None, Some((listed, rows))) => {
             load::add_rows(listed, rows, Duplicates::Refuse, plan, cx);

@@ -67,15 +67,20 @@ impl Plan {
     }
 
     /// Adds a statement whose rows count as the source statement's.
-    pub fn write(&mut self, kind: StatementKind, cx: &mut Context) {
-        let mut statement = Statement::new(kind, self.span);
-        cx.rebind(&mut statement);
-        self.steps.push(statement);
+    pub fn write(&mut self, kind: StatementKind) {
+        self.steps.push(Statement::new(kind, self.span));
     }
 
+    /// A query that has been reshaped has no `columns`, and is bound again.
     pub fn insert(&mut self, listed: Vec<Name>, source: InsertSource, cx: &mut Context) {
+        let source = match source {
+            InsertSource::Query(rows) if rows.columns.is_none() => {
+                syntax::rebound(*rows, cx).into()
+            }
+            bound => bound,
+        };
         let insert = Insert::new(self.table.clone(), listed, source);
-        self.write(StatementKind::Insert(Box::new(insert)), cx);
+        self.write(StatementKind::Insert(Box::new(insert)));
     }
 
     /// Keeps the rows that are meant for the `listed` columns as they are now, and reads them back.

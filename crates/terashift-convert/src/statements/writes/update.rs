@@ -50,7 +50,7 @@ pub(super) fn change_rows(mut update: Update, plan: &mut Plan, cx: &mut Context)
         None => Expr::column(update.target.exposed_name().cloned(), name.clone()),
     };
     guards::keep_inside_view(plan, changed_rows, value_of, cx);
-    plan.write(StatementKind::Update(Box::new(update)), cx);
+    plan.write(StatementKind::Update(Box::new(update)));
 }
 
 /// The conditions that read only what the update leaves alone, and so find its rows afterwards too.
@@ -124,14 +124,14 @@ pub(in crate::statements) fn delete(mut delete: Delete, span: Span, cx: &mut Con
         delete = syntax::rebound(delete, cx);
     }
     refuse_history(&plan.table, std::mem::take(&mut delete.temporal), span)?;
-    remove_rows(delete, &mut plan, cx);
+    remove_rows(delete, &mut plan);
     Ok(plan.finish(cx))
 }
 
-pub(super) fn remove_rows(mut delete: Delete, plan: &mut Plan, cx: &mut Context) {
+pub(super) fn remove_rows(mut delete: Delete, plan: &mut Plan) {
     if delete.target.alias.is_some() {
         let target = delete.target.id;
         scope::drop_target_alias(&mut delete, target, &plan.table.name.name);
     }
-    plan.write(StatementKind::Delete(Box::new(delete)), cx);
+    plan.write(StatementKind::Delete(Box::new(delete)));
 }
