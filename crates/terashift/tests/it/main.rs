@@ -5,6 +5,7 @@
 mod command_line;
 mod examples;
 mod generated_queries;
+mod guards;
 mod jobs;
 mod nightly_load;
 mod output_folder;
