@@ -1,8 +1,8 @@
 //! Binds the statements that write rows.
 
 use terashift_ir::{
-    Abort, Assignment, Delete, Finding, Insert, InsertSource, Merge, MergeAction, Name,
-    RelationRef, Span, TableRef, Update,
+    Abort, Assignment, Delete, Expr, Finding, Insert, InsertSource, JoinKind, Merge, MergeAction,
+    Name, RelationRef, Span, TableKind, TableRef, Update,
 };
 
 use crate::binder::Binder;
@@ -23,6 +23,7 @@ impl Binder<'_> {
 
     pub fn update(&mut self, update: &mut Update) {
         self.parts(&mut update.temporal);
+        self.unjoin(&update.target, &mut update.from, &mut update.filter);
         self.open_write(&mut update.target, &mut update.from);
         self.assignments(&update.target, &mut update.assignments);
         self.parts(&mut update.filter);
@@ -34,6 +35,7 @@ impl Binder<'_> {
 
     pub fn delete(&mut self, delete: &mut Delete) {
         self.parts(&mut delete.temporal);
+        self.unjoin(&delete.target, &mut delete.using, &mut delete.filter);
         self.open_write(&mut delete.target, &mut delete.using);
         self.parts(&mut delete.filter);
         self.close_scope(&mut delete.using);
@@ -71,15 +73,31 @@ impl Binder<'_> {
         self.close_scope(&mut abort.from);
     }
 
+    /// Lists the tables of a join that holds the target, whose conditions then filter the write.
+    fn unjoin(&mut self, target: &TableRef, others: &mut Vec<TableRef>, filter: &mut Option<Expr>) {
+        let holds_target = |other: &TableRef| {
+            matches!(other.kind, TableKind::Join(_))
+                && other.leaves().into_iter().any(|leaf| is_target(leaf, target))
+        };
+        while let Some(place) = others.iter().position(holds_target)
+            && let TableKind::Join(join) = others.remove(place).kind
+        {
+            others.push(join.first);
+            for step in join.steps {
+                if !matches!(step.kind, JoinKind::Inner | JoinKind::Cross) {
+                    let consequence =
+                        "Teradata would refuse this: the written table is in an outer join";
+                    self.report(Finding::manual("invalid-statement", step.table.span, consequence));
+                }
+                others.push(step.table);
+                *filter = Expr::all_of(step.on.into_iter().chain(filter.take()));
+            }
+        }
+    }
+
     /// Opens the scope of an UPDATE or DELETE, whose target may also be listed among `others`.
     fn open_write(&mut self, target: &mut TableRef, others: &mut Vec<TableRef>) {
-        if let Some(written) = target.relation().filter(|written| written.relation.is_none())
-            && let Some(listed) = others.iter().position(|other| {
-                other.relation().is_some()
-                    && Source::of(other).is_called(&written.name)
-                    && (target.alias.is_none() || target.alias == other.alias)
-            })
-        {
+        if let Some(listed) = others.iter().position(|other| is_target(other, target)) {
             *target = others.remove(listed);
         }
         self.open_scope(std::iter::once(target).chain(others.iter_mut()));
@@ -131,4 +149,14 @@ impl Binder<'_> {
             }
         }
     }
+}
+
+/// Whether `listed` is the table that a write, not yet bound, names as its `target`.
+fn is_target(listed: &TableRef, target: &TableRef) -> bool {
+    target.relation().is_some_and(|written| {
+        written.relation.is_none()
+            && listed.relation().is_some()
+            && Source::of(listed).is_called(&written.name)
+            && (target.alias.is_none() || target.alias == listed.alias)
+    })
 }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use terashift_ir::{
     Children, CommentOn, CreateTable, CreateView, Grant, GrantTarget, Grantee, Lifetime,
     ObjectKind, ObjectName, Relation, RelationKind, RelationRef, Rename, Statement, StatementKind,
-    TableContents, ViewKind, VisitorMut,
+    Name, Span, TableContents, ViewKind, VisitorMut,
 };
 
 use crate::binder::Binder;
@@ -232,14 +232,26 @@ impl Binder<'_> {
     }
 
     fn grant(&mut self, grant: &mut Grant) {
+        let catalog = self.catalog;
+        let principal = |name: &Name| catalog?.principal(name);
+        // Teradata takes a bare name for a database's, and failing that for an object's.
+        if let GrantTarget::Database(name) = &grant.on
+            && principal(name).is_none()
+        {
+            let mut object = RelationRef::new(ObjectName::bare(name.clone()), Span::NONE);
+            if self.optional_relation(&mut object) {
+                grant.on = GrantTarget::Object { kind: None, name: object };
+            }
+        }
         if let GrantTarget::Object { name, .. } = &mut grant.on {
             self.relation(name);
         }
         for grantee in &mut grant.grantees {
-            if let Grantee::User(name) = grantee
-                && self.catalog.is_some_and(|catalog| catalog.is_role(name))
-            {
-                *grantee = Grantee::Role(name.clone());
+            let Grantee::User(name) = grantee else { continue };
+            match principal(name) {
+                Some(ObjectKind::Role) => *grantee = Grantee::Role(name.clone()),
+                Some(ObjectKind::Database) => *grantee = Grantee::Database(name.clone()),
+                _ => {}
             }
         }
     }

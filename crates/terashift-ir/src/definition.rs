@@ -158,9 +158,11 @@ pub enum GrantTarget {
 #[derive(Clone, Debug, PartialEq)]
 pub enum Grantee {
     Public,
-    /// A user or database; the binder turns it into `Role` when the repository creates that role.
+    /// The binder turns it into a `Role` or `Database` if the repository creates one of that name.
     User(Name),
     Role(Name),
+    /// *Teradata only.*
+    Database(Name),
     /// *Teradata only.* `ALL name`: the user and everything that it owns.
     Family(Name),
 }

@@ -100,7 +100,7 @@ impl Printer<'_> {
             Grantee::Public => printer.text("PUBLIC"),
             Grantee::User(name) => printer.name(name),
             Grantee::Role(name) => printer.named("ROLE ", name),
-            Grantee::Family(_) => printer.refuse("a grant to ALL of a user's descendants", span),
+            Grantee::Database(_) | Grantee::Family(_) => printer.refuse("this grantee", span),
         });
         if !grant.revoke && grant.delegable {
             self.display(format_args!(" WITH {option}"));

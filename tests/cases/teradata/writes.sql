@@ -281,3 +281,19 @@ SELECT id FROM till ORDER BY id;
 -- expect:
 -- 1
 -- 3
+
+-- case: target-listed-in-an-inner-join
+-- basis: general Teradata knowledge (unconfirmed)
+CREATE MULTISET TABLE stock (id INTEGER, qty INTEGER) PRIMARY INDEX (id);
+CREATE MULTISET TABLE recount (id INTEGER, qty INTEGER) PRIMARY INDEX (id);
+INSERT INTO stock VALUES (1, 10);
+INSERT INTO stock VALUES (2, 20);
+INSERT INTO stock VALUES (3, 30);
+INSERT INTO recount VALUES (1, 11);
+INSERT INTO recount VALUES (2, 0);
+UPDATE s FROM stock s INNER JOIN recount r ON s.id = r.id SET qty = r.qty WHERE r.qty > 0;
+DELETE stock FROM recount r JOIN stock ON stock.id = r.id WHERE r.qty = 0;
+SELECT id, qty FROM stock ORDER BY id;
+-- expect:
+-- 1|11
+-- 3|30

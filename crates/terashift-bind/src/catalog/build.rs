@@ -63,7 +63,7 @@ impl Catalog {
         for script in effects {
             all.extend(script.definitions);
             changes.extend(script.changes);
-            self.roles.extend(script.roles);
+            self.principals.extend(script.principals);
         }
         all.par_sort_by(|a, b| (&a.name, a.is_renamed).cmp(&(&b.name, b.is_renamed)));
 

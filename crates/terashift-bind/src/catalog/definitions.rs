@@ -29,7 +29,7 @@ pub(super) struct ScriptEffects<'s> {
     pub definitions: Vec<Definition<'s>>,
     /// Changes to tables that other scripts define.
     pub changes: Vec<(ObjectName, Step<'s>)>,
-    pub roles: Vec<Name>,
+    pub principals: Vec<(Name, ObjectKind)>,
 }
 
 impl Step<'_> {
@@ -110,8 +110,10 @@ pub(super) fn effects_of(script: &Script, index: u32) -> ScriptEffects<'_> {
             StatementKind::DropIndex(drop) => &drop.table.name,
             _ => {
                 match statement.defined_object() {
-                    Some((ObjectKind::Role, name)) => effects.roles.push(name.name),
-                    Some((kind, name)) if !is_principal(kind) => {
+                    Some((kind, name)) if is_principal(kind) => {
+                        effects.principals.push((name.name, kind))
+                    }
+                    Some((kind, name)) => {
                         let name = step.qualified(&name);
                         defined.insert(
                             name.clone(),
@@ -124,7 +126,7 @@ pub(super) fn effects_of(script: &Script, index: u32) -> ScriptEffects<'_> {
                             },
                         );
                     }
-                    _ => {}
+                    None => {}
                 }
                 continue;
             }

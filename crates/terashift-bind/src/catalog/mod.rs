@@ -6,7 +6,7 @@ mod graph;
 
 use std::sync::Arc;
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 use terashift_ir::{Name, ObjectId, ObjectKind, ObjectName, Relation, Signature};
 
 /// One of a file's own statements.
@@ -20,7 +20,7 @@ pub struct Site {
 pub struct Catalog {
     objects: Vec<Object>,
     ids: FxHashMap<ObjectName, ObjectId>,
-    roles: FxHashSet<Name>,
+    principals: FxHashMap<Name, ObjectKind>,
     order: Vec<ObjectId>,
 }
 
@@ -96,8 +96,8 @@ impl Catalog {
         self.find(name).is_some_and(|id| self.object(id).is_routine())
     }
 
-    pub(crate) fn is_role(&self, name: &Name) -> bool {
-        self.roles.contains(name)
+    pub(crate) fn principal(&self, name: &Name) -> Option<ObjectKind> {
+        self.principals.get(name).copied()
     }
 
     pub(crate) fn conflict_behind(&self, id: ObjectId) -> Option<&Object> {

@@ -134,7 +134,7 @@ fn usage(grant: &Grant) -> Option<Rights> {
 
 fn grantee(grantee: &Grantee, span: Span, cx: &mut Context) -> Option<Grantee> {
     match grantee {
-        Grantee::User(name) if cx.session.databases.contains(name) => {
+        Grantee::Database(name) => {
             let consequence = format!("{name} is a schema, whose views use their owner's rights");
             cx.report(Finding::note("grant", span, consequence));
             None

@@ -12,7 +12,6 @@ pub(super) fn create_principal(create: CreatePrincipal, span: Span, cx: &mut Con
     let statement = |create| Statement::new(StatementKind::CreatePrincipal(Box::new(create)), span);
     match create.kind {
         ObjectKind::Profile => return Err(profile(span)),
-        ObjectKind::Database => cx.session.databases.push(create.name.clone()),
         ObjectKind::User => {
             let consequence =
                 "the user has no password, and cannot sign in with one until it is set";

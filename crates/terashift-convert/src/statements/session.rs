@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 use terashift_ir::{
-    Abort, Children, Column, Expr, Finding, Lifetime, Name, ObjectName, Query, RelationRef, Span,
+    Abort, Children, Column, Expr, Finding, Lifetime, ObjectName, Query, RelationRef, Span,
     Statement, StatementKind, Transaction, TransactionMode, Violation, Visitor, Walk,
 };
 
@@ -18,8 +18,6 @@ pub(crate) struct Session {
     unit: Unit,
     /// The columns of each view that the script has created, if they are known.
     pub(super) views: FxHashMap<ObjectName, Option<Arc<[Column]>>>,
-    /// Those that the script has created, which are no users on Redshift.
-    pub(super) databases: Vec<Name>,
     /// The copies of global temporary tables that are sure to exist by now.
     instances: Vec<ObjectName>,
 }

@@ -145,7 +145,7 @@ fn default_of_type(ty: &Type) -> Option<Expr> {
         })
     };
     let (value, data) = match ty.data {
-        data if data.is_numeric() => return Some(Expr::integer(0)),
+        data if data.is_numeric() => (Expr::integer(0), DataType::ByteInt),
         data if data.is_text() => (Expr::string(""), DataType::VarChar(0)),
         DataType::Byte(length) => {
             (Literal::Bytes(vec![0; length.min(64_000) as usize]).into(), ty.data)

@@ -10,8 +10,8 @@ use std::sync::Arc;
 
 use terashift_ir::{
     Column, Converted, CreateTable, DataType, Expr, ExprKind, Finding, Leftovers, Lifetime, Name,
-    PartitionLevel, PrimaryIndex, Query, RedshiftTable, Relation, RelationRef, Span, Statement,
-    StatementKind, Table, TableContents, TableDesign, TableSource,
+    PartitionLevel, PrimaryIndex, Query, RedshiftColumn, RedshiftTable, Relation, RelationRef,
+    Span, Statement, StatementKind, Table, TableContents, TableDesign, TableSource,
 };
 
 pub(super) use self::alter::{alter, create_index, drop_index};
@@ -145,6 +145,16 @@ fn spelled_out(
     let mut stored = Vec::with_capacity(table.columns.len());
     for column in &table.columns {
         columns::convert(&name.name, column, &mut stored, cx)?;
+    }
+    let is_repeated = |column: &&RedshiftColumn| {
+        stored.iter().filter(|other| other.name == column.name).count() > 1
+    };
+    if stored.len() > table.columns.len()
+        && let Some(twice) = stored.iter().find(is_repeated)
+    {
+        let consequence =
+            format!("a PERIOD's bound needs the name {}, which a column has", twice.name);
+        return Err(Finding::manual("period-column", twice.span, consequence));
     }
     if stored.len() > MAX_COLUMNS {
         let consequence =
