@@ -3,9 +3,9 @@
 use std::sync::Arc;
 
 use terashift_ir::{
-    Children, CommentOn, CreateTable, CreateView, Grant, GrantTarget, Grantee, Lifetime,
-    ObjectKind, ObjectName, Relation, RelationKind, RelationRef, Rename, Statement, StatementKind,
-    Name, Span, TableContents, ViewKind, VisitorMut,
+    Children, CommentOn, CreateTable, CreateView, Grant, GrantTarget, Grantee, Lifetime, Name,
+    ObjectKind, ObjectName, Relation, RelationKind, RelationRef, Rename, Span, Statement,
+    StatementKind, TableContents, ViewKind, VisitorMut,
 };
 
 use crate::binder::Binder;
@@ -244,7 +244,12 @@ impl Binder<'_> {
             }
         }
         if let GrantTarget::Object { name, .. } = &mut grant.on {
-            self.relation(name);
+            match self.routine(&mut name.name, name.span) {
+                Some(signature) => {
+                    grant.on = GrantTarget::Routine { name: name.clone(), signature, header: None }
+                }
+                None => self.relation(name),
+            }
         }
         for grantee in &mut grant.grantees {
             let Grantee::User(name) = grantee else { continue };

@@ -1,8 +1,12 @@
 //! Statements on objects other than tables: views, indexes, databases, comments and rights.
 
+use std::sync::Arc;
+
 use serde::{Deserialize, Serialize};
 
-use crate::{Index, Name, PartitionLevel, PrimaryIndex, Query, RelationRef, Text};
+use crate::{
+    Index, Name, PartitionLevel, PrimaryIndex, Query, RelationRef, RoutineHeader, Signature, Text,
+};
 
 #[derive(
     Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize, strum::Display,
@@ -143,6 +147,13 @@ pub enum GrantTarget {
         kind: Option<ObjectKind>,
         name: RelationRef,
     },
+    /// *Bound.* A macro, procedure or function of the repository.
+    Routine {
+        name: RelationRef,
+        signature: Arc<Signature>,
+        /// *Redshift only.*
+        header: Option<RoutineHeader>,
+    },
     /// *Redshift only.* `ON ALL TABLES IN SCHEMA`, for the kind's objects that exist.
     AllInSchema {
         kind: ObjectKind,
@@ -183,5 +194,5 @@ walk!(DropObject { name });
 walk!(Rename { from, to });
 walk!(CommentOn { object });
 walk!(Grant { on });
-walk!(enum GrantTarget { Nothing, Database, Object { name }, AllInSchema, Scoped });
+walk!(enum GrantTarget { Nothing, Database, Object { name }, Routine { name }, AllInSchema, Scoped });
 walk!(Statistics { table });

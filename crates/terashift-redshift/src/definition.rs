@@ -115,6 +115,11 @@ impl Printer<'_> {
                 self.text(" ON ");
                 self.object_name(&name.name);
             }
+            GrantTarget::Routine { header: None, .. } => self.refuse("this GRANT", span),
+            GrantTarget::Routine { name, header: Some(header), .. } => {
+                self.text(" ON ");
+                self.routine_identity(&name.name, header);
+            }
             GrantTarget::AllInSchema { kind, schema } | GrantTarget::Scoped { kind, schema } => {
                 self.text(if matches!(target, GrantTarget::Scoped { .. }) {
                     " FOR "

@@ -1,8 +1,9 @@
 //! Prints procedures, functions and PL/pgSQL.
 
 use terashift_ir::{
-    Block, CallRoutine, CreateRoutine, DropRoutine, Expr, ExprKind, Guard, Hole, Name,
-    RedshiftParameter, RoutineForm, Span, Statement, StatementKind, Step, Transaction,
+    Block, CallRoutine, CreateRoutine, DropRoutine, Expr, ExprKind, Guard, Hole, Name, ObjectName,
+    RedshiftParameter, RoutineForm, RoutineHeader, Span, Statement, StatementKind, Step,
+    Transaction,
 };
 
 use crate::printer::Printer;
@@ -59,9 +60,15 @@ impl Printer<'_> {
 
     fn drop_routine(&mut self, drop: &DropRoutine) {
         let Some(header) = &drop.header else { return self.refuse("this DROP", drop.name.span) };
+        self.text("DROP ");
+        self.routine_identity(&drop.name.name, header);
+    }
+
+    /// Its kind, name and parameter types, by which DROP and GRANT know a routine.
+    pub fn routine_identity(&mut self, name: &ObjectName, header: &RoutineHeader) {
         let is_function = matches!(header.form, RoutineForm::Function { .. });
-        self.text(if is_function { "DROP FUNCTION " } else { "DROP PROCEDURE " });
-        self.object_name(&drop.name.name);
+        self.text(if is_function { "FUNCTION " } else { "PROCEDURE " });
+        self.object_name(name);
         self.parenthesised(
             &header.parameters,
             |_| Span::NONE,

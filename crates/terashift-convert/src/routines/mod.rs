@@ -118,7 +118,7 @@ fn variable_type(definition: &ColumnDefinition, span: Span) -> Outcome<RedshiftT
     })
 }
 
-fn header(signature: &Signature, span: Span) -> Outcome<RoutineHeader> {
+pub(crate) fn header(signature: &Signature, span: Span) -> Outcome<RoutineHeader> {
     let mut parameters = Vec::new();
     for parameter in &signature.parameters {
         let definition = &parameter.definition;

@@ -6,7 +6,7 @@ use terashift_ir::{
 };
 
 use super::{Outcome, objects, syntax};
-use crate::Context;
+use crate::{Context, routines};
 
 const ON_ROWS: [&str; 5] = ["SELECT", "INSERT", "UPDATE", "DELETE", "REFERENCES"];
 /// Teradata's rights to do what needs none on Redshift, or cannot be done there.
@@ -31,7 +31,10 @@ struct Rights {
     privileges: Vec<Privilege>,
 }
 
-pub(super) fn convert(grant: Grant, span: Span, cx: &mut Context) -> Outcome {
+pub(super) fn convert(mut grant: Grant, span: Span, cx: &mut Context) -> Outcome {
+    if let GrantTarget::Routine { signature, header, .. } = &mut grant.on {
+        *header = Some(routines::header(signature, span)?);
+    }
     let mut rights: Vec<Rights> = Vec::new();
     let mut withheld = Vec::new();
     for privilege in &grant.privileges {
@@ -80,6 +83,10 @@ fn counterparts(privilege: &Privilege, target: &GrantTarget) -> Vec<(GrantTarget
             let with_columns = |name: &str| Privilege { name: name.into(), ..privilege.clone() };
             names.map(|name| (target.clone(), with_columns(name))).collect()
         }
+        GrantTarget::Routine { .. } if is_all(name) || name.text.starts_with("EXECUTE") => {
+            vec![(target.clone(), plain("EXECUTE"))]
+        }
+        GrantTarget::Routine { .. } => Vec::new(),
         _ => vec![(target.clone(), privilege.clone())],
     }
 }
@@ -126,7 +133,9 @@ fn usage(grant: &Grant) -> Option<Rights> {
     let schema = match &grant.on {
         _ if grant.revoke => return None,
         GrantTarget::Database(schema) => schema,
-        GrantTarget::Object { name, .. } => name.name.database.as_ref()?,
+        GrantTarget::Object { name, .. } | GrantTarget::Routine { name, .. } => {
+            name.name.database.as_ref()?
+        }
         _ => return None,
     };
     Some(Rights { on: GrantTarget::Database(schema.clone()), privileges: vec![plain("USAGE")] })

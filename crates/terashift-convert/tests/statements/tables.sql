@@ -44,5 +44,8 @@ CREATE ROLE analyst;
 CREATE USER loader AS PERM = 0, PASSWORD = not_for_output;
 GRANT SELECT ON dw TO analyst;
 GRANT INSERT, DELETE, CREATE VIEW ON dw TO loader WITH GRANT OPTION;
+CREATE MACRO close_store (id INTEGER) AS (DELETE FROM store WHERE store_id = :id;);
+GRANT EXECUTE ON dw.close_store TO analyst;
+GRANT SELECT ON store_v TO PUBLIC, dw;
 GRANT analyst TO loader;
 SET QUERY_BAND = 'job=restock;' FOR SESSION;

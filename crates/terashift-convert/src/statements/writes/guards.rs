@@ -84,13 +84,8 @@ pub(super) fn for_change(plan: &Plan, cx: &mut Context) -> (Vec<Statement>, Vec<
 
 fn may_break(change: &Change, key: Key, table: &Table) -> bool {
     let is_row = key.violation == Violation::DuplicateRow;
-    // A generated value is new, unless another write has supplied it.
-    let is_generated = change
-        .generated
-        .as_ref()
-        .filter(|name| key.columns.contains(name))
-        .and_then(|name| table.column(name)?.identity.as_ref())
-        .is_some_and(|identity| identity.always || is_row);
+    // A key is guarded even so: Redshift's counter takes no notice of numbers that were loaded.
+    let is_generated = is_row && change.is_numbered;
     let covers_row = key.columns.len() == table.columns.len();
     let adds_new = is_generated || covers_row && change.is_free_of_duplicates;
     change.adds_rows && !adds_new

@@ -80,7 +80,7 @@ pub(super) fn store_row<'t>(
         *listed = receivers::names(&filled);
     }
     *row = stored;
-    plan.change.generated = receivers::identity_among(&receivers::left_out(table?, &filled));
+    plan.change.is_numbered = receivers::has_identity(&receivers::left_out(table?, &filled));
     Some(filled)
 }
 

@@ -57,7 +57,7 @@ pub(super) fn add_rows(
         let rows = syntax::rebound(syntax::filtered(staged.clone(), test), cx);
         load.write(rows, identity.filter(|_| !brings_value), plan, cx);
     }
-    (plan.change.generated, plan.change.is_free_of_duplicates) = (None, false);
+    (plan.change.is_numbered, plan.change.is_free_of_duplicates) = (false, false);
 }
 
 /// The table's columns are not known, though its kind may be.
@@ -118,9 +118,9 @@ impl Load<'_> {
             filled.remove(place);
         }
         let omitted = receivers::left_out(self.table, &filled);
-        plan.change.generated = receivers::identity_among(&omitted);
+        plan.change.is_numbered = receivers::has_identity(&omitted);
         let skips_copies = self.duplicates == Duplicates::Skip
-            && plan.change.generated.is_none()
+            && !plan.change.is_numbered
             && guards::drops_duplicates(self.table, cx);
         let mut rows = self.shaped(rows, skipped, skips_copies);
         self.keep_inside_view(&rows, &filled, plan, cx);

@@ -31,8 +31,8 @@ pub(in crate::statements) struct Change {
     pub is_free_of_duplicates: bool,
     /// The columns that the write updates.
     pub assigned: Vec<Name>,
-    /// The identity column that numbers every added row.
-    pub generated: Option<Name>,
+    /// An identity column numbers every added row.
+    pub is_numbered: bool,
     /// For a write of one row: the values that a guard may work out again.
     pub row: values::Row,
     /// Conditions on bare column names, true of every written row once it is written.

@@ -35,8 +35,8 @@ pub(super) fn left_out<'t>(
     table.columns.iter().filter(|column| !given.contains(&column.name)).collect()
 }
 
-pub(super) fn identity_among(columns: &[&ColumnDefinition]) -> Option<Name> {
-    columns.iter().find(|column| column.identity.is_some()).map(|column| column.name.clone())
+pub(super) fn has_identity(columns: &[&ColumnDefinition]) -> bool {
+    columns.iter().any(|column| column.identity.is_some())
 }
 
 pub(super) fn is_always_generated(column: &ColumnDefinition) -> bool {
