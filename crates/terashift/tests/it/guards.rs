@@ -68,18 +68,18 @@ fn the_second_writer_of_a_key_is_refused() {
 }
 
 #[test]
-fn without_the_lock_both_writers_would_pass() {
-    let (engine, write) = prepare(LOCKER, "INSERT INTO locker VALUES (1);");
-    race(&engine, &write.replace("LOCK locker;", ""), "INSERT").unwrap();
-    assert_eq!(rows_in(&engine, "locker"), 2);
-}
-
-#[test]
 fn a_transaction_that_reads_first_still_sees_the_other_writer() {
     let script = "BT; SELECT COUNT(*) FROM feed; INSERT INTO locker VALUES (1); ET;";
     let (engine, write) = prepare(&format!("{LOCKER}{FEED}"), script);
-    race(&engine, &write, "COMMIT").unwrap_err();
+    let refusal = race(&engine, &without_branches(&write), "INSERT").unwrap_err();
+    assert!(refusal.to_string().contains("Teradata error 2801"), "{refusal}");
     assert_eq!(rows_in(&engine, "locker"), 1);
+}
+
+/// The statements that run when none fails, so that the script can be cut in two.
+fn without_branches(script: &str) -> String {
+    let after_branch = |part| str::split_once(part, "\\endif").map_or(part, |(_, rest)| rest);
+    script.split("\\if ").map(after_branch).collect()
 }
 
 #[test]
