@@ -26,6 +26,7 @@ pub enum Violation {
     TableNotEmpty = 2636,
     /// A record of an imported file does not fit its table.
     BadRecord = 2679,
+    Overflow = 2616,
     DuplicatePrimaryKey = 2801,
     DuplicateRow = 2802,
     DuplicateSecondaryKey = 2803,

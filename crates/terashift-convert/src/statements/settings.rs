@@ -31,9 +31,7 @@ pub(super) fn convert(setting: Setting, span: Span, cx: &mut Context) -> Outcome
     match setting.name.as_str() {
         "QUERY_BAND" => query_group(value, span),
         "TIME ZONE" => time_zone(value, span, cx),
-        "DATEFORM" if is("ANSIDATE") => {
-            differs("a date with no FORMAT of its own still turns into text as YY/MM/DD")
-        }
+        "DATEFORM" => needless(RULE, span, "date_format in terashift.toml sets the form of dates"),
         "COLLATION" if !is("ASCII") && !is("HOST") => differs("text sorts by its UTF-8 bytes"),
         "CALENDAR" if !is("TERADATA") => differs("calendar functions follow Teradata's calendar"),
         "ROLE" => needless(RULE, span, "all of a user's roles are active at once on Redshift"),

@@ -8,7 +8,7 @@ use terashift_ir::{
 
 use super::design::encoding_for;
 use crate::statements::{syntax, writes};
-use crate::{Context, types};
+use crate::{Context, Protection, types};
 
 /// A PERIOD column is two, named with these.
 pub(crate) const BOUND_SUFFIXES: [&str; 2] = ["_begin", "_end"];
@@ -97,14 +97,16 @@ fn single(
         ty =
             if ty == RedshiftType::SmallInt { RedshiftType::Integer } else { RedshiftType::BigInt };
     }
-    let is_text = matches!(ty, RedshiftType::Char(_) | RedshiftType::VarChar(_));
+    let is_blind = matches!(ty, RedshiftType::Char(_) | RedshiftType::VarChar(_))
+        && column.ty.case == CaseRule::Blind
+        && cx.options.protects(Protection::CaseRules);
     Ok(RedshiftColumn {
         name: name.clone(),
         ty,
         default: default_value(column).map(Box::new),
         identity: identity.transpose()?,
         encoding: encoding_for(column.compression, ty),
-        collation: (is_text && column.ty.case == CaseRule::Blind).then_some(CaseRule::Blind),
+        collation: is_blind.then_some(CaseRule::Blind),
         not_null: column.not_null == Some(true),
         span: *span,
     })

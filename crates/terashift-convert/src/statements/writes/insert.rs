@@ -1,6 +1,8 @@
 //! INSERT, and the single row of VALUES.
 
-use terashift_ir::{ColumnDefinition, Expr, Finding, Insert, InsertSource, Name, Span, Table};
+use terashift_ir::{
+    ColumnDefinition, Expr, Finding, Insert, InsertSource, Name, Span, Table, TimeDimension,
+};
 
 use super::load::{Duplicates, add_rows};
 use super::through_views::View;
@@ -28,8 +30,27 @@ pub(super) fn plan_for(insert: &mut Insert, span: Span) -> Result<Plan, Finding>
         view.rename_all(&mut insert.columns, span)?;
         (plan.table, plan.required) = (view.table, view.required);
     }
-    refuse_history(&plan.table, std::mem::take(&mut insert.temporal), span)?;
+    let qualifiers = std::mem::take(&mut insert.temporal);
+    if !supplies_validity(&plan, insert) {
+        refuse_history(&plan.table, qualifiers, span)?;
+    }
     Ok(plan)
+}
+
+/// Whether the table keeps valid time alone, and the rows bring their own.
+fn supplies_validity(plan: &Plan, insert: &Insert) -> bool {
+    let Some(table) = plan.table.table() else { return false };
+    let count = match &insert.source {
+        InsertSource::Values(row) => row.len(),
+        InsertSource::Query(rows) => rows.columns.as_ref().map_or(0, |columns| columns.len()),
+        InsertSource::DefaultValues => 0,
+    };
+    let is_supplied = |column: &ColumnDefinition| {
+        count == table.columns.len() || insert.columns.contains(&column.name)
+    };
+    let mut timed = table.columns.iter().filter(|column| column.temporal.is_some()).peekable();
+    timed.peek().is_some()
+        && timed.all(|column| column.temporal == Some(TimeDimension::Valid) && is_supplied(column))
 }
 
 fn add_row(mut listed: Vec<Name>, mut row: Vec<Expr>, plan: &mut Plan, cx: &mut Context) {

@@ -8,6 +8,7 @@ mod insert;
 mod load;
 mod matches;
 mod merge;
+mod overflow;
 mod plan;
 mod receivers;
 mod scope;

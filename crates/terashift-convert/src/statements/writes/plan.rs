@@ -5,7 +5,7 @@ use terashift_ir::{
     Statement, StatementKind,
 };
 
-use super::{guards, receivers, values};
+use super::{guards, overflow, receivers, values};
 use crate::Context;
 use crate::statements::{session, supporting, syntax, tables};
 
@@ -113,7 +113,8 @@ impl Plan {
     }
 
     pub fn finish(mut self, cx: &mut Context) -> Vec<Statement> {
-        let (before, after) = guards::for_change(&self, cx);
+        let (before, mut after) = guards::for_change(&self, cx);
+        after.extend(overflow::guard(&self, &self.steps, cx));
         let is_shared = !self.is_new
             && self.table.table().is_none_or(|table| table.lifetime == Lifetime::Permanent);
         let is_guarded = !before.is_empty() || !after.is_empty();
