@@ -21,6 +21,7 @@ from pathlib import Path
 
 import estate
 import peers
+import query_log
 
 
 @dataclass(frozen=True)
@@ -117,6 +118,14 @@ def scale(bench: Bench) -> None:
         bench.convert("ten scripts a file", bench.generated(texts, 10))
 
 
+def optimizer(bench: Bench) -> None:
+    source = bench.new_folder()
+    query_log.write(source, bench.seed, 10_000, 100_000)
+    out = bench.convert("10,000 tables with 100,000 logged queries", source)
+    moved = json.loads((out / "manifest.json").read_text())["tuning"]["bytes_moved"]
+    print(f"  estimated bytes moved: {moved['optimized'] / moved['mechanical']:.1%} of mechanical")
+
+
 def one_statement(bench: Bench) -> None:
     query = bench.scratch / "query.sql"
     query.write_text("SEL TOP 5 store_id, ZEROIFNULL(amount) FROM sales ORDER BY 2 DESC;")
@@ -148,6 +157,7 @@ SCENARIOS: list[Callable[[Bench], None]] = [
     jobs,
     shapes,
     scale,
+    optimizer,
     one_statement,
     validation,
 ]

@@ -13,6 +13,7 @@ mod advice;
 mod candidates;
 mod columns;
 mod decision;
+pub mod discovery;
 mod distribution;
 mod evidence;
 mod inventory;

@@ -48,7 +48,7 @@ pub(crate) struct Meeting {
     pub columns: Vec<ColumnOrigin>,
     pub join_runs: f64,
     /// Runs times the bytes of all but the largest input, or of the only one.
-    weight: f64,
+    pub weight: f64,
 }
 
 impl Uses {

@@ -2,6 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::Measurement;
+
 /// Its records are in the order of the manifest's.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Validation {
@@ -11,6 +13,9 @@ pub struct Validation {
     pub objects: Vec<Verdict>,
     /// What is wrong outside any statement, such as the order of `deploy.sql`.
     pub problems: Vec<Problem>,
+    /// Absent where the optimizer changed nothing, or had no sizes or queries.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub measurement: Option<Measurement>,
     /// The tables and views whose rows were compared with Teradata's, and agreed.
     #[serde(default)]
     pub matched: Vec<u32>,
@@ -125,6 +130,7 @@ impl Validation {
 
     pub fn is_clean(&self) -> bool {
         self.problems.is_empty()
+            && self.measurement.as_ref().is_none_or(Measurement::is_clean)
             && self
                 .files
                 .iter()

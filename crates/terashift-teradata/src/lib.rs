@@ -7,6 +7,7 @@ mod script;
 mod secrets;
 mod shell;
 mod sql;
+mod written;
 
 use terashift_ir::Statement;
 
@@ -16,6 +17,7 @@ pub use crate::scanner::placeholder::length as placeholder_length;
 pub use crate::secrets::redact_secrets;
 pub use crate::shell::converted_heredocs;
 pub use crate::sql::{parse_expression, parse_query, parse_statement};
+pub use crate::written::{WrittenValue, written_values};
 
 /// Parses a whole file: SQL, a utility's script, or a shell script that runs utilities. It never
 /// fails, since what is not understood becomes an `Unparsed` statement.

@@ -19,6 +19,7 @@
 mod config;
 mod conversion;
 mod cutover;
+pub mod discovery;
 mod error;
 mod exports;
 mod output;
@@ -46,4 +47,4 @@ pub use crate::sources::Source;
 pub use crate::text::{read_text, unicode_text};
 pub use crate::threads::STACK_BYTES;
 #[cfg(feature = "engine")]
-pub use crate::validation::{Evidence, save_validation, validate};
+pub use crate::validation::{Evidence, measure, save_validation, validate};

@@ -7,7 +7,7 @@ use terashift_optimize::Inventory;
 use crate::tuning::{FROZEN_FILE, Frozen};
 use crate::{Config, Error, Result, text};
 
-const INVENTORY_FILE: &str = "inventory.json";
+pub(crate) const INVENTORY_FILE: &str = "inventory.json";
 
 /// What to convert, and how.
 #[derive(Clone, Debug, Default)]

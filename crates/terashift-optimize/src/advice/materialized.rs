@@ -6,11 +6,12 @@ use rustc_hash::FxHashSet;
 use terashift_bind::types::is_aggregate;
 use terashift_ir::tuning::{Advice, AdviceKind};
 use terashift_ir::{
-    Binding, Children, CreateView, Expr, ExprKind, Name, ObjectId, PrimaryIndex, Query, QueryBody,
+    Children, CreateView, Expr, ExprKind, Name, ObjectId, PrimaryIndex, Query, QueryBody,
     RelationRef, Select, SelectItem, Span, StatementKind, ViewKind, Visitor, Walk, format_text,
 };
 
 use crate::Input;
+use crate::evidence::constants::origin;
 use crate::evidence::restriction::Restriction;
 use crate::evidence::{Evidence, Place, bound, is_grouped, parse_logged};
 use crate::schema::Schema;
@@ -151,10 +152,7 @@ impl Visitor for Suitability {
 fn groups(query: &Query, schema: &Schema) -> f64 {
     let items = query.body.selects().into_iter().flat_map(|select| &select.items);
     let keys = items.filter(|item| !item.expr.any(|part| part.as_call().is_some_and(is_aggregate)));
-    let origins = keys.map(|item| match item.expr.as_column()?.binding {
-        Binding::Source { origin, .. } => origin,
-        _ => None,
-    });
+    let origins = keys.map(|item| origin(&item.expr));
     let (known, computed): (Vec<_>, Vec<_>) = origins.partition(Option::is_some);
     let by_table = known.into_iter().flatten().sorted().chunk_by(|origin| origin.table);
     let of_tables = by_table.into_iter().filter_map(|(table, columns)| {

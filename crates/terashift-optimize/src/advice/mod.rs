@@ -140,7 +140,9 @@ pub(crate) fn on_tables(decisions: &Decisions, input: &Input, facts: &Facts) -> 
     let explicit = having(&|table| {
         is_sorted(table) || decisions.design(table).distribution != Distribution::Auto
     });
-    let interleaved = having(&|table| decisions.design(table).interleaved);
+    let unscaled = having(&|table| {
+        decisions.design(table).interleaved || decisions.design(table).skips_backup
+    });
     let unscaled_writes = having(&|table| {
         decisions.design(table).distribution == Distribution::All
             || table.table.columns.iter().any(|column| column.identity.is_some())
@@ -165,8 +167,8 @@ pub(crate) fn on_tables(decisions: &Decisions, input: &Input, facts: &Facts) -> 
         ),
         about(
             AdviceKind::ConcurrencyScaling,
-            &interleaved,
-            "Concurrency scaling takes no query on a table with an interleaved sort key",
+            &unscaled,
+            "Concurrency scaling takes no query on a table with BACKUP NO or an interleaved sort key",
         ),
         about(
             AdviceKind::ConcurrencyScaling,

@@ -1,5 +1,7 @@
 //! Turns a traced statement into blocks, with estimates of their rows and widths.
 
+use itertools::{Itertools, izip};
+
 use super::restriction::Restriction;
 use super::tracer::{InputKind, Tracer};
 use crate::Cluster;
@@ -56,8 +58,8 @@ impl Assembler<'_, '_> {
         let classes = self.describe_classes(&draft.inputs, &inputs, &restrictions);
         let grouping = draft.groups.iter().map(|keys| {
             let keys = self.classes(keys);
-            let each = members(keys).map(|class| classes[class].distinct as f64);
-            Regrouping { classes: keys, groups: Some(each.product::<f64>() as u64) }
+
+            Regrouping { classes: keys, groups: Some(group_count(keys, &inputs, &classes)) }
         });
         let windows = draft
             .windows
@@ -97,24 +99,33 @@ impl Assembler<'_, '_> {
     ) -> Vec<Class> {
         let tracer = self.tracer;
         let mut classes = vec![Class::default(); restrictions.len()];
+        // By class: the fewest values of any member, and the most that any has after its filters.
+        let mut counted = vec![None::<(f64, f64)>; restrictions.len()];
+        let mut is_joined = vec![false; restrictions.len()];
         for (at, &input) in ids.iter().enumerate() {
             for &id in &tracer.inputs[input].terms {
                 let Some(number) = self.class_of[id].map(usize::from) else { continue };
                 let (class, term) = (&mut classes[number], &tracer.terms[id]);
                 if let Some(distinct) = tracer.distinct(id) {
-                    let kept = restrictions[number].kept(term.ty, Some(distinct)).unwrap_or(1.0);
-                    class.distinct = class.distinct.max((distinct * kept).ceil() as u64);
+                    let allowed = distinct
+                        * restrictions[number].kept(term.ty, Some(distinct)).unwrap_or(1.0);
+                    let (fewest, most) = counted[number].get_or_insert((allowed, 0.0));
+                    (*fewest, *most) =
+                        (fewest.min(allowed), most.max(allowed.min(inputs[at].rows as f64)));
                 }
+                is_joined[number] |= term.is_joined;
                 class.inputs |= 1 << at;
                 class.width = class.width.max(tracer.width(id) as u32);
                 class.is_carried |= term.is_carried;
             }
         }
-        for class in classes.iter_mut().filter(|class| class.distinct == 0) {
+        for (class, counted, is_joined) in izip!(&mut classes, counted, is_joined) {
             // Failing statistics, a join is from a foreign key to the smaller table.
             let smallest = members(class.inputs.into()).map(|at| inputs[at].unfiltered_rows).min();
+            let assumed = smallest.filter(|_| is_joined).unwrap_or(ASSUMED_GROUPS);
+            // A filter on a dimension picks values that the facts use, as one on a calendar does.
             class.distinct =
-                smallest.filter(|_| class.inputs.count_ones() > 1).unwrap_or(ASSUMED_GROUPS);
+                counted.map_or(assumed, |(fewest, most)| fewest.max(most).ceil() as u64);
         }
         classes
     }
@@ -190,6 +201,16 @@ impl Assembler<'_, '_> {
     fn classes(&self, terms: &[usize]) -> Classes {
         terms.iter().filter_map(|&term| self.class_of[term]).fold(0, |all, class| all | 1 << class)
     }
+}
+
+/// One input's columns together have no more values than it has rows.
+fn group_count(mut keys: Classes, inputs: &[Input], classes: &[Class]) -> u64 {
+    let of_input = |input: &Input| {
+        let own = members(keys & input.classes).map(|class| classes[class].distinct as f64);
+        keys &= !input.classes;
+        own.product::<f64>().min(input.rows as f64)
+    };
+    inputs.iter().sorted_by_key(|input| input.rows).map(of_input).product::<f64>() as u64
 }
 
 fn estimated_rows(block: &Block) -> f64 {

@@ -1,7 +1,7 @@
-//! Places constants on a line, so that the length of a range can be measured.
+//! Tells columns from constants, and places constants on a line so that the length of a range can be measured.
 
 use chrono::{Datelike, NaiveDate};
-use terashift_ir::{BinaryOp, DataType, DateField, Expr, ExprKind, Literal};
+use terashift_ir::{BinaryOp, Binding, ColumnOrigin, DataType, DateField, Expr, ExprKind, Literal};
 
 const DAYS_A_MONTH: f64 = 30.4375;
 
@@ -16,6 +16,14 @@ pub(crate) struct Point {
 /// Whether the value is the same for every row.
 pub(crate) fn is_constant(expr: &Expr) -> bool {
     !expr.any(|part| matches!(part.kind, ExprKind::Column(_) | ExprKind::Subquery(_)))
+}
+
+/// The base column that `expr` is, under any name.
+pub(crate) fn origin(expr: &Expr) -> Option<ColumnOrigin> {
+    match expr.as_column()?.binding {
+        Binding::Source { origin, .. } => origin,
+        Binding::Alias { .. } | Binding::Unresolved => None,
+    }
 }
 
 /// Where `expr` lies among values of the type `ty`.

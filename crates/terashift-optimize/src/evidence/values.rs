@@ -17,6 +17,8 @@ pub(super) struct Term {
     pub equals: usize,
     /// Rows are joined or grouped on it.
     pub is_key: bool,
+    /// It is joined, here or in a block around.
+    pub is_joined: bool,
     /// It outlives the joins.
     pub is_carried: bool,
     pub restriction: Restriction,
@@ -104,6 +106,7 @@ impl<'a> Tracer<'a> {
             inner,
             equals: id,
             is_key: false,
+            is_joined: false,
             is_carried: false,
             restriction: Restriction::default(),
         });
@@ -117,8 +120,8 @@ impl<'a> Tracer<'a> {
             let Some(lifted) = self.lift(*inner) else { return };
             *inner = lifted;
         }
-        self.use_as_key(a);
-        self.use_as_key(b);
+        self.use_as_key(a, true);
+        self.use_as_key(b, true);
         let (a, b) = (self.first_equal(a), self.first_equal(b));
         self.terms[a.max(b)].equals = a.min(b);
     }
@@ -140,7 +143,7 @@ impl<'a> Tracer<'a> {
         let term = |key| {
             let term =
                 self.term_or_computed(frame, key).filter(|&term| self.draft_of(term) == draft)?;
-            self.use_as_key(term);
+            self.use_as_key(term, false);
             self.carry_term(term);
             Some(term)
         };
@@ -200,10 +203,16 @@ impl<'a> Tracer<'a> {
         }
     }
 
-    fn use_as_key(&mut self, term: usize) {
-        if !std::mem::replace(&mut self.terms[term].is_key, true) {
+    fn use_as_key(&mut self, term: usize, is_joined: bool) {
+        let own = &mut self.terms[term];
+        if !own.is_key || is_joined && !own.is_joined {
+            (own.is_key, own.is_joined) = (true, is_joined);
             self.carry_inside(term);
-            self.terms[term].inner.clone().into_iter().for_each(|inner| self.use_as_key(inner));
+            self.terms[term]
+                .inner
+                .clone()
+                .into_iter()
+                .for_each(|inner| self.use_as_key(inner, is_joined));
         }
     }
 

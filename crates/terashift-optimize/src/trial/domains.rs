@@ -6,8 +6,8 @@ use itertools::Itertools;
 use petgraph::unionfind::UnionFind;
 use terashift_ir::{ColumnOrigin, DataType, ObjectId};
 
-use super::queries::{Chosen, Mentions};
-use super::values::spelled;
+use super::queries::{Chosen, Constant, Mentions};
+use super::values::{folded, is_dated, spelled};
 use super::{Domain, Reference, TrialColumn, TrialTable};
 use crate::candidates::is_small;
 use crate::evidence::restriction::ASSUMED_DAYS;
@@ -54,8 +54,9 @@ pub(super) fn describe(chosen: &Chosen, schema: &Schema) -> (Vec<TrialTable>, Ve
         .iter()
         .enumerate()
         .for_each(|(at, &column)| groups.entry(joined.find(at)).or_default().push(column));
-    let domains =
+    let mut domains =
         groups.values().map(|columns| domain(columns, &chosen.columns, schema)).collect_vec();
+    share_one_period(&mut domains);
     let numbered = groups
         .values()
         .enumerate()
@@ -74,6 +75,16 @@ pub(super) fn describe(chosen: &Chosen, schema: &Schema) -> (Vec<TrialTable>, Ve
                 Some(Reference { parent, columns: columns.iter().copied().collect() })
             },
         );
+        let witness = |values: &BTreeMap<ColumnOrigin, Constant>| {
+            let own = values.iter().filter(|(column, _)| column.table == id);
+            let cell = |(column, constant): (&ColumnOrigin, _)| {
+                let domain = &domains[*domain_of.get(column)?];
+                let value = folded(&text(constant, domain.ty)?);
+                let index = domain.sought.iter().position(|sought| folded(sought) == value)?;
+                Some((column.position as usize, index as u32))
+            };
+            Some(own.filter_map(cell).collect_vec()).filter(|cells| !cells.is_empty())
+        };
         TrialTable {
             object: id.0,
             rows: table.rows as u64,
@@ -81,6 +92,7 @@ pub(super) fn describe(chosen: &Chosen, schema: &Schema) -> (Vec<TrialTable>, Ve
             columns: table.positions().map(column).collect(),
             unique_keys: unique_keys(table).collect(),
             references: references.collect(),
+            witnesses: chosen.witnesses.iter().filter_map(witness).unique().collect(),
         }
     };
     (tables.iter().enumerate().map(describe).collect(), domains)
@@ -169,27 +181,40 @@ fn domain(
     };
     let counted = own().filter_map(|(table, column)| table.distinct(column)).reduce(f64::max);
 
-    let points = || mentioned().flat_map(|mentions| &mentions.points);
-    let fixed = || points().filter(|(point, _)| !point.is_from_today);
     let longest = own().filter_map(|(table, column)| table.statistics(column)?.max_bytes);
-    let longest = longest.chain(declared.text_length().map(u64::from)).min().unwrap_or_default();
-    let texts = mentioned()
-        .flat_map(|mentions| &mentions.texts)
-        .filter(|text| text.len() as u64 <= longest);
-    let equal_points = fixed()
-        .filter(|(_, is_equality)| *is_equality)
-        .filter_map(|(point, _)| spelled(point.value, ty));
+    let longest = longest.chain(declared.text_length().map(u64::from)).min();
+    let sought =
+        mentioned().flat_map(|mentions| &mentions.sought).filter_map(|constant| text(constant, ty));
+    let sought = sought.filter(|text| !ty.is_text() || Some(text.len() as u64) <= longest);
+    let points = || mentioned().flat_map(|mentions| &mentions.points);
+    let fixed = points().filter(|point| !point.is_from_today);
     Domain {
         ty,
         distinct: counted.unwrap_or(assumed) as u64,
         is_key: own().any(|(table, column)| table.is_unique(column)),
-        sought: texts
-            .cloned()
-            .chain(equal_points)
-            .unique_by(|text| text.trim_end().to_lowercase())
-            .collect(),
-        span: fixed().map(|(point, _)| point.value).minmax().into_option(),
-        is_recent: points().any(|(point, _)| point.is_from_today),
+        sought: sought.unique_by(|text| folded(text)).collect(),
+        span: fixed.map(|point| point.value).minmax().into_option(),
+        is_recent: points().any(|point| point.is_from_today),
+    }
+}
+
+fn text(constant: &Constant, ty: DataType) -> Option<String> {
+    match constant {
+        Constant::Text(text) => Some(text.clone()),
+        Constant::Point(point) => spelled(point.value, ty),
+    }
+}
+
+/// Queries compare dates with one another, so all cover the same period where they can.
+fn share_one_period(domains: &mut [Domain]) {
+    let mut dated = domains.iter_mut().filter(|domain| is_dated(domain.ty)).collect_vec();
+    let bounds = dated.iter().filter_map(|domain| domain.span).flat_map(<[f64; 2]>::from);
+    let period =
+        bounds.minmax().into_option().filter(|(first, last)| last - first <= 2.0 * ASSUMED_DAYS);
+    let is_recent = dated.iter().any(|domain| domain.is_recent);
+    for domain in &mut dated {
+        domain.is_recent |= is_recent && domain.span.is_none();
+        domain.span = period.or(domain.span);
     }
 }
 

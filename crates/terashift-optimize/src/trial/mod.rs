@@ -46,6 +46,9 @@ pub struct TrialTable {
     columns: Vec<TrialColumn>,
     unique_keys: Vec<Vec<usize>>,
     references: Vec<Reference>,
+    /// For each query that filters the table, the cells of a row that passes: a column, and an index
+    /// into the values that its domain seeks.
+    witnesses: Vec<Vec<(usize, u32)>>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -125,6 +128,7 @@ impl Trial {
                     .all(|column| column.stored <= 2 && column.domain < Some(self.domains.len()))
                 && table.unique_keys.iter().flatten().all(|&column| column < width)
                 && table.references.iter().all(fits)
+                && table.witnesses.iter().flatten().all(|&(column, _)| column < width)
         })
     }
 }

@@ -5,14 +5,14 @@ use std::collections::BTreeMap;
 use rustc_hash::FxHashSet;
 use terashift_bind::Script;
 use terashift_ir::{
-    Binding, Children, ColumnOrigin, Comparison, DataType, Expr, ExprKind, InsertSource, Lifetime,
+    Children, ColumnOrigin, Comparison, DataType, Expr, ExprKind, InsertSource, Lifetime,
     LikePattern, ObjectName, Query, QueryBody, RelationKind, RelationRef, Select, SelectItem, Span,
     Statement, StatementKind, TableRef, ValueSet, Visitor,
 };
 
 use super::TrialQuery;
 use crate::Input;
-use crate::evidence::constants::{Point, point};
+use crate::evidence::constants::{Point, origin, point};
 use crate::evidence::{Evidence, Place, bound, parse_logged};
 use crate::model::Block;
 use crate::schema::Schema;
@@ -40,13 +40,22 @@ pub(super) struct Chosen<'e> {
     pub support: Vec<&'static str>,
     /// Every column that the queries or their views name.
     pub columns: BTreeMap<ColumnOrigin, Mentions>,
+    /// For each query, values with which a row passes its filters.
+    pub witnesses: Vec<BTreeMap<ColumnOrigin, Constant>>,
+}
+
+/// A constant that a column is compared with.
+#[derive(Clone)]
+pub(super) enum Constant {
+    Text(String),
+    Point(Point),
 }
 
 #[derive(Default)]
 pub(super) struct Mentions {
-    pub texts: Vec<String>,
-    /// Each with whether it is compared for equality.
-    pub points: Vec<(Point, bool)>,
+    /// Values that pass a query's filter.
+    pub sought: Vec<Constant>,
+    pub points: Vec<Point>,
 }
 
 pub(super) fn choose<'e>(evidence: &'e Evidence, input: &Input, schema: &Schema) -> Chosen<'e> {
@@ -59,12 +68,13 @@ pub(super) fn choose<'e>(evidence: &'e Evidence, input: &Input, schema: &Schema)
         let Some(query) = query_at(usage.example, input) else { continue };
         let mut reading = Reading {
             columns: &mut chosen.columns,
+            witness: BTreeMap::new(),
             views: FxHashSet::default(),
             is_repeatable: true,
             can_run: true,
         };
         reading.query(&query);
-        let Reading { is_repeatable, can_run: true, .. } = reading else { continue };
+        let Reading { is_repeatable, witness, can_run: true, .. } = reading else { continue };
         let statement = StatementKind::Query(Box::new(query)).into();
         let Some(converted) =
             terashift_convert::convert_script(vec![statement], input.options).pop()
@@ -77,6 +87,7 @@ pub(super) fn choose<'e>(evidence: &'e Evidence, input: &Input, schema: &Schema)
             let source = usage.example.describe(input);
             chosen.queries.push(TrialQuery { source, sql, runs: usage.runs as u64, is_repeatable });
             chosen.blocks.push(&pattern.block);
+            chosen.witnesses.push(witness);
             chosen.support.extend(converted.support);
         }
         if chosen.queries.len() == MAX_QUERIES {
@@ -123,28 +134,34 @@ fn query_at(place: Place, input: &Input) -> Option<Query> {
 
 struct Reading<'c> {
     columns: &'c mut BTreeMap<ColumnOrigin, Mentions>,
+    witness: BTreeMap<ColumnOrigin, Constant>,
     views: FxHashSet<ObjectName>,
     is_repeatable: bool,
     can_run: bool,
 }
 
 impl Reading<'_> {
-    fn mentions(&mut self, expr: &Expr) -> Option<&mut Mentions> {
-        let Binding::Source { origin, .. } = expr.as_column()?.binding else { return None };
-        Some(self.columns.entry(origin?).or_default())
-    }
-
+    /// With `passes`, each value satisfies the condition.
     fn compared<'x>(
         &mut self,
         operand: &Expr,
         values: impl IntoIterator<Item = &'x Expr>,
-        is_equality: bool,
+        passes: bool,
     ) {
-        let ty = operand.ty.data;
-        let Some(mentions) = self.mentions(operand) else { return };
+        let (Some(column), ty) = (origin(operand), operand.ty.data) else { return };
+        let mentions = self.columns.entry(column).or_default();
         for value in values.into_iter().take(MAX_SOUGHT) {
-            mentions.points.extend(point(value, ty).map(|point| (point, is_equality)));
-            mentions.texts.extend(value.as_string().filter(|_| ty.is_text()).map(str::to_owned));
+            let point = point(value, ty);
+            mentions.points.extend(point);
+            let text = value
+                .as_string()
+                .filter(|_| ty.is_text())
+                .map(|text| Constant::Text(text.to_owned()));
+            let fixed = point.filter(|point| !point.is_from_today).map(Constant::Point);
+            if let Some(constant) = text.or(fixed).filter(|_| passes) {
+                self.witness.entry(column).or_insert_with(|| constant.clone());
+                mentions.sought.push(constant);
+            }
         }
     }
 }
@@ -170,23 +187,25 @@ impl Visitor for Reading<'_> {
 
     fn expr(&mut self, expr: &Expr) {
         match &expr.kind {
-            ExprKind::Column(_) => _ = self.mentions(expr),
+            ExprKind::Column(_) => {
+                _ = origin(expr).map(|column| self.columns.entry(column).or_default())
+            }
             ExprKind::Variable(_) | ExprKind::Placeholder(_) => self.can_run = false,
             ExprKind::Compare { op, left, right } => {
                 self.compared(left, [&**right], *op == Comparison::Equal);
                 self.compared(right, [&**left], *op == Comparison::Equal);
             }
             ExprKind::Between { operand, low, high, .. } => {
-                self.compared(operand, [&**low, high], false)
+                self.compared(operand, [&**low, high], true)
             }
-            ExprKind::In { operand, values: ValueSet::List(values), .. } => {
-                self.compared(operand, values, true)
+            ExprKind::In { operand, values: ValueSet::List(values), negated } => {
+                self.compared(operand, values, !negated)
             }
             ExprKind::Like(like) => {
                 if let LikePattern::One(pattern) = &like.pattern {
                     let example =
                         pattern.as_string().map(|pattern| Expr::string(pattern.replace('%', "")));
-                    self.compared(&like.operand, &example, true);
+                    self.compared(&like.operand, &example, !like.negated);
                 }
             }
             ExprKind::Call(call) => {

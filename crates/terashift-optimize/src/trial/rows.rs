@@ -86,25 +86,33 @@ impl Rows<'_> {
             let is_new = seen.iter().zip(&keys).all(|(seen, key)| !seen.contains(key));
             is_new && seen.iter_mut().zip(keys).all(|(seen, key)| seen.insert(key))
         };
-        let row =
-            |number| (0..ATTEMPTS).map(|_| self.draw(table, number, random)).find(&mut is_new);
+        let row = |number| {
+            // A witness whose key is taken gives way to an ordinary row.
+            let witness = |attempt| table.witnesses.get(number).filter(|_| attempt < ATTEMPTS / 2);
+            (0..ATTEMPTS)
+                .map(|attempt| self.draw(table, number, witness(attempt), random))
+                .find(&mut is_new)
+        };
         (0..scaled(table.rows, self.scale, MIN_ROWS)).filter_map(row).collect()
     }
 
-    fn draw(&self, table: &TrialTable, number: usize, random: &mut StdRng) -> Row {
+    fn draw(
+        &self,
+        table: &TrialTable,
+        number: usize,
+        witness: Option<&Vec<(usize, u32)>>,
+        random: &mut StdRng,
+    ) -> Row {
         let cell = |(position, column): (usize, &TrialColumn)| {
             let domain = column.domain?;
             let (values, sought) =
                 (self.values[domain].len(), self.trial.domains[domain].sought.len());
             let held = ((values as f64 * column.coverage).ceil() as usize)
-                .max(sought)
-                .clamp(1, values.max(1));
+                .max(sought.max(MIN_ROWS as usize))
+                .min(values.max(1));
             let chance: f64 = random.random();
             let index = if table.unique_keys.iter().any(|key| key[..] == [position]) {
                 number % values.max(1)
-            } else if number < sought {
-                // However few rows are left, each value that a query seeks is there.
-                number % held
             } else if chance < column.nulls {
                 return None;
             } else if chance < column.nulls + column.commonest {
@@ -115,6 +123,10 @@ impl Rows<'_> {
             Some(index as u32)
         };
         let mut row = table.columns.iter().enumerate().map(cell).collect_vec();
+        // However few rows are left, each query's filters let one through.
+        for &(column, value) in witness.into_iter().flatten() {
+            row[column] = Some(value);
+        }
         for reference in &table.references {
             let parents = &self.tables[reference.parent];
             if let Some(parent) = parents.get(random.random_range(0..parents.len().max(1))) {

@@ -24,7 +24,7 @@ impl Domain {
             None => spelled(start + index as f64 * extent / count as f64, self.ty),
         });
         let all = self.sought.iter().cloned().chain(made);
-        all.unique_by(|text| text.trim_end().to_lowercase()).take(count).collect()
+        all.unique_by(|text| folded(text)).take(count).collect()
     }
 
     fn range(&self, count: usize, today: NaiveDate) -> (f64, f64) {
@@ -33,7 +33,7 @@ impl Domain {
             let extent = extent.max(high - low + 1.0);
             (((low + high - extent) / 2.0).ceil(), extent)
         };
-        if matches!(self.ty, DataType::Date | DataType::Timestamp { .. }) {
+        if is_dated(self.ty) {
             let days = if self.ty == DataType::Date {
                 distinct.min(MAX_DAYS).max(count as f64)
             } else {
@@ -55,6 +55,15 @@ impl Domain {
             None => (unit, (count as f64).min(most)),
         }
     }
+}
+
+pub(super) fn is_dated(ty: DataType) -> bool {
+    matches!(ty, DataType::Date | DataType::Timestamp { .. })
+}
+
+/// Texts that may compare equal fold alike.
+pub(super) fn folded(text: &str) -> String {
+    text.trim_end().to_lowercase()
 }
 
 fn largest(ty: DataType) -> f64 {

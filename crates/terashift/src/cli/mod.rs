@@ -3,9 +3,12 @@
 mod convert;
 mod cutover;
 mod diagnostics;
+mod discover;
 mod explain;
 mod freeze;
 mod init;
+#[cfg(feature = "engine")]
+mod measurement;
 mod progress;
 #[cfg(feature = "engine")]
 mod run;
@@ -46,6 +49,7 @@ enum Command {
     Cutover(cutover::Args),
     Reconcile(cutover::ReconcileArgs),
     Explain(explain::Args),
+    Discover(discover::Args),
     Freeze(freeze::Args),
     Init(init::Args),
     /// Print a shell completion script
@@ -99,6 +103,7 @@ impl Command {
             Command::Cutover(args) => args.run(),
             Command::Reconcile(args) => args.run(),
             Command::Explain(args) => args.run(),
+            Command::Discover(args) => args.run(),
             Command::Freeze(args) => args.run(),
             Command::Init(args) => args.run(),
             Command::Completions { shell } => {

@@ -110,6 +110,7 @@ pub(super) fn validate(
         "statements": statements,
         "objects": objects,
         "failures": failures,
+        "measurement": validation.measurement,
         "matched": validation.matched.iter().map(|&id| &manifest.objects[id as usize].name).collect_vec(),
         "target": validation.target,
         "root_causes": causes.iter().map(|(cause, count)| json!({"cause": cause, "statements": count})).collect_vec(),
@@ -129,6 +130,7 @@ pub(super) fn validate(
             target.withheld
         );
     }
+    text.extend(validation.measurement.as_ref().map(super::measurement::text));
     Ok(Shown { text, json, is_clean: validation.is_clean() })
 }
 

@@ -9,6 +9,7 @@ mod execution;
 mod expectations;
 mod guarantees;
 mod job;
+mod measurement;
 mod objects;
 mod places;
 mod rows;
@@ -26,6 +27,7 @@ use terashift_review::{Level, Manifest, Validation, Verdict};
 
 use self::deployment::Deployed;
 use self::job::Job;
+pub use self::measurement::measure;
 use self::stand_ins::StandIns;
 use self::witnesses::Witnesses;
 use crate::output::{self, MANIFEST};
@@ -112,6 +114,7 @@ pub fn validate(
             files,
             objects,
             problems,
+            measurement: measure(out, manifest, progress)?,
             matched,
             target: None,
         };

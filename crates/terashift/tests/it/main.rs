@@ -3,6 +3,7 @@
 #![cfg(feature = "engine")]
 
 mod command_line;
+mod dumps;
 mod examples;
 mod generated_queries;
 mod guards;
@@ -17,4 +18,5 @@ mod repository;
 mod rule_examples;
 mod support;
 mod teradata_cases;
+mod tuning;
 mod validation;
