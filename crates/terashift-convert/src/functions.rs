@@ -13,7 +13,7 @@ use terashift_ir::{DataType, Expr, ExprKind, Name, ObjectName};
 use crate::template::Template;
 use crate::{Options, data};
 
-/// One function's table in a TOML file. `conversion-rules/functions/README.md` explains the keys.
+/// One function's table in a TOML file. `docs/functions.md` explains the keys.
 #[derive(Clone, Debug, Default, Deserialize)]
 #[serde(deny_unknown_fields, default)]
 pub struct FunctionMapping {
@@ -228,4 +228,40 @@ fn returns(text: &str) -> Result<Returns, String> {
     }
     .map(Returns::Fixed)
     .ok_or_else(|| format!("returns `{text}`, which is neither a Teradata type nor a typing rule"))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn problem(mapping: &str) -> String {
+        toml::from_str::<Functions>(&format!("[mine]\n{mapping}")).unwrap_err().message().to_owned()
+    }
+
+    #[test]
+    fn every_built_in_mapping_is_sound() {
+        let mut tables = 0;
+        for (file, text) in data::files_in("functions") {
+            let functions: Functions =
+                toml::from_str(text).unwrap_or_else(|error| panic!("{file}: {error}"));
+            tables += functions.0.len();
+        }
+        assert_eq!(tables, BUILT_IN.len(), "a function is mapped twice, or was not indexed");
+    }
+
+    #[test]
+    fn a_faulty_mapping_says_what_is_wrong() {
+        for (mapping, expected) in [
+            ("redshift = 'ABS(:x)'", "mine uses :x, which is not among its `parameters`"),
+            ("redshift = 'ABS('", "mine has a target that cannot be read"),
+            ("parameters = ['x money']", "its kind must be"),
+            ("parameters = ['x?', 'y']", "`y` after an optional one"),
+            ("returns = 'LONGISH'", "returns `LONGISH`"),
+            ("same_as = 'NOWHERE'", "NOWHERE, which has no mapping"),
+            ("same_as = 'ABS'\nmanual = 'No.'", "only one of"),
+            ("target = '1'", "unknown field `target`"),
+        ] {
+            assert!(problem(mapping).contains(expected), "{}", problem(mapping));
+        }
+    }
 }

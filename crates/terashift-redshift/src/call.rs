@@ -2,6 +2,7 @@
 
 use terashift_ir::{Call, FrameBound, OrderKey, Span, Window};
 
+use crate::expr::is_short;
 use crate::printer::Printer;
 
 impl Printer<'_> {
@@ -15,7 +16,9 @@ impl Printer<'_> {
             return;
         }
         let ignores_inside = call.ignore_nulls && (call.is("FIRST_VALUE") || call.is("LAST_VALUE"));
-        if call.args.len() > 3 || call.is("COALESCE") {
+        let may_break =
+            call.args.len() > 3 || (call.args.len() > 1 && !call.args.iter().all(is_short));
+        if may_break && !call.distinct && !call.is("POSITION") {
             self.expr_list(&call.args);
         } else {
             self.text(if call.distinct { "(DISTINCT " } else { "(" });

@@ -40,6 +40,19 @@ fn tightness(expr: &Expr) -> Tightness {
     }
 }
 
+/// Whether an operand is too small to be worth a line of its own.
+pub(crate) fn is_short(expr: &Expr) -> bool {
+    match &expr.kind {
+        ExprKind::Literal(_)
+        | ExprKind::Column(_)
+        | ExprKind::Variable(_)
+        | ExprKind::Keyword(_)
+        | ExprKind::Placeholder(_) => true,
+        ExprKind::Negate(operand) => is_short(operand),
+        _ => false,
+    }
+}
+
 fn operator(op: BinaryOp) -> (&'static str, Tightness) {
     match op {
         BinaryOp::Add => (" + ", Tightness::Sum),
@@ -94,7 +107,7 @@ impl Printer<'_> {
             ExprKind::Default => self.text("DEFAULT"),
             ExprKind::Negate(operand) => self.after("-", operand, Tightness::Atom),
             ExprKind::Not(operand) => self.after("NOT ", operand, Tightness::Atom),
-            ExprKind::Binary { op, left, right } => self.binary(*op, left, right),
+            ExprKind::Binary { .. } => self.arithmetic(expr),
             ExprKind::Compare { op, left, right } => {
                 self.operand(left, Tightness::Unranked);
                 self.after(comparison(*op), right, Tightness::Unranked);
@@ -203,16 +216,38 @@ impl Printer<'_> {
         }
     }
 
-    fn binary(&mut self, op: BinaryOp, left: &Expr, right: &Expr) {
-        let (symbol, own) = operator(op);
+    /// A run of operators of one rank, which takes a line for each if it is long.
+    fn arithmetic(&mut self, expr: &Expr) {
+        let own = tightness(expr);
         // The right operand keeps its parentheses at equal rank: `a * (b / c)` is not `a * b / c`.
         let (left_needs, right_needs) = match own {
             Tightness::Sum => (Tightness::Sum, Tightness::Product),
             Tightness::Product => (Tightness::Product, Tightness::Sign),
             _ => (Tightness::Atom, Tightness::Atom),
         };
-        self.operand(left, left_needs);
-        self.after(symbol, right, right_needs);
+        let (mut first, mut rest) = (expr, Vec::new());
+        while let ExprKind::Binary { op, left, right } = &first.kind
+            && (rest.is_empty() || tightness(first) == left_needs)
+        {
+            rest.push((operator(*op).0, &**right));
+            first = left;
+        }
+        rest.reverse();
+        if rest.len() < 3 && rest.iter().all(|(_, operand)| is_short(operand)) {
+            self.operand(first, left_needs);
+            return rest
+                .iter()
+                .for_each(|(symbol, operand)| self.after(symbol, operand, right_needs));
+        }
+        self.group(expr.span, |printer| {
+            printer.operand(first, left_needs);
+            printer.indented(|printer| {
+                printer.separated(&rest, "", |printer, (symbol, operand)| {
+                    printer.line_before(operand.span, " ");
+                    printer.after(symbol.trim_start(), operand, right_needs);
+                });
+            });
+        });
     }
 
     fn chain(&mut self, operands: &[Expr], word: &str, at_least: Tightness) {

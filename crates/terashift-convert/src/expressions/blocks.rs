@@ -1,41 +1,16 @@
-//! What a query's clauses ask of their strings: one collation for each column, and Teradata's order.
+//! Query blocks: one collation for each column, and grouping keys that stay whole.
 
 use terashift_ir::{
-    Binding, CaseRule, Children, Expr, ExprKind, InsertSource, Name, OrderKey, Query, QueryBody,
-    Select, SelectItem, SetOperator, Statement, StatementKind, TableContents, TableKind, TableRef,
-    ValueSet, VisitorMut, Walk, format_text,
+    Binding, CaseRule, Children, Expr, ExprKind, OrderKey, Query, QueryBody, Select, SelectItem,
+    SetOperator, TableKind, TableRef, ValueSet, VisitorMut, Walk,
 };
 
 use super::Converter;
-use super::collation::{Collation, case_variant, is_blind, is_caseless, strip_collation};
+use super::collation::{Collation, case_variant, is_blind};
 use super::forms::wrap;
 use crate::redshift_type;
 
 impl Converter<'_, '_> {
-    pub(super) fn convert_statement(&mut self, statement: &mut Statement) {
-        self.span = statement.span;
-        statement.walk_children_mut(self);
-        match &mut statement.kind {
-            StatementKind::Query(query) => self.finish(query),
-            StatementKind::Insert(insert) => match &mut insert.source {
-                InsertSource::Query(query) => self.finish(query),
-                InsertSource::Values(values) => values.iter_mut().for_each(store),
-                InsertSource::DefaultValues => {}
-            },
-            StatementKind::Update(update) => {
-                update.assignments.iter_mut().for_each(|assignment| store(&mut assignment.value));
-            }
-            StatementKind::CreateView(view) => self.export(&mut view.query),
-            StatementKind::RedshiftTable(table) => {
-                if let TableContents::Query { query, .. } = &mut table.contents {
-                    declare_widths(query);
-                    self.export(query);
-                }
-            }
-            _ => {}
-        }
-    }
-
     pub(super) fn convert_table(&mut self, table: &mut TableRef) {
         table.walk_children_mut(self);
         if let TableKind::Derived(query) = &mut table.kind {
@@ -99,46 +74,15 @@ impl Converter<'_, '_> {
         select.group_by.walk_mut(self);
         select.having.walk_mut(self);
         select.qualify.walk_mut(self);
-        for key in order_by {
-            self.expr(&mut key.expr);
-            let value = item_of(&key.expr, &select.items).map_or(&key.expr, |item| &item.expr);
-            match self.needs_rank(value).then(|| self.copy(value)) {
-                Some(Ok(mut rank)) => {
-                    self.make_rank(&mut rank);
-                    key.expr = Expr { span: key.expr.span, ..rank };
-                }
-                Some(Err(_)) => self.review("case-blind-order", "this key cannot be written twice, so strings that first differ at _ and a letter may sort the other way"),
-                None => {}
-            }
-        }
+        self.convert_order_by(order_by, &select.items);
         self.group_keys = outer_keys;
     }
 
-    pub(super) fn rank_keys(&self, keys: &mut [OrderKey]) {
-        for key in keys.iter_mut().filter(|key| self.needs_rank(&key.expr)) {
-            self.make_rank(&mut key.expr);
-        }
-    }
-
-    fn needs_rank(&self, value: &Expr) -> bool {
-        is_blind(value) && !is_caseless(value) && self.collation(value) != Collation::Unknown
-    }
-
     /// Gives each case-blind column the collation that the readers of `query` count on.
-    fn export(&mut self, query: &mut Query) {
+    pub(super) fn export(&mut self, query: &mut Query) {
         let mut selects = query.body.selects_mut();
         for index in 0..selects.first().map_or(0, |first| first.items.len()) {
             self.collate_column(&mut selects, index);
-        }
-    }
-
-    /// Rows that leave the statement have no more use for a collation.
-    fn finish(&self, query: &mut Query) {
-        if let QueryBody::Select(select) = &mut query.body
-            && !select.distinct
-            && select.group_by.is_empty()
-        {
-            select.items.iter_mut().for_each(|item| strip_collation(&mut item.expr));
         }
     }
 
@@ -189,64 +133,10 @@ impl Converter<'_, '_> {
         self.group_keys.extend(selects.into_iter().flat_map(computed_keys).cloned());
         before
     }
-
-    /// DISTINCT and set operations sort only by their own columns, so a rank needs an outer query.
-    fn sort_from_outside(&self, query: &mut Query) {
-        if query.order_by.is_empty() {
-            return;
-        }
-        let selects = query.body.selects();
-        let items = selects.first().map_or(&[][..], |first| &first.items);
-        let positions: Option<Vec<usize>> =
-            query.order_by.iter().map(|key| position_of(&key.expr, items)).collect();
-        let Some(positions) = positions else { return };
-        let ranked: Vec<bool> =
-            positions.iter().map(|&at| self.needs_rank(&items[at].expr)).collect();
-        if !ranked.contains(&true)
-            || items.iter().any(|item| matches!(item.expr.kind, ExprKind::Star(_)))
-        {
-            return;
-        }
-        let own_names: Vec<Option<Name>> = items.iter().map(|item| item.name().cloned()).collect();
-        let distinct_names: rustc_hash::FxHashSet<_> = own_names.iter().flatten().collect();
-        let keeps_names = distinct_names.len() == items.len();
-        let inner_name = |at: usize| match &own_names[at] {
-            Some(name) if keeps_names => name.clone(),
-            _ => Name::new(format_text!("column_{}", at + 1)),
-        };
-        let column =
-            |at: usize| Expr::column(None, inner_name(at)).typed(items[at].expr.ty.clone());
-        for ((key, at), is_ranked) in query.order_by.iter_mut().zip(positions).zip(ranked) {
-            key.expr = column(at);
-            if is_ranked {
-                self.make_rank(&mut key.expr);
-            }
-        }
-        let label = |at: usize| own_names[at].clone().filter(|_| !keeps_names);
-        let outer_items =
-            (0..items.len()).map(|at| SelectItem::new(column(at), label(at))).collect();
-        let column_aliases = (0..items.len()).filter(|_| !keeps_names).map(inner_name).collect();
-        let top = match &mut query.body {
-            QueryBody::Select(select) => select.top.take(),
-            _ => None,
-        };
-        let rows = TableRef::derived(std::mem::take(&mut query.body).into(), "unsorted");
-        let from = vec![TableRef { column_aliases, ..rows }];
-        let outer = Select { top, items: outer_items, from, ..Select::default() };
-        query.body = QueryBody::Select(Box::new(outer));
-    }
-}
-
-/// A column takes a value of any collation, and a NULL of no type.
-fn store(value: &mut Expr) {
-    strip_collation(value);
-    if matches!(&value.kind, ExprKind::RedshiftCast { operand, .. } if operand.is_null_literal()) {
-        value.kind = ExprKind::default();
-    }
 }
 
 /// Where a query's first rows settle its columns' types, each string must be as wide as Teradata's.
-fn declare_widths(query: &mut Query) {
+pub(super) fn declare_widths(query: &mut Query) {
     let mut selects = query.body.selects_mut();
     let Some(first) = selects.first_mut() else { return };
     for index in 0..first.items.len() {
@@ -288,7 +178,7 @@ pub(super) fn change_item(select: &mut Select, index: usize, change: impl FnOnce
 }
 
 /// The select item that a key names by its position or alias.
-fn item_index(key: &Expr) -> Option<usize> {
+pub(super) fn item_index(key: &Expr) -> Option<usize> {
     match &key.kind {
         ExprKind::Ordinal(position) => (*position as usize).checked_sub(1),
         ExprKind::Column(column) => match column.binding {
@@ -299,17 +189,8 @@ fn item_index(key: &Expr) -> Option<usize> {
     }
 }
 
-fn item_of<'a>(key: &Expr, items: &'a [SelectItem]) -> Option<&'a SelectItem> {
+pub(super) fn item_of<'a>(key: &Expr, items: &'a [SelectItem]) -> Option<&'a SelectItem> {
     items.get(item_index(key)?)
-}
-
-fn position_of(key: &Expr, items: &[SelectItem]) -> Option<usize> {
-    let is_key = |item: &SelectItem| match (item.expr.as_column(), key.as_column()) {
-        (Some(own), Some(key)) if key.binding != Binding::Unresolved => own.binding == key.binding,
-        (_, Some(key)) => item.name() == Some(&key.name),
-        _ => item.expr == *key,
-    };
-    item_index(key).filter(|&at| at < items.len()).or_else(|| items.iter().position(is_key))
 }
 
 /// The keys inside ROLLUP, CUBE and GROUPING SETS.

@@ -5,7 +5,7 @@
 //! one is case-insensitive unless it is made of constants, variables, numbers or dates.
 
 use rustc_hash::FxHashMap;
-use terashift_ir::{Call, CaseRule, DataType, Expr, ExprKind, TransactionMode, Type};
+use terashift_ir::{Binding, Call, CaseRule, DataType, Expr, ExprKind, TransactionMode, Type};
 
 use super::Converter;
 use super::forms::{call, constant_text, wrap};
@@ -70,7 +70,12 @@ impl Converter<'_, '_> {
         }
         match &expr.kind {
             ExprKind::Column(_) if expr.ty.data == DataType::Unknown => Collation::Unknown,
-            ExprKind::Column(_) if self.placement.has_collated_columns() => Collation::Insensitive,
+            ExprKind::Column(column) => match column.binding {
+                Binding::Alias { .. } => Collation::Default,
+                Binding::Source { origin: Some(_), .. } => Collation::Insensitive,
+                _ if self.placement.has_collated_columns() => Collation::Insensitive,
+                _ => Collation::Default,
+            },
             ExprKind::Concat(parts) => strongest(&mut parts.iter()),
             ExprKind::Case(case) => {
                 strongest(&mut case.branches.iter().map(|arm| &arm.then).chain(&case.otherwise))
@@ -156,10 +161,10 @@ impl Converter<'_, '_> {
         let collation = parts.iter().map(|part| self.collation(part)).max();
         let is_known = parts.iter().all(|part| part.ty.data != DataType::Unknown);
         match collation {
-            Some(Collation::Default) if is_known => parts.iter_mut().for_each(|p| upper(p)),
-            Some(Collation::Insensitive) if is_ordered && is_known => {
+            Some(Collation::Default | Collation::Insensitive) if is_known && is_ordered => {
                 parts.iter_mut().for_each(|part| self.make_rank(part));
             }
+            Some(Collation::Default) if is_known => parts.iter_mut().for_each(|part| upper(part)),
             _ => {}
         }
     }

@@ -101,7 +101,7 @@ impl Converter<'_, '_> {
         match (value.ty.data, to.data) {
             (Date, Date) => Ok(value),
             (text, _) if text.is_text() => {
-                let text = self.word(value)?;
+                let text = self.input(value)?;
                 let swaps_fields =
                     to.format.as_deref().is_some_and(|own| own.eq_ignore_ascii_case("YYYY-DD-MM"));
                 match constant_text(&text) {

@@ -137,7 +137,7 @@ impl Converter<'_, '_> {
             date_model(&model).ok_or_else(|| self.unreadable_model(&model))?.replace("FM", "");
         let mut text = match value.ty.data {
             number if number.is_numeric() => self.number_to_text(value, Margin::Trimmed)?,
-            _ => self.word(value)?,
+            _ => self.input(value)?,
         };
         // YY is a year of this century.
         let is_short = !converted.contains("YYY") && model.to_ascii_uppercase().contains("YY");
@@ -171,7 +171,7 @@ impl Converter<'_, '_> {
         if text.ty.data.is_numeric() {
             return Ok(text.redshift_cast(floating_decimal()));
         }
-        text = self.word(text)?;
+        text = self.input(text)?;
         if let Some(model) = model {
             let pattern = number_pattern(&model.to_ascii_uppercase())
                 .ok_or_else(|| self.unreadable_model(&model))?;

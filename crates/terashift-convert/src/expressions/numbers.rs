@@ -52,7 +52,7 @@ impl Converter<'_, '_> {
                 Some(constant) => return Ok(constant),
                 None => {
                     let data = DataType::Decimal { precision: MAX_DIGITS, scale: PARSED_SCALE };
-                    (parsed(self.word(value)?, MAX_DIGITS, PARSED_SCALE), data)
+                    (parsed(self.input(value)?, MAX_DIGITS, PARSED_SCALE), data)
                 }
             },
             _ => return Ok(value),
@@ -66,18 +66,18 @@ impl Converter<'_, '_> {
         let value = match (target, to.format.as_deref()) {
             _ if !is_parsed => self.exact_number(value)?,
             _ if style == CastStyle::Try => {
-                support("try_number", [self.word(value)?]).typed(DataType::NUMBER)
+                support("try_number", [self.input(value)?]).typed(DataType::NUMBER)
             }
             (_, Some(picture)) if picture.contains(['V', 'v', 'S', 's']) => {
-                let (text, picture) = (self.word(value)?, Expr::string(picture.to_uppercase()));
+                let (text, picture) = (self.input(value)?, Expr::string(picture.to_uppercase()));
                 let args = [text, picture, int(MAX_DIGITS), int(PARSED_SCALE)];
                 call("TEXT_TO_NUMERIC_ALT", args).typed(DataType::NUMBER)
             }
             (RedshiftType::Decimal { precision, scale }, _) => {
-                return Ok(parsed(self.word(value)?, precision, scale));
+                return Ok(parsed(self.input(value)?, precision, scale));
             }
             (RedshiftType::Integer | RedshiftType::SmallInt, _) => {
-                call("TEXT_TO_INT_ALT", [self.word(value)?]).typed(DataType::Integer)
+                call("TEXT_TO_INT_ALT", [self.input(value)?]).typed(DataType::Integer)
             }
             _ => self.exact_number(value)?,
         };

@@ -3,6 +3,8 @@
 
 use terashift_ir::{Children, Query, RelationKind, RelationRef, Visitor, Walk};
 
+use crate::SUPPORT_SCHEMA;
+
 #[derive(Clone, Copy, Default)]
 pub(super) struct Placement {
     pub reads_user_table: bool,
@@ -27,7 +29,7 @@ impl Visitor for Placement {
     fn relation(&mut self, relation: &RelationRef) {
         if is_user_data(relation) {
             self.reads_user_table = true;
-        } else if !relation.name.is_in("sys_calendar") {
+        } else if ![SUPPORT_SCHEMA, "sys_calendar"].iter().any(|own| relation.name.is_in(own)) {
             self.reads_uncollated = true;
         }
     }

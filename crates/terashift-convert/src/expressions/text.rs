@@ -6,7 +6,7 @@
 use terashift_bind::types::{default_case, text_width};
 use terashift_ir::{CastStyle, DataType, Expr, ExprKind, TransactionMode, TrimSide, Type};
 
-use super::forms::{SHORT_TEXT, call, constant_text, int, wrap};
+use super::forms::{SHORT_TEXT, call, constant_text, int, support, wrap};
 use super::{Converter, Rewritten};
 use crate::redshift_type;
 
@@ -38,6 +38,13 @@ impl Converter<'_, '_> {
     pub(super) fn word(&mut self, value: Expr) -> Rewritten {
         let mut text = self.formatted(value, Margin::Kept, u32::MAX)?;
         self.drop_padding(&mut text);
+        Ok(text)
+    }
+
+    /// Text that is about to be read as a number or a date, and so needs no padding or collation.
+    pub(super) fn input(&mut self, value: Expr) -> Rewritten {
+        let mut text = self.word(value)?;
+        self.drop_collation(&mut text);
         Ok(text)
     }
 
@@ -128,7 +135,7 @@ impl Converter<'_, '_> {
                         "if it is a DECIMAL, a date or a time, Teradata writes it by its FORMAT",
                     );
                 }
-                return Ok(call("LEFT", [value, int(length)]).typed(ty));
+                return Ok(self.cut(value, length, is_stored, &ty).typed(ty));
             }
             _ => {}
         }
@@ -139,24 +146,14 @@ impl Converter<'_, '_> {
         };
         let is_floating = matches!(from, DataType::Number { .. });
         let mut text = self.formatted(value, margin, length)?;
-        if is_stored {
-            self.drop_collation(&mut text);
-        }
         if matches!(to, DataType::Char(_)) {
             self.drop_padding(&mut text);
         } else {
             text = self.text(text)?;
         }
         let width = text_width(&text.ty);
-        if width > length && is_stored && self.cx.options.mode == TransactionMode::Ansi {
-            self.note("ansi-truncation", "ANSI mode refuses a string that is too long; Redshift refuses it once it passes the column's size in bytes");
-        } else if width > length {
-            text = match constant_text(&text) {
-                Some(whole) => {
-                    Expr::string(whole.chars().take(length as usize).collect::<String>())
-                }
-                None => call("LEFT", [text, int(length)]),
-            };
+        if width > length {
+            text = self.cut(text, length, is_stored, &ty);
         }
         let is_full = width >= length
             && if from.is_datetime() {
@@ -166,6 +163,17 @@ impl Converter<'_, '_> {
             };
         let data = if is_full { DataType::VarChar(length) } else { to };
         Ok(text.typed(Type { data, ..ty }))
+    }
+
+    /// ANSI mode refuses to store a string that would lose more than blanks.
+    fn cut(&self, text: Expr, length: u32, is_stored: bool, ty: &Type) -> Expr {
+        if is_stored && self.cx.options.mode == TransactionMode::Ansi {
+            return self.with_case_rule(support("must_fit", [text, int(length)]), ty);
+        }
+        match constant_text(&text) {
+            Some(whole) => Expr::string(whole.chars().take(length as usize).collect::<String>()),
+            None => call("LEFT", [text, int(length)]),
+        }
     }
 
     pub(super) fn concatenate(&mut self, operands: Vec<Expr>, ty: &Type) -> Rewritten {

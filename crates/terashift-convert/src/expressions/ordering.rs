@@ -1,0 +1,93 @@
+//! Sorting case-blind strings in Teradata's order.
+
+use rustc_hash::FxHashSet;
+use terashift_ir::{
+    Binding, Expr, ExprKind, Name, OrderKey, Query, QueryBody, Select, SelectItem, TableRef,
+    VisitorMut, format_text,
+};
+
+use super::Converter;
+use super::blocks::{item_index, item_of};
+use super::collation::{Collation, is_blind, is_caseless};
+
+impl Converter<'_, '_> {
+    pub(super) fn convert_order_by(&mut self, order_by: &mut [OrderKey], items: &[SelectItem]) {
+        for key in order_by {
+            self.expr(&mut key.expr);
+            let value = item_of(&key.expr, items).map_or(&key.expr, |item| &item.expr);
+            match self.needs_rank(value).then(|| self.copy(value)) {
+                Some(Ok(mut rank)) => {
+                    self.make_rank(&mut rank);
+                    key.expr = Expr { span: key.expr.span, ..rank };
+                }
+                Some(Err(_)) => self.review("case-blind-order", "this key cannot be written twice, so strings that first differ at _ and a letter may sort the other way"),
+                None => {}
+            }
+        }
+    }
+
+    pub(super) fn rank_keys(&self, keys: &mut [OrderKey]) {
+        for key in keys.iter_mut().filter(|key| self.needs_rank(&key.expr)) {
+            self.make_rank(&mut key.expr);
+        }
+    }
+
+    fn needs_rank(&self, value: &Expr) -> bool {
+        is_blind(value) && !is_caseless(value) && self.collation(value) != Collation::Unknown
+    }
+
+    /// DISTINCT and set operations sort only by their own columns, so a rank needs an outer query.
+    pub(super) fn sort_from_outside(&self, query: &mut Query) {
+        if query.order_by.is_empty() {
+            return;
+        }
+        let selects = query.body.selects();
+        let items = selects.first().map_or(&[][..], |first| &first.items);
+        let positions: Option<Vec<usize>> =
+            query.order_by.iter().map(|key| position_of(&key.expr, items)).collect();
+        let Some(positions) = positions else { return };
+        let ranked: Vec<bool> =
+            positions.iter().map(|&at| self.needs_rank(&items[at].expr)).collect();
+        if !ranked.contains(&true)
+            || items.iter().any(|item| matches!(item.expr.kind, ExprKind::Star(_)))
+        {
+            return;
+        }
+        let own_names: Vec<Option<Name>> = items.iter().map(|item| item.name().cloned()).collect();
+        let distinct_names: FxHashSet<_> = own_names.iter().flatten().collect();
+        let keeps_names = distinct_names.len() == items.len();
+        let inner_name = |at: usize| match &own_names[at] {
+            Some(name) if keeps_names => name.clone(),
+            _ => Name::new(format_text!("column_{}", at + 1)),
+        };
+        let column =
+            |at: usize| Expr::column(None, inner_name(at)).typed(items[at].expr.ty.clone());
+        for ((key, at), is_ranked) in query.order_by.iter_mut().zip(positions).zip(ranked) {
+            key.expr = column(at);
+            if is_ranked {
+                self.make_rank(&mut key.expr);
+            }
+        }
+        let label = |at: usize| own_names[at].clone().filter(|_| !keeps_names);
+        let outer_items =
+            (0..items.len()).map(|at| SelectItem::new(column(at), label(at))).collect();
+        let column_aliases = (0..items.len()).filter(|_| !keeps_names).map(inner_name).collect();
+        let top = match &mut query.body {
+            QueryBody::Select(select) => select.top.take(),
+            _ => None,
+        };
+        let rows = TableRef::derived(std::mem::take(&mut query.body).into(), "unsorted");
+        let from = vec![TableRef { column_aliases, ..rows }];
+        let outer = Select { top, items: outer_items, from, ..Select::default() };
+        query.body = QueryBody::Select(Box::new(outer));
+    }
+}
+
+fn position_of(key: &Expr, items: &[SelectItem]) -> Option<usize> {
+    let is_key = |item: &SelectItem| match (item.expr.as_column(), key.as_column()) {
+        (Some(own), Some(key)) if key.binding != Binding::Unresolved => own.binding == key.binding,
+        (_, Some(key)) => item.name() == Some(&key.name),
+        _ => item.expr == *key,
+    };
+    item_index(key).filter(|&at| at < items.len()).or_else(|| items.iter().position(is_key))
+}

@@ -1,0 +1,85 @@
+//! What becomes of a statement's values: they are returned, stored, or kept by a view or a new table.
+
+use terashift_ir::{
+    Binding, Select, Children, Expr, ExprKind, Finding, InsertSource, Query, QueryBody, Statement, StatementKind,
+    TableContents, ViewKind, Visitor,
+};
+
+use super::Converter;
+use super::blocks::declare_widths;
+use super::collation::strip_collation;
+use crate::SUPPORT_SCHEMA;
+
+impl Converter<'_, '_> {
+    pub(super) fn convert_statement(&mut self, statement: &mut Statement) {
+        self.span = statement.span;
+        statement.walk_children_mut(self);
+        match &mut statement.kind {
+            StatementKind::Query(query) => finish(query),
+            StatementKind::Insert(insert) => match &mut insert.source {
+                InsertSource::Query(query) => finish(query),
+                InsertSource::Values(values) => values.iter_mut().for_each(store),
+                InsertSource::DefaultValues => {}
+            },
+            StatementKind::Update(update) => {
+                update.assignments.iter_mut().for_each(|assignment| store(&mut assignment.value));
+            }
+            StatementKind::CreateView(view) => {
+                self.export(&mut view.query);
+                if matches!(view.kind, ViewKind::Materialized { .. }) && calls_routine(&view.query)
+                {
+                    let why =
+                        "this materialized view would call a function, which Redshift refuses";
+                    self.cx.report(Finding::manual("support-routine-refused", statement.span, why));
+                }
+            }
+            StatementKind::RedshiftTable(table) => {
+                if let TableContents::Query { query, .. } = &mut table.contents {
+                    declare_widths(query);
+                    self.export(query);
+                }
+            }
+            _ => {}
+        }
+    }
+}
+
+/// Rows that leave the statement have no more use for a collation.
+fn finish(query: &mut Query) {
+    if let QueryBody::Select(select) = &mut query.body
+        && !select.distinct
+        && select.group_by.is_empty()
+ && !reuses_items(select)
+    {
+        select.items.iter_mut().for_each(|item| strip_collation(&mut item.expr));
+    }
+}
+
+fn calls_routine(query: &Query) -> bool {
+    struct Search(bool);
+    impl Visitor for Search {
+        fn expr(&mut self, expr: &Expr) {
+            self.0 |= expr
+                .as_call()
+                .is_some_and(|call| call.routine.is_some() || call.name.is_in(SUPPORT_SCHEMA));
+            expr.walk_children(self);
+        }
+    }
+    let mut search = Search(false);
+    search.query(query);
+    search.0
+}
+
+/// A column takes a value of any collation, and a NULL of no type.
+fn store(value: &mut Expr) {
+    strip_collation(value);
+    if matches!(&value.kind, ExprKind::RedshiftCast { operand, .. } if operand.is_null_literal()) {
+        value.kind = ExprKind::default();
+    }
+}
+
+fn reuses_items(select: &Select) -> bool {
+    let is_alias = |part: &Expr| part.as_column().is_some_and(|column| matches!(column.binding, Binding::Alias { .. }));
+    let items = select.items.iter().map(|item| &item.expr);
+    items.chain(&select.filter).chain(&select.having).chain(&select.qualify).any(|expr| expr.any(is_alias))
+}

@@ -1,0 +1,105 @@
+//! What the behaviour cases cannot show of expressions: settings, findings and the size of the output.
+
+use terashift_ir::Severity;
+
+use crate::support::{Scratch, convert, run};
+
+const TABLE: &str = "CREATE MULTISET TABLE t (n INTEGER, amt DECIMAL(9,2), s VARCHAR(9), c CHAR(4), d DATE) NO PRIMARY INDEX;";
+
+/// The script as converted under a `terashift.toml`, which must leave nothing above a note.
+fn converted_with(settings: &str, statements: &str) -> String {
+    let script = format!("{TABLE}\n{statements}");
+    let scratch = Scratch::with(&[("src/terashift.toml", settings), ("src/job.sql", &script)]);
+    scratch.run("convert src -o out").exits(0);
+    scratch.read("out/sql/job.sql")
+}
+
+fn rules_above_a_note(statement: &str) -> Vec<String> {
+    let script = convert(&format!("{TABLE}\n{statement}"));
+    let findings = script.conversion.manifest.findings().map(|(_, finding)| finding);
+    findings.filter(|finding| finding.severity > Severity::Note).map(|finding| finding.rule.to_string()).collect()
+}
+
+#[test]
+fn a_project_maps_its_own_function_and_replaces_a_built_in_one() {
+    let settings = r#"
+        [functions."util.fiscal_year"]
+        parameters = ["d date", "first_month integer = 10"]
+        returns = "SMALLINT"
+        redshift = "EXTRACT(YEAR FROM DATEADD(month, 13 - :first_month, :d))"
+
+        [functions.hashrow]
+        parameters = ["value"]
+        redshift = "FNV_HASH(:value)"
+    "#;
+    let sql = converted_with(settings, "SELECT 'FY' || util.fiscal_year('2024-11-05'), HASHROW(n) FROM t;");
+    assert!(sql.contains("DATEADD(month, 13 - 10, DATE '2024-11-05')"), "{sql}");
+    assert!(sql.contains("AS VARCHAR(20)), 6)") && sql.contains("FNV_HASH(n)"), "{sql}");
+}
+
+#[test]
+fn a_faulty_mapping_stops_the_conversion() {
+    let settings = "[functions.twice]\nredshift = ':x * 2'";
+    let scratch = Scratch::with(&[("src/terashift.toml", settings), ("src/job.sql", "SELECT 1;")]);
+    scratch.run("convert src -o out").exits(2).says("twice uses :x");
+}
+
+#[test]
+fn the_date_format_setting_settles_a_date_with_none() {
+    let statement = "SELECT CAST(d AS VARCHAR(10)) FROM t;";
+    assert_eq!(rules_above_a_note(statement), ["default-date-format"]);
+    assert!(converted_with("date_format = 'YY/MM/DD'", statement).contains("TO_CHAR(d, 'YY/MM/DD')"));
+}
+
+#[test]
+fn relaxed_case_rules_need_no_collation() {
+    let statement = "SELECT * FROM (SELECT 'a' AS k, OREPLACE(s, 'x', 'y') AS r FROM t) AS q WHERE k < r ORDER BY r;";
+    let sql = converted_with("relax = ['case-rules']", statement);
+    assert!(!sql.contains("COLLATE") && !sql.contains("UPPER"), "{sql}");
+}
+
+#[test]
+fn ansi_mode_refuses_to_cut_a_stored_string() {
+    let statements = "INSERT INTO t (c) VALUES ('fits  '); COMMIT; INSERT INTO t (c) VALUES ('longer'); COMMIT; SELECT c FROM t;";
+    let (rows, errors) = run(&converted_with("mode = 'ansi'", statements));
+    assert!(matches!(&errors[..], [only] if only.to_string().contains("right truncation")), "{errors:?}");
+    assert_eq!(rows.unwrap().len(), 1);
+}
+
+#[test]
+fn an_unknown_type_is_reported_only_where_it_decides_the_result() {
+    let harmless = "SELECT a + 1, TRIM(b), AVG(c), CAST(d AS DECIMAL(9,2)) FROM absent WHERE e = 'x' AND f LIKE 'x%' GROUP BY 1, 2, 4;";
+    assert_eq!(rules_above_a_note(harmless), [""; 0]);
+    for decisive in ["a / b", "a || b", "CHARACTER_LENGTH(a)", "a + INTERVAL '1' DAY"] {
+        assert_eq!(rules_above_a_note(&format!("SELECT {decisive} FROM absent;")), ["unknown-type"]);
+    }
+}
+
+#[test]
+fn nested_rewrites_grow_no_faster_than_their_source() {
+    for layer in [
+        "GREATEST(# + 1, n)",
+        "(# / amt)",
+        "CAST(# * 1.5 AS DECIMAL(9,2))",
+        "STRTOK(#, ',', 1)",
+        "OREPLACE(#, s, s)",
+        "REGEXP_SUBSTR(#, '.a')",
+        "INSTR(s, 'a', #)",
+        "NULLIF(#, s)",
+        "ADD_MONTHS(CAST(# AS DATE), 1)",
+    ] {
+        let size = |depth| {
+            let nested = (0..depth).fold("n".to_owned(), |inner, _| layer.replace('#', &inner));
+            let statement = format!("SELECT {nested} FROM t;");
+            assert_eq!(rules_above_a_note(&statement), [""; 0], "{layer}");
+            convert(&format!("{TABLE}{statement}")).sql.split_whitespace().count()
+        };
+        assert!(size(40) < 2 * size(20), "{layer}");
+    }
+}
+
+#[test]
+fn an_operand_that_must_be_repeated_is_refused_before_it_multiplies() {
+    let nested = (0..60).fold("n".to_owned(), |inner, _| format!("RANGE_N({inner} BETWEEN 1 AND 9 EACH 2)"));
+    assert_eq!(rules_above_a_note(&format!("SELECT {nested} FROM t;")), ["repeated-operand"]);
+}
