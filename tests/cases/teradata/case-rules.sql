@@ -179,6 +179,35 @@ SELECT COUNT(*) FROM t WHERE soft = 'Ab' AND hard = 'ab';
 -- expect:
 -- 1
 
+-- case: aliases-of-constants-are-case-blind
+-- basis: general knowledge (unconfirmed)
+CREATE MULTISET TABLE t (id INTEGER NOT NULL, s VARCHAR(9)) PRIMARY INDEX (id);
+INSERT INTO t VALUES (1, 'eu-1');
+SELECT CASE WHEN id = 1 THEN 'Yes' END AS flag, STRTOK(s, '-', 1) AS region, CASE WHEN flag = 'YES' AND region = LEFT(UPPER(s), 2) THEN 1 END FROM t WHERE flag LIKE 'y%';
+-- expect:
+-- Yes|eu|1
+
+-- case: tokens-are-stored-in-a-set-table
+-- basis: general knowledge (unconfirmed)
+CREATE MULTISET TABLE t (id INTEGER NOT NULL, s VARCHAR(9)) PRIMARY INDEX (id);
+INSERT INTO t VALUES (1, 'eu-1');
+INSERT INTO t VALUES (2, 'EU-2');
+CREATE SET TABLE regions (region VARCHAR(4)) PRIMARY INDEX (region);
+INSERT INTO regions SELECT STRTOK(s, '-', 1) FROM t;
+SELECT COUNT(*) FROM regions;
+-- expect:
+-- 1
+
+-- case: a-new-table-keeps-the-cast-width
+-- basis: general knowledge (unconfirmed)
+CREATE MULTISET TABLE t (id INTEGER NOT NULL, s VARCHAR(2)) PRIMARY INDEX (id);
+INSERT INTO t VALUES (1, 'ab');
+CREATE VOLATILE TABLE work AS (SELECT id, CAST('' AS VARCHAR(20)) AS note, 'new' AS kind FROM t) WITH DATA ON COMMIT PRESERVE ROWS;
+UPDATE work SET note = 'a much longer remark';
+SELECT note FROM work WHERE kind = 'NEW';
+-- expect:
+-- a much longer remark
+
 -- case: uppercase-phrase
 -- basis: general knowledge (unconfirmed)
 CREATE MULTISET TABLE t (id INTEGER NOT NULL, s VARCHAR(5)) PRIMARY INDEX (id);

@@ -1,8 +1,8 @@
 //! What becomes of a statement's values: they are returned, stored, or kept by a view or a new table.
 
 use terashift_ir::{
-    Binding, Select, Children, Expr, ExprKind, Finding, InsertSource, Query, QueryBody, Statement, StatementKind,
-    TableContents, ViewKind, Visitor,
+    Binding, Children, Expr, ExprKind, Finding, InsertSource, Query, QueryBody, Select, Statement,
+    StatementKind, TableContents, ViewKind, Visitor,
 };
 
 use super::Converter;
@@ -49,7 +49,7 @@ fn finish(query: &mut Query) {
     if let QueryBody::Select(select) = &mut query.body
         && !select.distinct
         && select.group_by.is_empty()
- && !reuses_items(select)
+        && !reuses_items(select)
     {
         select.items.iter_mut().for_each(|item| strip_collation(&mut item.expr));
     }
@@ -79,7 +79,13 @@ fn store(value: &mut Expr) {
 }
 
 fn reuses_items(select: &Select) -> bool {
-    let is_alias = |part: &Expr| part.as_column().is_some_and(|column| matches!(column.binding, Binding::Alias { .. }));
+    let is_alias = |part: &Expr| {
+        part.as_column().is_some_and(|column| matches!(column.binding, Binding::Alias { .. }))
+    };
     let items = select.items.iter().map(|item| &item.expr);
-    items.chain(&select.filter).chain(&select.having).chain(&select.qualify).any(|expr| expr.any(is_alias))
+    items
+        .chain(&select.filter)
+        .chain(&select.having)
+        .chain(&select.qualify)
+        .any(|expr| expr.any(is_alias))
 }

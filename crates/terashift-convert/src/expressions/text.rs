@@ -110,7 +110,7 @@ impl Converter<'_, '_> {
     /// The result is typed CHAR only if it may lack padding.
     pub(super) fn cast_to_text(
         &mut self,
-        mut value: Expr,
+        value: Expr,
         to: DataType,
         style: CastStyle,
     ) -> Rewritten {

@@ -17,7 +17,10 @@ fn converted_with(settings: &str, statements: &str) -> String {
 fn rules_above_a_note(statement: &str) -> Vec<String> {
     let script = convert(&format!("{TABLE}\n{statement}"));
     let findings = script.conversion.manifest.findings().map(|(_, finding)| finding);
-    findings.filter(|finding| finding.severity > Severity::Note).map(|finding| finding.rule.to_string()).collect()
+    findings
+        .filter(|finding| finding.severity > Severity::Note)
+        .map(|finding| finding.rule.to_string())
+        .collect()
 }
 
 #[test]
@@ -32,7 +35,10 @@ fn a_project_maps_its_own_function_and_replaces_a_built_in_one() {
         parameters = ["value"]
         redshift = "FNV_HASH(:value)"
     "#;
-    let sql = converted_with(settings, "SELECT 'FY' || util.fiscal_year('2024-11-05'), HASHROW(n) FROM t;");
+    let sql = converted_with(
+        settings,
+        "SELECT 'FY' || util.fiscal_year('2024-11-05'), HASHROW(n) FROM t;",
+    );
     assert!(sql.contains("DATEADD(month, 13 - 10, DATE '2024-11-05')"), "{sql}");
     assert!(sql.contains("AS VARCHAR(20)), 6)") && sql.contains("FNV_HASH(n)"), "{sql}");
 }
@@ -48,7 +54,9 @@ fn a_faulty_mapping_stops_the_conversion() {
 fn the_date_format_setting_settles_a_date_with_none() {
     let statement = "SELECT CAST(d AS VARCHAR(10)) FROM t;";
     assert_eq!(rules_above_a_note(statement), ["default-date-format"]);
-    assert!(converted_with("date_format = 'YY/MM/DD'", statement).contains("TO_CHAR(d, 'YY/MM/DD')"));
+    assert!(
+        converted_with("date_format = 'YY/MM/DD'", statement).contains("TO_CHAR(d, 'YY/MM/DD')")
+    );
 }
 
 #[test]
@@ -62,7 +70,10 @@ fn relaxed_case_rules_need_no_collation() {
 fn ansi_mode_refuses_to_cut_a_stored_string() {
     let statements = "INSERT INTO t (c) VALUES ('fits  '); COMMIT; INSERT INTO t (c) VALUES ('longer'); COMMIT; SELECT c FROM t;";
     let (rows, errors) = run(&converted_with("mode = 'ansi'", statements));
-    assert!(matches!(&errors[..], [only] if only.to_string().contains("right truncation")), "{errors:?}");
+    assert!(
+        matches!(&errors[..], [only] if only.to_string().contains("right truncation")),
+        "{errors:?}"
+    );
     assert_eq!(rows.unwrap().len(), 1);
 }
 
@@ -71,7 +82,10 @@ fn an_unknown_type_is_reported_only_where_it_decides_the_result() {
     let harmless = "SELECT a + 1, TRIM(b), AVG(c), CAST(d AS DECIMAL(9,2)) FROM absent WHERE e = 'x' AND f LIKE 'x%' GROUP BY 1, 2, 4;";
     assert_eq!(rules_above_a_note(harmless), [""; 0]);
     for decisive in ["a / b", "a || b", "CHARACTER_LENGTH(a)", "a + INTERVAL '1' DAY"] {
-        assert_eq!(rules_above_a_note(&format!("SELECT {decisive} FROM absent;")), ["unknown-type"]);
+        assert_eq!(
+            rules_above_a_note(&format!("SELECT {decisive} FROM absent;")),
+            ["unknown-type"]
+        );
     }
 }
 
@@ -100,6 +114,7 @@ fn nested_rewrites_grow_no_faster_than_their_source() {
 
 #[test]
 fn an_operand_that_must_be_repeated_is_refused_before_it_multiplies() {
-    let nested = (0..60).fold("n".to_owned(), |inner, _| format!("RANGE_N({inner} BETWEEN 1 AND 9 EACH 2)"));
+    let nested =
+        (0..60).fold("n".to_owned(), |inner, _| format!("RANGE_N({inner} BETWEEN 1 AND 9 EACH 2)"));
     assert_eq!(rules_above_a_note(&format!("SELECT {nested} FROM t;")), ["repeated-operand"]);
 }

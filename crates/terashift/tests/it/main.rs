@@ -5,6 +5,7 @@
 mod command_line;
 mod dumps;
 mod examples;
+mod expressions;
 mod generated_queries;
 mod guards;
 mod jobs;
