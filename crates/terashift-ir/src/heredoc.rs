@@ -87,3 +87,13 @@ pub fn escape(text: &str, expanded: &[crate::Text], out: &mut String) {
     }
     out.push_str(rest);
 }
+
+/// Appends `text` so that it comes through the backquotes around it unchanged.
+pub fn escape_in_backquotes(text: &str, out: &mut String) {
+    for (at, character) in text.char_indices() {
+        if character == '`' || character == '\\' && text[at + 1..].starts_with(is_escapable) {
+            out.push('\\');
+        }
+        out.push(character);
+    }
+}

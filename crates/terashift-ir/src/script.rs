@@ -55,6 +55,8 @@ pub enum Command {
     Export(Box<Export>),
     /// A placeholder that stands for whole statements.
     Supplied(Text),
+    /// MultiLoad's SET or ACCEPT, which gives the variable of this name its value.
+    Variable(Text),
     /// Understood, with no counterpart in RSQL. It holds the command's name.
     Foreign(Text),
 }
@@ -135,6 +137,8 @@ pub struct Shell {
     pub pieces: Vec<ShellPiece>,
     /// The statements up to the next `Shell` are the body of this heredoc.
     pub opens: Option<Heredoc>,
+    /// That heredoc stands inside backquotes, which take a layer of backslashes of their own.
+    pub is_backquoted: bool,
 }
 
 #[derive(Clone, Debug, PartialEq)]

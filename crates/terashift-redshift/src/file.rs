@@ -50,7 +50,7 @@ pub fn print_script(source: &str, statements: &mut [Converted]) -> PrintedScript
         let start = out.len();
         print_nested(source, statement, &mut depth, &mut out);
         if let Some(heredoc) = &heredoc {
-            heredoc.protect(start, &mut out);
+            heredoc.protect(start, statement.status().is_converted(), &mut out);
         }
         ranges.push(start..out.len());
         previous_end =

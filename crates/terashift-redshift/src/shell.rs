@@ -7,6 +7,7 @@ pub(crate) struct OpenHeredoc {
     expanded: Option<Vec<Text>>,
     /// The line that ends it.
     tag: String,
+    is_backquoted: bool,
 }
 
 impl OpenHeredoc {
@@ -22,19 +23,33 @@ impl OpenHeredoc {
         let closing = later.iter().find_map(shell).and_then(|next| texts(next).next());
         let tag =
             closing.and_then(|text| text.lines().next()).unwrap_or_default().trim().to_owned();
-        Some(OpenHeredoc { expanded, tag })
+        Some(OpenHeredoc { expanded, tag, is_backquoted: own.is_backquoted })
     }
 
     /// Makes the text from `start` on reach RSQL as it stands.
-    pub fn protect(&self, start: usize, out: &mut String) {
+    pub fn protect(&self, start: usize, is_converted: bool, out: &mut String) {
         let mut plain = out.split_off(start);
         if !self.tag.is_empty() && plain.lines().any(|line| line.trim() == self.tag) {
             let mark = |line: &str| if line.trim() == self.tag { " --\n" } else { "\n" };
             plain = plain.lines().flat_map(|line| [line, mark(line)]).collect();
         }
-        match &self.expanded {
-            Some(expanded) => heredoc::escape(&plain, expanded, out),
-            None => out.push_str(&plain),
+        if let Some(expanded) = &self.expanded {
+            // A value with a line break would run on past a comment that the compiler wrote.
+            let comment = if is_converted { "-- terashift " } else { "-- " };
+            let lines: Vec<&str> = plain.split_inclusive('\n').collect();
+            let mut escaped = String::with_capacity(plain.len());
+            for run in
+                lines.chunk_by(|one, next| one.starts_with(comment) == next.starts_with(comment))
+            {
+                let expanded = if run[0].starts_with(comment) { &[][..] } else { expanded };
+                heredoc::escape(&run.concat(), expanded, &mut escaped);
+            }
+            plain = escaped;
+        }
+        if self.is_backquoted {
+            heredoc::escape_in_backquotes(&plain, out);
+        } else {
+            out.push_str(&plain);
         }
     }
 }

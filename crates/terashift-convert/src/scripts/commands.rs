@@ -28,7 +28,8 @@ impl Script {
                 let consequence =
                     format!("the statements that {placeholder} brings are not converted");
                 cx.report(Finding::review("supplied-statements", span, consequence));
-                Ok(vec![own(Rsql::Supplied(placeholder))])
+                let supporting = !self.has_begun;
+                Ok(vec![Statement { supporting, ..own(Rsql::Supplied(placeholder)) }])
             }
             Command::If { condition, then } => {
                 let mut output = vec![own(Rsql::If(convert_condition(condition, span, cx)))];
@@ -124,6 +125,11 @@ impl Script {
                 let consequence = "this script runs in ANSI mode, but was converted with Teradata \
                                    mode's case rules, table kinds and commits";
                 return Err(Finding::review("script-session-mode", span, consequence));
+            }
+            Command::Variable(name) => {
+                let consequence =
+                    format!("&{name} stays a placeholder, which RSQL does not fill in");
+                return Err(Finding::review("utility-variable", span, consequence));
             }
             Command::Foreign(name) => {
                 let consequence = format!("RSQL has nothing like {name}");

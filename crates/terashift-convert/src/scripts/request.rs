@@ -158,8 +158,8 @@ impl Chain {
 fn is_step(statement: &Statement) -> bool {
     match &statement.kind {
         StatementKind::Rsql(command) => match **command {
-            Rsql::Run { .. } => !statement.supporting,
-            Rsql::Sum(..) | Rsql::Transaction(_) | Rsql::Supplied(_) => true,
+            Rsql::Run { .. } | Rsql::Supplied(_) => !statement.supporting,
+            Rsql::Sum(..) | Rsql::Transaction(_) => true,
             _ => false,
         },
         StatementKind::Empty | StatementKind::Remark(_) => false,

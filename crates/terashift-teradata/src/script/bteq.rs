@@ -77,6 +77,7 @@ impl Splitter<'_> {
                 _ => Command::Tuning,
             },
             Verb::Layout => Command::Report(ReportSetting::Other(name())),
+            Verb::Variable => Command::Variable(first_word(rest).0.into()),
             Verb::Foreign => Command::Foreign(name()),
             Verb::BteqExport => export(&parse(Rule::bteq_export)?),
             Verb::BteqImport => self.lower_import(&parse(Rule::bteq_import)?),

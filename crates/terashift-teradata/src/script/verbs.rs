@@ -37,6 +37,7 @@ pub(super) enum Verb {
     RowLimit,
     Layout,
     Session,
+    Variable,
     Foreign,
     BteqExport,
     BteqImport,
@@ -126,7 +127,7 @@ const LAYOUT_SETTINGS: [&str; 17] = [
     "COLUMNNAME",
 ];
 
-const FOREIGN: [&str; 8] = ["COMPILE", "CMS", "TSO", "ABORT", "ACCEPT", "AXSMOD", "TABLE", "ENTER"];
+const FOREIGN: [&str; 7] = ["COMPILE", "CMS", "TSO", "ABORT", "AXSMOD", "TABLE", "ENTER"];
 
 /// A command's verb, and where its parts lie in the source.
 pub(super) struct CommandText {
@@ -191,6 +192,7 @@ fn is_undotted_command(text: &str) -> bool {
         || is(&["SHOW"]) && (is_alone() && second.is_empty() || is_among(second, &["VERSIONS"]))
         || is(&["RECORD"]) && second.eq_ignore_ascii_case("THRU")
         || is(&["DATEFORM"])
+        || is(&["RELEASE"]) && second.eq_ignore_ascii_case("MLOAD")
         || is(&["SET"]) && second.eq_ignore_ascii_case("RECORD")
         || is(&["BEGIN", "END"]) && second.eq_ignore_ascii_case("LOADING")
 }
@@ -205,7 +207,7 @@ fn classify(text: &str) -> (Verb, &str, &str) {
             return match classify(rest) {
                 // MultiLoad's `.SET name TO value`.
                 (Verb::Unknown, _, after) if first_word(after).0.eq_ignore_ascii_case("TO") => {
-                    (Verb::Foreign, name, rest)
+                    (Verb::Variable, name, rest)
                 }
                 setting => setting,
             };
@@ -253,6 +255,8 @@ fn classify(text: &str) -> (Verb, &str, &str) {
         "NULL" => Verb::Null,
         "RETLIMIT" => Verb::RowLimit,
         "SESSION" => Verb::Session,
+        "RELEASE" if second_is("MLOAD") => Verb::Tuning,
+        "ACCEPT" => Verb::Variable,
         _ if is_among(name, &TUNING) => Verb::Tuning,
         _ if is_among(name, &LAYOUT_SETTINGS) => Verb::Layout,
         _ if is_among(name, &FOREIGN) => Verb::Foreign,

@@ -71,6 +71,16 @@ fn check_expansions(source: &str, statement: &mut Statement, expansions: &[Text]
     }
 }
 
+/// Inside backquotes the shell reads backslashes twice, and statements are read with them once.
+pub(super) fn check_escapes(source: &str, statement: &mut Statement) {
+    let text = &source[statement.span.range()];
+    if heredoc::unescape(text) != text {
+        let consequence = "Inside backquotes, the backslashes of this statement are read twice.";
+        let finding = Finding::manual("shell-expansion-clash", statement.span, consequence);
+        statement.findings.push(finding.with_remedy("Write the backquotes as $( )."));
+    }
+}
+
 /// Takes the shell's backslashes out of the text that statements hold.
 struct Unescape;
 

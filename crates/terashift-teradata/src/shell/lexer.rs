@@ -20,6 +20,7 @@ pub(crate) struct HeredocBody {
     /// Up to the line that holds the tag.
     pub range: Range<usize>,
     pub expands: bool,
+    pub is_backquoted: bool,
 }
 
 /// What the word in hand is for.
@@ -181,7 +182,9 @@ impl Lexer<'_> {
             let after_tag = self.text[end..].find(&tag).map_or(0, |at| at + tag.len());
             self.offset = end + after_tag;
             let expands = tag.len() == word.len();
-            self.commands[command].heredoc = Some(HeredocBody { range: start..end, expands });
+            let is_backquoted = self.level.closer == b'`';
+            self.commands[command].heredoc =
+                Some(HeredocBody { range: start..end, expands, is_backquoted });
         }
     }
 }

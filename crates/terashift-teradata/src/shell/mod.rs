@@ -28,6 +28,7 @@ enum Edit {
     FileOption,
     Body {
         expands: bool,
+        is_backquoted: bool,
     },
 }
 
@@ -71,8 +72,8 @@ impl ShellScript {
             let body = command.heredoc.as_ref().filter(|body| {
                 name.is_some() || feeds_utility || body::is_whole_job(&text[body.range.clone()])
             });
-            if let Some(HeredocBody { range, expands }) = body {
-                shell.edits.push((range.clone(), Edit::Body { expands: *expands }));
+            if let Some(&HeredocBody { ref range, expands, is_backquoted }) = body {
+                shell.edits.push((range.clone(), Edit::Body { expands, is_backquoted }));
             }
             if let Some(name) = name {
                 let has_body = body.is_some() || command.piped && fed == Some(index);
@@ -116,11 +117,11 @@ impl ShellScript {
         let mut statements = Vec::new();
         let mut findings = self.findings.into_iter().peekable();
         let (mut pieces, mut start, mut copied) = (Vec::new(), 0, 0);
-        let mut close = |pieces, range: Range<usize>, opens| {
+        let mut close = |pieces, range: Range<usize>, opens, is_backquoted| {
             let span = Span::new(range.start, range.end);
             let within =
                 std::iter::from_fn(|| findings.next_if(|found| found.span.start < span.end));
-            let kind = StatementKind::Shell(Box::new(Shell { pieces, opens }));
+            let kind = StatementKind::Shell(Box::new(Shell { pieces, opens, is_backquoted }));
             Statement { findings: within.collect(), ..Statement::new(kind, span) }
         };
         for (range, edit) in self.edits {
@@ -132,17 +133,25 @@ impl ShellScript {
                 Edit::Utility => pieces.push(ShellPiece::Utility),
                 Edit::FileOption => pieces.push(ShellPiece::Text("-f".to_owned())),
                 Edit::Remove => {}
-                Edit::Body { expands } => {
-                    let (heredoc, body) = body::parse(text, range.clone(), expands, options);
+                Edit::Body { expands, is_backquoted } => {
+                    let (heredoc, mut body) = body::parse(text, range.clone(), expands, options);
+                    if is_backquoted {
+                        body.iter_mut().for_each(|statement| body::check_escapes(text, statement));
+                    }
                     let pieces = std::mem::take(&mut pieces);
-                    statements.push(close(pieces, start..range.start, Some(heredoc)));
+                    statements.push(close(
+                        pieces,
+                        start..range.start,
+                        Some(heredoc),
+                        is_backquoted,
+                    ));
                     statements.extend(body);
                     start = range.end;
                 }
             }
         }
         pieces.push(ShellPiece::Text(text[copied..].to_owned()));
-        statements.push(close(pieces, start..text.len(), None));
+        statements.push(close(pieces, start..text.len(), None, false));
         statements
     }
 }
@@ -158,10 +167,11 @@ pub fn converted_heredocs(text: &str) -> Vec<(usize, String)> {
     bodies.retain(|body| text[body.range.clone()].starts_with(heredoc::MARK));
     bodies.sort_by_key(|body| body.range.start);
     let (mut line, mut counted) = (1, 0);
-    let read = |HeredocBody { range, expands }| {
+    let read = |HeredocBody { range, expands, is_backquoted }| {
         line += text[counted..range.start].matches('\n').count();
         counted = range.start;
-        (line, if expands { heredoc::unescape(&text[range]) } else { text[range].to_owned() })
+        let layers = 0..u8::from(expands) + u8::from(is_backquoted);
+        (line, layers.fold(text[range].to_owned(), |body, _| heredoc::unescape(&body)))
     };
     bodies.into_iter().map(read).collect()
 }

@@ -238,6 +238,26 @@ fn the_shell_passes_on_a_heredoc_with_only_the_expansions_it_had() {
     );
 }
 
+#[cfg(unix)]
+#[test]
+fn backquotes_and_findings_make_the_shell_run_nothing_new() {
+    let script = r#"rsql() { cat; }
+MORE=$'SELECT 1;\nSELECT 2;'
+sent=`bteq <<EOF
+$MORE
+SELECT 'a\b' FROM t $MORE;
+SELECT 'c\d';
+EOF
+`
+printf '%s' "$sent"
+"#;
+    let shell = Command::new("bash").args(["-u", "-c", &convert(script).sql]).output().unwrap();
+    let sent = String::from_utf8(shell.stdout).unwrap();
+    assert_eq!(String::from_utf8(shell.stderr).unwrap(), "");
+    assert_eq!(sent.matches("SELECT 2;").count(), 1, "{sent}");
+    assert!(sent.contains("`$MORE`") && sent.contains(r"'c\\d'"), "{sent}");
+}
+
 #[test]
 fn passwords_reach_no_output_or_message() {
     let scratch = Scratch::with(&[

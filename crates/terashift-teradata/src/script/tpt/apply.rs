@@ -151,6 +151,12 @@ impl<'a> Splitter<'a> {
             "UPDATE" => Utility::MultiLoad,
             _ => Utility::TPump,
         };
+        let error_limit = consumer.number("ErrorLimit", job, span).unwrap_or_else(|_| {
+            let consequence =
+                "ErrorLimit is set outside this file, so the first bad record ends the job";
+            apply.findings.push(Finding::review(RULE, span, consequence));
+            Some(1)
+        });
         let error_tables =
             ["ErrorTable1", "ErrorTable2"].iter().map_while(|name| consumer.value(name, job));
         Ok(Command::Load(Box::new(Load {
@@ -160,7 +166,7 @@ impl<'a> Splitter<'a> {
             skip: reader.number("SkipRows", job, span)?.unwrap_or(0),
             limit: None,
             steps,
-            error_limit: consumer.number("ErrorLimit", job, span)?,
+            error_limit,
             error_tables: error_tables
                 .map(|name| self.table_named(&name, span))
                 .collect::<Result<_, _>>()?,
