@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use terashift_ir::{
     Block, CallRoutine, Children, CreateRoutine, DataType, DropObject, DropRoutine, Dynamic, Expr,
-    Hole, HolePlace, Name, ObjectKind, ParameterMode, Query, RelationRef, Shape, Signature,
+    Hole, HolePlace, Name, ObjectKind, ParameterMode, Query, RelationRef, Shape, Signature, Span,
     Statement, StatusVariable, Step, Type, Variable, Visitor, Walk,
 };
 
@@ -17,6 +17,11 @@ impl Binder<'_> {
     pub fn signature(&mut self, signature: &mut Signature) -> Arc<Signature> {
         self.qualify(&mut signature.name);
         signature.effects.written.iter_mut().for_each(|table| self.qualify(table));
+        for mut name in std::mem::take(&mut signature.effects.macros) {
+            let callee = self.routine(&mut name, Span::NONE);
+            let returned = callee.map_or(0, |callee| callee.effects.result_sets);
+            signature.effects.result_sets = signature.effects.result_sets.saturating_add(returned);
+        }
         let parameters = signature.parameters.iter_mut().map(|parameter| &mut parameter.definition);
         for definition in parameters.chain(&mut signature.returns) {
             definition.ty = types::declared(&definition.declared, self.options.mode);

@@ -23,6 +23,8 @@ pub struct Signature {
 pub struct Effects {
     /// How many it can return from one call.
     pub result_sets: u32,
+    /// The macros that it runs. The binder adds their result sets to its own.
+    pub macros: Vec<ObjectName>,
     /// The tables that its own statements write.
     pub written: Vec<ObjectName>,
     /// It has a transaction of its own, or a statement that may need one whatever its table is.

@@ -199,8 +199,9 @@ impl Printer<'_> {
 
     fn label(&mut self, label: Option<&Name>) {
         if let Some(label) = label {
-            self.named("<<", label);
-            self.text(">>");
+            // Without the blanks it would look like a placeholder.
+            self.named("<< ", label);
+            self.text(" >>");
             self.newline();
         }
     }

@@ -108,6 +108,7 @@ fn errors_say_what_is_wrong_and_where() {
         "CREATE TABLE t (a INTEGER b DATE)",
         "CREATE TABLE t (a DECIMAL(40, 2))",
         "CREATE TABLE t (a VARCHAR)",
+        "SELECT a FROM t ${FILTER}",
         "INSRT INTO t VALUES (1)",
         "CREATE PROCEDURE p () BEGIN LEAVE outside; END",
         "CREATE PROCEDURE p () BEGIN IF a THEN SET a = 1; END",

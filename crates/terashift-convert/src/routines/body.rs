@@ -2,15 +2,16 @@
 
 use rustc_hash::FxHashMap;
 use terashift_ir::{
-    Abort, Block, ColumnDefault, Declaration, Expr, Guarded, Name, ObjectKind, RedshiftType,
-    RoutineForm, Signature, Span, Statement, StatementKind, Step, Transaction,
+    Abort, Block, ColumnDefault, ColumnDefinition, Declaration, Expr, Guarded, Name, ObjectKind,
+    ParameterMode, RedshiftType, RoutineForm, Signature, Span, Statement, StatementKind, Step,
+    Transaction,
 };
 
 use super::cursors::Cursor;
-use super::handlers::Handlers;
+use super::reach::Handlers;
 use super::status::Reads;
 use super::{Outcome, drop_routine, invalid, past_limit, values, variable_type};
-use crate::statements::supporting;
+use crate::statements::{stored, supporting};
 use crate::{Context, convert_statement};
 
 /// Handlers are copied to where they fire, and handlers within handlers multiply.
@@ -28,8 +29,11 @@ pub(super) struct Body<'a, 'options> {
     pub cursors: FxHashMap<Name, Cursor>,
     /// The cursors that are returned, in the order of their first OPEN.
     pub returned: Vec<Name>,
-    /// Where the OPEN starts that can hand its query straight to the caller.
-    pub direct_result: Option<u32>,
+    /// Where the statement starts after which nothing can run.
+    pub last: u32,
+    /// The variables declared so far, and the parameters that can take a value.
+    targets: FxHashMap<Name, ColumnDefinition>,
+    pub is_recursive: bool,
     statements_left: u32,
 }
 
@@ -40,11 +44,17 @@ impl<'a, 'options> Body<'a, 'options> {
         statements: &[Statement],
         cx: &'a mut Context<'options>,
     ) -> Self {
+        let outputs =
+            signature.parameters.iter().filter(|parameter| parameter.mode != ParameterMode::In);
         Body {
             handlers: Handlers::of(statements, cx),
             reads: Reads::of(statements),
             cursors: super::cursors::survey(statements),
-            direct_result: super::results::direct_result(statements),
+            last: super::results::last_start(statements).unwrap_or(u32::MAX),
+            targets: outputs
+                .map(|output| (output.definition.name.clone(), output.definition.clone()))
+                .collect(),
+            is_recursive: super::cursors::calls_itself(statements, &signature.name),
             cx,
             signature,
             form,
@@ -131,10 +141,7 @@ impl<'a, 'options> Body<'a, 'options> {
     fn step(&mut self, step: Step, span: Span, output: &mut Vec<Statement>) -> Outcome {
         let converted = match step {
             Step::Block(block) => return self.block(block, span, output),
-            Step::Set { target, value } => {
-                self.check_target(&target)?;
-                return values::assign(target, value, span, output, self.cx);
-            }
+            Step::Set { target, value } => return self.assign(target, value, span, output),
             Step::If { branches, otherwise } => {
                 let mut converted = Vec::with_capacity(branches.len());
                 for Guarded { condition, body } in branches {
@@ -174,33 +181,43 @@ impl<'a, 'options> Body<'a, 'options> {
         Ok(())
     }
 
-    pub fn check_target(&self, target: &Expr) -> Outcome {
-        let is_input = |name: &Name| {
-            let mut parameters = self.signature.parameters.iter();
-            parameters
-                .any(|p| p.definition.name == *name && p.mode == terashift_ir::ParameterMode::In)
-        };
-        match target.as_variable() {
-            Some(variable) if variable.record.is_some() || !is_input(&variable.name) => Ok(()),
-            _ => Err(invalid(target.span, "only a variable or an OUT parameter can take a value")),
-        }
+    pub fn target(&self, target: &Expr) -> Outcome<ColumnDefinition> {
+        let variable = target.as_variable().filter(|variable| variable.record.is_none());
+        let definition = variable.and_then(|variable| self.targets.get(&variable.name)).cloned();
+        definition.ok_or_else(|| {
+            invalid(target.span, "only a variable or an OUT parameter can take a value")
+        })
+    }
+
+    /// `target := value`, converted as Teradata stores it.
+    pub fn assign(
+        &mut self,
+        target: Expr,
+        value: Expr,
+        span: Span,
+        output: &mut Vec<Statement>,
+    ) -> Outcome {
+        let value = values::value(stored(value, &self.target(&target)?), output, self.cx)?;
+        output.push(Step::Set { target, value }.at(span));
+        Ok(())
     }
 
     fn block(&mut self, mut block: Block, span: Span, output: &mut Vec<Statement>) -> Outcome {
-        for variable in std::mem::take(&mut block.variables) {
+        for mut variable in std::mem::take(&mut block.variables) {
             let ty = Some(variable_type(&variable, variable.span)?);
-            let value = match variable.default.map(|default| *default) {
+            let value = match variable.default.take().map(|default| *default) {
                 Some(ColumnDefault::Value(value)) => {
-                    Some(values::value(values::stored(value, &variable.ty), output, self.cx)?)
+                    Some(values::value(stored(value, &variable), output, self.cx)?)
                 }
                 _ => None,
             };
             block.declarations.push(Declaration {
-                name: variable.name,
+                name: variable.name.clone(),
                 ty,
                 value,
                 span: variable.span,
             });
+            self.targets.insert(variable.name.clone(), variable);
         }
         self.handled(&mut block)?;
         if block.label.is_none() && block.declarations.is_empty() && block.on_error.is_none() {

@@ -10,7 +10,7 @@ use terashift_ir::{
 
 use super::body::Body;
 use super::{Outcome, invalid, results, values, variable_type};
-use crate::statements::{needs_lock, supporting};
+use crate::statements::{needs_lock, stored, supporting};
 use crate::{Context, convert_statement, redshift_type};
 
 const SYSTEM_DATABASES: [&str; 6] = ["DBC", "SQLJ", "SYSLIB", "SYSUIF", "TD_SYSFNLIB", "TD_SYSXML"];
@@ -192,7 +192,7 @@ fn input(
         return Ok(value);
     }
     let needs_cast = !is_accepted(&value, ty);
-    let converted = values::value(values::stored(value, &definition.ty), output, cx)?;
+    let converted = values::value(stored(value, definition), output, cx)?;
     Ok(if needs_cast { values::as_type(converted, ty) } else { converted })
 }
 
@@ -209,9 +209,14 @@ impl Body<'_, '_> {
                 "a procedure cannot run a macro, and a CALL in a macro must stand alone",
             ));
         }
-        if call.routine.as_ref().is_some_and(|routine| routine.returns_rows()) {
-            let consequence =
-                format!("{} returns rows, which a Redshift procedure cannot pass on", call.name);
+        let passes_rows = call.routine.as_ref().is_some_and(|routine| routine.returns_rows());
+        let can_pass =
+            call.is_macro && self.last == span.start && self.signature.effects.result_sets == 1;
+        if passes_rows && !can_pass {
+            let consequence = format!(
+                "{} returns rows, which only a macro's last statement can pass on",
+                call.name
+            );
             return Err(super::past_limit(span, consequence));
         }
         let (mut block, mut arguments, mut copies) = (Block::default(), Vec::new(), Vec::new());
@@ -222,8 +227,7 @@ impl Body<'_, '_> {
                 arguments.push(input(value, parameter.as_ref(), output, self.cx)?);
                 continue;
             };
-            self.check_target(&value)?;
-            if value.ty.data == definition.ty.data {
+            if self.target(&value)?.declared == definition.declared {
                 arguments.push(value);
                 continue;
             }
@@ -241,8 +245,9 @@ impl Body<'_, '_> {
             let variable =
                 Expr { span: value.span, ..Expr::variable(name).typed(definition.ty.clone()) };
             arguments.push(variable.clone());
-            values::assign(value, variable, Span::NONE, &mut copies, self.cx)?;
+            self.assign(value, variable, Span::NONE, &mut copies)?;
         }
+        arguments.extend(passes_rows.then(|| Expr::variable(results::PARAMETER)));
         block.body = std::iter::once(redshift_call(call, arguments, span)).chain(copies).collect();
         if block.declarations.is_empty() {
             output.append(&mut block.body);

@@ -5,7 +5,8 @@ use terashift_ir::{
     ValueSet, Visitor,
 };
 
-use super::handlers::{STATE_FUNCTION, class_of};
+use super::handlers::STATE_FUNCTION;
+use super::reach::class_of;
 use super::status::NO_DATA_CODE;
 use crate::scripts::error_codes;
 use crate::support;
@@ -13,17 +14,26 @@ use crate::support;
 #[derive(Default)]
 pub(super) struct Survey {
     error_handlers: u32,
-    /// Of the handlers whose action is copied into the block and can fail: whether each is for errors.
-    fallible_copies: Vec<bool>,
+    fallible: Vec<FallibleAction>,
+    has_signal: bool,
     signalled: Vec<Text>,
     /// The states that a handler or a comparison looks for.
     awaited: Vec<(Text, Span)>,
     findings: Vec<Finding>,
 }
 
+/// A handler's action that can raise an error itself.
+struct FallibleAction {
+    /// It is copied into the block even where no SIGNAL raises its condition.
+    is_copied: bool,
+    /// Its own handler would catch that error, but running it again only repeats the failure.
+    may_repeat: bool,
+}
+
 impl Survey {
     pub fn needs_depth(&self) -> bool {
-        self.fallible_copies.iter().any(|&is_own| self.error_handlers > u32::from(is_own))
+        let mut copies = self.fallible.iter().filter(|action| action.is_copied || self.has_signal);
+        copies.any(|action| self.error_handlers > u32::from(action.may_repeat))
     }
 
     pub fn findings(self) -> impl Iterator<Item = Finding> {
@@ -40,8 +50,12 @@ impl Survey {
         let traps_errors = handler.traps.iter().any(is_for_errors);
         self.error_handlers += u32::from(traps_errors);
         let is_copied = !handler.exits || !handler.traps.iter().all(is_for_errors);
-        if is_copied && holds_failure(&handler.action) {
-            self.fallible_copies.push(traps_errors);
+        let Failures { failures, signals } = Failures::of(&handler.action);
+        if failures + signals > 0 {
+            self.fallible.push(FallibleAction {
+                is_copied,
+                may_repeat: traps_errors && (failures, signals) == (1, 0),
+            });
         }
         for trap in &handler.traps {
             match trap {
@@ -100,8 +114,11 @@ impl Visitor for Survey {
             Some(Step::Block(block)) => {
                 block.handlers.iter().for_each(|handler| self.handler(handler))
             }
-            Some(Step::Signal { condition: Some(Trap::State(state)), .. }) => {
-                self.signalled.push(state.clone())
+            Some(Step::Signal { condition: Some(raised), .. }) => {
+                self.has_signal = true;
+                if let Trap::State(state) = raised {
+                    self.signalled.push(state.clone());
+                }
             }
             Some(_) => {}
             None => return,
@@ -167,16 +184,24 @@ fn is_fallible(expr: &Expr) -> bool {
     }
 }
 
-fn holds_failure(action: &Statement) -> bool {
-    struct Failure(bool);
-    impl Visitor for Failure {
-        fn statement(&mut self, statement: &Statement) {
-            self.0 |=
-                can_fail(statement) || matches!(statement.as_step(), Some(Step::Signal { .. }));
-            statement.walk_children(self);
-        }
+#[derive(Default)]
+struct Failures {
+    failures: u32,
+    signals: u32,
+}
+
+impl Failures {
+    fn of(action: &Statement) -> Failures {
+        let mut found = Failures::default();
+        found.statement(action);
+        found
     }
-    let mut failure = Failure(false);
-    failure.statement(action);
-    failure.0
+}
+
+impl Visitor for Failures {
+    fn statement(&mut self, statement: &Statement) {
+        self.failures += u32::from(can_fail(statement));
+        self.signals += u32::from(matches!(statement.as_step(), Some(Step::Signal { .. })));
+        statement.walk_children(self);
+    }
 }

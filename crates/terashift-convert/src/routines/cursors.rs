@@ -6,9 +6,8 @@
 use rustc_hash::FxHashMap;
 use terashift_ir::{
     BinaryOp, Children, Column, Comparison, Expr, ExprKind, Finding, Hole, Name, ObjectKind,
-    ObjectName, Query, RedshiftTable, RedshiftType, RelationRef, SelectItem, Span, Statement,
-    StatementKind, StatusVariable, Step, TableContents, TableDesign, Variable, Visitor, Walk,
-    format_text,
+    ObjectName, Query, RedshiftTable, RedshiftType, RelationRef, Span, Statement, StatementKind,
+    StatusVariable, Step, TableContents, TableDesign, Variable, Visitor, Walk, format_text,
 };
 
 use super::body::Body;
@@ -51,7 +50,7 @@ pub(super) fn survey(statements: &[Statement]) -> FxHashMap<Name, Cursor> {
     cursors.0
 }
 
-fn field(record: &Name, name: &Name) -> Expr {
+pub(super) fn field(record: &Name, name: &Name) -> Expr {
     Variable { record: Some(record.clone()), name: name.clone() }.into()
 }
 
@@ -94,6 +93,10 @@ impl Body<'_, '_> {
         query: Query,
         output: &mut Vec<Statement>,
     ) -> Outcome<RelationRef> {
+        if self.is_recursive {
+            let consequence = "the procedure calls itself, and the inner call replaces the rows that the outer one is reading";
+            self.cx.report(Finding::review("recursive-cursor", query.span, consequence));
+        }
         let entry = self.cursors.entry(cursor.clone()).or_default();
         let (numbered, columns) = rows::numbered(query, entry.width, self.cx)?;
         entry.columns = columns;
@@ -124,7 +127,7 @@ impl Body<'_, '_> {
         span: Span,
         output: &mut Vec<Statement>,
     ) -> Outcome {
-        if self.direct_result == Some(span.start) {
+        if is_returned && self.last == span.start && self.returned.is_empty() {
             return self.return_directly(query, span, output);
         }
         let table = self.store(&cursor, query, output)?;
@@ -193,7 +196,7 @@ impl Body<'_, '_> {
         Ok(())
     }
 
-    fn unpack(
+    pub fn unpack(
         &mut self,
         record: &Name,
         columns: &[Column],
@@ -208,17 +211,16 @@ impl Body<'_, '_> {
         }
         let mut output = Vec::new();
         for (column, target) in columns.iter().zip(targets) {
-            self.check_target(&target)?;
             let value =
                 Expr { span: target.span, ..field(record, &column.name).typed(column.ty.clone()) };
-            values::assign(target, value, Span::NONE, &mut output, self.cx)?;
+            self.assign(target, value, Span::NONE, &mut output)?;
         }
         output.extend(self.succeeded(span, Some(1)));
         Ok(output)
     }
 
     /// With no row, Teradata leaves the variables as they are and raises NOT FOUND.
-    fn either(
+    pub fn either(
         &mut self,
         is_missing: Expr,
         found: Vec<Statement>,
@@ -248,10 +250,6 @@ impl Body<'_, '_> {
         output: &mut Vec<Statement>,
     ) -> Outcome {
         let cursor = record.with_suffix(" rows");
-        if calls_itself(&body, &self.signature.name) {
-            let consequence = "the procedure calls itself in this loop, and the inner call replaces the rows that the outer one is reading";
-            self.cx.report(Finding::review("recursive-cursor", query.span, consequence));
-        }
         self.store(&cursor, query, output)?;
         let mut steps = Vec::new();
         let is_missing = self.advance(&cursor, &record, &mut steps);
@@ -260,47 +258,9 @@ impl Body<'_, '_> {
         output.push(Step::Loop { label, condition: None, body: steps }.into());
         Ok(())
     }
-
-    pub fn select_into(
-        &mut self,
-        mut query: Query,
-        targets: Vec<Expr>,
-        span: Span,
-        output: &mut Vec<Statement>,
-    ) -> Outcome {
-        if let Some(items) = rows::sole_row(&mut query).filter(|items| items.len() == targets.len())
-        {
-            for (item, target) in items.iter_mut().zip(&targets) {
-                self.check_target(target)?;
-                *item = SelectItem::new(values::stored(item.expr.take(), &target.ty), None);
-            }
-            let query = values::query(syntax::rebound(query, self.cx), output, self.cx);
-            output.push(Step::SelectInto { query, targets }.at(span));
-            output.extend(self.succeeded(span, Some(1)));
-            return Ok(());
-        }
-        let (counted, columns) = rows::counted(query, targets.len(), self.cx)?;
-        let record = Name::new("selected row");
-        let query = values::query(counted, output, self.cx);
-        output.push(
-            Step::SelectInto { query, targets: vec![self.helper(record.clone(), None, None)] }
-                .at(span),
-        );
-        let count = field(&record, &rows::ROW_COUNT.into());
-        let too_many =
-            Step::raise("Teradata error 7627: SELECT INTO returned more than one row").into();
-        output.extend(values::choice(
-            count.clone().compare(Comparison::Greater, Expr::integer(1)),
-            vec![too_many],
-            Vec::new(),
-        ));
-        let found = self.unpack(&record, &columns, targets, span)?;
-        output.extend(self.either(count.null_test(false), found, span)?);
-        Ok(())
-    }
 }
 
-fn calls_itself(body: &[Statement], routine: &ObjectName) -> bool {
+pub(super) fn calls_itself(body: &[Statement], routine: &ObjectName) -> bool {
     struct Calls<'a>(&'a ObjectName, bool);
     impl Visitor for Calls<'_> {
         fn statement(&mut self, statement: &Statement) {

@@ -94,6 +94,10 @@ impl Body<'_, '_> {
                     // The row count after an OPEN, whose table only dynamic SQL can see.
                     Step::SelectInto { query, mut targets } => output
                         .push(filled(StatementKind::Query(query.into()).into(), targets.pop())),
+                    Step::OpenResult { cursor, query, .. } => {
+                        output
+                            .push(Step::OpenResult { cursor, query, holes: holes.clone() }.into());
+                    }
                     step => output.push(step.into()),
                 },
                 StatementKind::Transaction(_) | StatementKind::Remark(_) => output.push(statement),

@@ -4,19 +4,18 @@
 //! CONTINUE handler, each statement that can fail gets a block of its own. NOT FOUND and SIGNAL are
 //! no errors on Redshift, so the handler that Teradata would choose is copied to where they arise.
 
-use std::rc::Rc;
-
 use terashift_ir::{
-    Block, Call, Comparison, Expr, ExprKind, Guarded, Handler, Name, ObjectName, RedshiftType,
-    Span, Statement, StatusVariable, Step, Trap, Walk, format_text,
+    Block, Call, Comparison, Expr, ExprKind, Guarded, Name, ObjectName, RedshiftType, Span,
+    Statement, StatusVariable, Step, Trap, format_text,
 };
 
 use super::body::Body;
+use super::reach::{Frame, Handlers, Place, class_of};
 use super::status::{NO_DATA_CODE, NO_DATA_STATE, Reads};
 use super::{Outcome, values};
+use crate::SUPPORT_SCHEMA;
 use crate::scripts::error_codes;
 use crate::statements::in_routine;
-use crate::{Context, SUPPORT_SCHEMA};
 
 pub(super) const STATE_FUNCTION: &str = "error_state";
 const TEXT_FUNCTION: &str = "error_text";
@@ -25,95 +24,6 @@ const USER_STATE: &str = "45000";
 const USER_CODE: i64 = 7603;
 /// Deeper than any block.
 const NO_ACTION: i64 = 9999;
-
-#[derive(Default)]
-pub(super) struct Handlers {
-    /// One for each block around the statement in hand that has handlers, outermost first.
-    frames: Vec<Frame>,
-    /// What the action in hand handles, if it is no Redshift error.
-    handling: Option<Trap>,
-    /// The depth of that action's block, once an action is in hand.
-    action_depth: Option<usize>,
-    /// A copied action can fail inside the reach of a handler that is not in its scope.
-    needs_depth: bool,
-    labels_made: u32,
-}
-
-struct Frame {
-    handlers: Rc<[Handler]>,
-    label: Option<Name>,
-    /// The block's last statement.
-    last: Span,
-}
-
-/// A handler in scope.
-#[derive(Clone, Copy)]
-struct Place {
-    depth: usize,
-    index: usize,
-}
-
-impl Handlers {
-    pub fn of(statements: &[Statement], cx: &mut Context) -> Handlers {
-        let mut survey = super::conditions::Survey::default();
-        statements.walk(&mut survey);
-        let needs_depth = survey.needs_depth();
-        survey.findings().for_each(|finding| cx.report(finding));
-        Handlers { needs_depth, ..Handlers::default() }
-    }
-
-    pub fn traps_no_data(&self) -> bool {
-        self.choose(&Trap::State(NO_DATA_STATE.into())).is_some()
-    }
-
-    fn handler(&self, place: Place) -> &Handler {
-        &self.frames[place.depth].handlers[place.index]
-    }
-
-    /// In the order in which Teradata tries them: inner blocks first, and in each the specific first.
-    fn in_order(&self) -> impl Iterator<Item = (Place, &Trap)> {
-        self.frames.iter().enumerate().rev().flat_map(|(depth, frame)| {
-            let traps = frame.handlers.iter().enumerate().flat_map(move |(index, handler)| {
-                handler.traps.iter().map(move |trap| (Place { depth, index }, trap))
-            });
-            let is_specific =
-                |(_, trap): &(Place, &Trap)| matches!(trap, Trap::State(_) | Trap::Named(_));
-            traps.clone().filter(is_specific).chain(traps.filter(move |entry| !is_specific(entry)))
-        })
-    }
-
-    fn choose(&self, raised: &Trap) -> Option<Place> {
-        let class = class_of(raised);
-        self.in_order().find(|(_, trap)| *trap == raised || **trap == class).map(|(place, _)| place)
-    }
-
-    /// Those that a Redshift error can reach, each with the state that it is for, if it is not for all.
-    fn for_errors(&self) -> Vec<(Place, Option<Expr>)> {
-        let mut reachable = Vec::new();
-        for (place, trap) in self.in_order().filter(|(_, trap)| class_of(trap) == Trap::Exception) {
-            match trap {
-                Trap::State(state) => reachable.push((place, Some(Expr::string(state.clone())))),
-                Trap::Exception => {
-                    reachable.push((place, None));
-                    if !self.needs_depth {
-                        break;
-                    }
-                }
-                _ => {}
-            }
-        }
-        reachable
-    }
-}
-
-pub(super) fn class_of(trap: &Trap) -> Trap {
-    match trap {
-        Trap::State(state) if state.starts_with("01") => Trap::Warning,
-        Trap::State(state) if state.starts_with("02") => Trap::NotFound,
-        Trap::State(_) | Trap::Named(_) => Trap::Exception,
-        generic => generic.clone(),
-    }
-}
 
 /// A support function's reading of the error that is being handled.
 fn of_error(function: &str, arguments: &[&str]) -> Expr {
@@ -299,7 +209,7 @@ impl Body<'_, '_> {
         };
         let text_type = StatusVariable::MessageText.ty();
         let message = message
-            .map(|message| values::value(values::stored(message, &text_type), output, self.cx))
+            .map(|message| values::value(message.assigned_to(&text_type), output, self.cx))
             .transpose()?;
         if let Some(action) = self.fire(&raised, message.as_ref())? {
             output.extend(action);

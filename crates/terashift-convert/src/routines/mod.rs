@@ -9,8 +9,10 @@ mod conditions;
 mod cursors;
 mod dynamic;
 mod handlers;
+mod reach;
 mod results;
 mod rows;
+mod select_into;
 mod status;
 mod values;
 mod variables;
@@ -24,7 +26,7 @@ use terashift_ir::{
 };
 
 use self::body::Body;
-use crate::statements::in_routine;
+use crate::statements::{in_routine, stored};
 use crate::{Context, redshift_type};
 
 /// A `manual` finding ends the work on a routine.
@@ -82,7 +84,7 @@ fn create_routine(
     if let (Some(result), Some(Step::Return(value))) =
         (&create.signature.returns, body.first_mut().and_then(Statement::as_step_mut))
     {
-        *value = values::stored(value.take(), &result.ty);
+        *value = stored(value.take(), result);
     }
     create.body = in_routine(cx, |cx| match create.signature.kind {
         ObjectKind::Function => function_body(body, &mut header, cx),

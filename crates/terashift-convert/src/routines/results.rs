@@ -1,8 +1,8 @@
 //! Result sets. A Redshift procedure returns rows through a cursor that its caller names.
 
 use terashift_ir::{
-    Children, Comparison, Expr, Finding, Guarded, Name, OrderKey, Query, RedshiftParameter,
-    RedshiftType, Span, Statement, StatementKind, Step, Visitor, Walk,
+    Comparison, Expr, Finding, Guarded, Name, OrderKey, Query, RedshiftParameter, RedshiftType,
+    Span, Statement, Step,
 };
 
 use super::body::Body;
@@ -12,7 +12,7 @@ use crate::statements::syntax;
 
 /// What a script calls the cursor.
 pub(super) const CURSOR: &str = "result_set";
-const PARAMETER: &str = "result set";
+pub(super) const PARAMETER: &str = "result set";
 
 pub(super) fn parameter() -> RedshiftParameter {
     RedshiftParameter {
@@ -23,29 +23,15 @@ pub(super) fn parameter() -> RedshiftParameter {
     }
 }
 
-/// Where the routine's only returned OPEN starts, if nothing can run after it.
-pub(super) fn direct_result(statements: &[Statement]) -> Option<u32> {
-    struct Returned(u32);
-    impl Visitor for Returned {
-        fn statement(&mut self, statement: &Statement) {
-            if let Some(step) = statement.as_step() {
-                self.0 += u32::from(matches!(step, Step::Open { is_returned: true, .. }));
-                statement.walk_children(self);
-            }
+/// Where the statement starts after which nothing can run, if there is one.
+pub(super) fn last_start(statements: &[Statement]) -> Option<u32> {
+    let last = statements.iter().rfind(|statement| !statement.span.is_empty())?;
+    match last.as_step() {
+        Some(Step::Block(block)) if block.handlers.is_empty() && block.label.is_none() => {
+            last_start(&block.body)
         }
-    }
-    let mut returned = Returned(0);
-    statements.walk(&mut returned);
-    let is_written = |statement: &&Statement| {
-        !matches!(statement.kind, StatementKind::Transaction(_)) || !statement.span.is_empty()
-    };
-    let last = statements.iter().rfind(is_written).filter(|_| returned.0 == 1)?;
-    match last.as_step()? {
-        Step::Open { is_returned: true, .. } => Some(last.span.start),
-        Step::Block(block) if block.handlers.is_empty() && block.label.is_none() => {
-            direct_result(&block.body)
-        }
-        _ => None,
+        Some(Step::Block(_)) => None,
+        _ => Some(last.span.start),
     }
 }
 

@@ -1,8 +1,8 @@
 //! Sends a routine's expressions and queries through the stages that statements go through.
 
 use terashift_ir::{
-    DataType, Expr, ExprKind, Guarded, Name, Query, QueryBody, RedshiftType, Select, Span,
-    Statement, StatementKind, Step, Type,
+    Expr, ExprKind, Guarded, Name, Query, QueryBody, RedshiftType, Select, Statement,
+    StatementKind, Step,
 };
 
 use super::{Outcome, past_limit};
@@ -50,30 +50,6 @@ pub(super) fn condition(condition: Expr, output: &mut Vec<Statement>, cx: &mut C
         query(Select { span, ..syntax::probe(Vec::new(), Some(condition)) }.into(), output, cx);
     let converted = tableless(&mut query).and_then(|select| select.filter.take());
     converted.unwrap_or_else(|| ExprKind::Exists(query.into()).into())
-}
-
-/// The value as Teradata stores it in a variable, where Redshift's assignment would not do the same.
-pub(super) fn stored(value: Expr, ty: &Type) -> Expr {
-    let digits =
-        |data: DataType| data.digits().filter(|_| data.is_integer()).map(|(digits, _)| digits);
-    let is_kept = match (digits(value.ty.data), digits(ty.data)) {
-        (Some(own), Some(room)) => own <= room,
-        _ => value.is_null_literal() || value.ty.data == ty.data && value.as_variable().is_some(),
-    };
-    if is_kept { value } else { value.assigned_to(ty) }
-}
-
-/// `target := value`, converted as Teradata stores it.
-pub(super) fn assign(
-    target: Expr,
-    given: Expr,
-    span: Span,
-    output: &mut Vec<Statement>,
-    cx: &mut Context,
-) -> Outcome {
-    let value = value(stored(given, &target.ty), output, cx)?;
-    output.push(Step::Set { target, value }.at(span));
-    Ok(())
 }
 
 pub(super) fn as_type(value: Expr, ty: RedshiftType) -> Expr {

@@ -21,7 +21,7 @@ pub(crate) use self::session::{Session, in_routine};
 pub(crate) use self::tables::{BOUND_SUFFIXES, staging_table};
 pub use self::tables::{allows_encoding, can_be_key, definition, set_design, table_design};
 pub(crate) use self::writes::edit_columns;
-pub(crate) use self::writes::needs_lock;
+pub(crate) use self::writes::{needs_lock, stored};
 use crate::Context;
 
 /// The Redshift statements, or the finding that says why there are none.

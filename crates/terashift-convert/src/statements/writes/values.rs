@@ -43,7 +43,7 @@ pub(super) fn is_alike(from: &Type, column: &ColumnDefinition) -> bool {
     to.data == DataType::Unknown || has_type && !column.declared.uppercase
 }
 
-pub(in crate::statements) fn stored(value: Expr, column: &ColumnDefinition) -> Expr {
+pub(crate) fn stored(value: Expr, column: &ColumnDefinition) -> Expr {
     match value.kind {
         ExprKind::Default => omitted(column),
         _ if value.is_null_literal() => value,

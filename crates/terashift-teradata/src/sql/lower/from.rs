@@ -7,10 +7,11 @@ use terashift_ir::{
 
 use super::call::{order_keys, plain_call};
 use super::column::columns;
-use super::name::{listed_names, name, names, object_name, relation};
+use super::name::{foreign_server, listed_names, name, names, object_name, relation};
 use super::operand::constant;
 use super::operator::{expr, exprs};
-use super::query::{inner_query, items, temporal};
+use super::query::{inner_query, temporal};
+use super::select::items;
 use super::{Node, Result, Rule, no_counterpart};
 
 /// Every table among the children.
@@ -69,6 +70,13 @@ fn joined(mut left: TableRef, step: JoinStep) -> TableRef {
 
 pub(super) fn factor(mut node: Node) -> Result<TableRef> {
     let (mut first, span) = (node.child()?, node.span());
+    if let Some(server) = node.take(Rule::server).or_else(|| first.find(Rule::server)) {
+        if !name(server)?.text.starts_with('@') {
+            return Err(server
+                .error("A placeholder can stand for a name or a value, but not for a clause."));
+        }
+        foreign_server(server);
+    }
     let unnamed = |kind| TableRef::new(kind, None, span);
     let mut table = match first.rule() {
         Rule::path => unnamed(match node.take(Rule::table_operator) {
@@ -76,6 +84,7 @@ pub(super) fn factor(mut node: Node) -> Result<TableRef> {
             None => TableKind::Named(relation(first)?),
         }),
         Rule::subquery => unnamed(TableKind::Derived(inner_query(first)?.into())),
+        Rule::foreign_query => unnamed(TableKind::Derived(inner_query(first.child()?)?.into())),
         Rule::table => table(first)?,
         _ => {
             let call = plain_call(object_name(first.child()?)?, first.child()?)?;

@@ -13,9 +13,11 @@ mod operand;
 mod operator;
 mod query;
 mod routine;
+mod select;
 mod step;
 mod table;
 mod types;
+mod variable;
 
 use terashift_ir::{Finding, Statement, StatementKind};
 

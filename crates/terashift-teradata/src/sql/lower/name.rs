@@ -39,15 +39,19 @@ pub(super) fn object_name(mut path: Node) -> Result<ObjectName> {
         ObjectName::bare(first)
     };
     if path.eat("@") {
-        no_counterpart(
-            path,
-            "This object is on a foreign server, which Redshift reaches in another way.",
-            "Create an external schema for the server, and name the object in that schema.",
-        );
+        foreign_server(path);
     } else if !path.is_finished() {
         return Err(path.error("An object's name has at most two parts: its database and itself."));
     }
     Ok(name)
+}
+
+pub(super) fn foreign_server(node: Node) {
+    no_counterpart(
+        node,
+        "This object is on a foreign server, which Redshift reaches in another way.",
+        "Create an external schema for the server, and name the object in that schema.",
+    );
 }
 
 pub(super) fn relation(path: Node) -> Result<RelationRef> {

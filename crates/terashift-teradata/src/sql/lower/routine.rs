@@ -137,6 +137,7 @@ impl Visitor for EffectsOf {
                 self.0.may_commit |= matches!(**step, Step::Dynamic(_));
                 statement.walk_children(self);
             }
+            StatementKind::Call(call) if call.is_macro => self.0.macros.push(call.name.clone()),
             StatementKind::Abort(_) | StatementKind::Transaction(Transaction::Rollback) => {}
             _ => self.0.may_commit = true,
         }

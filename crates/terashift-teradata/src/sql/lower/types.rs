@@ -77,6 +77,9 @@ pub(super) fn data_type(mut node: Node) -> Result<DataType> {
     let word = node.word();
     let mut sizes = node.all(Rule::size).map(size::<u32>);
     let (first, second) = (sizes.next().transpose()?, sizes.next().transpose()?);
+    if first == Some(0) && !matches!(word, "TIME" | "TIMESTAMP") && !node.has("*") {
+        return Err(node.error("A length or precision is at least 1."));
+    }
     let length = |default: u32| {
         let unit = |word| ["k", "m", "g"].iter().position(|unit| *unit == word);
         let shift = node.words().find_map(unit).map_or(0, |power| 10 * (power + 1));
