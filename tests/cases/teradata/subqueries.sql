@@ -309,3 +309,114 @@ SELECT id FROM sales QUALIFY SUM(amt) OVER (PARTITION BY shop) > (SELECT MAX(goa
 -- expect:
 -- 1
 -- 2
+
+-- case: skipped-level-under-an-outer-join-keeps-padded-rows
+-- basis: general knowledge (unconfirmed)
+CREATE MULTISET TABLE sales (id INTEGER, shop INTEGER, amt INTEGER) NO PRIMARY INDEX;
+INSERT INTO sales VALUES (1, 1, 10);
+INSERT INTO sales VALUES (2, 1, 30);
+INSERT INTO sales VALUES (3, 2, 20);
+INSERT INTO sales VALUES (4, 2, NULL);
+INSERT INTO sales VALUES (5, NULL, 5);
+CREATE MULTISET TABLE shops (shop INTEGER, nm VARCHAR(8), goal INTEGER) NO PRIMARY INDEX;
+INSERT INTO shops VALUES (1, 'North', 15);
+INSERT INTO shops VALUES (2, 'south', 25);
+INSERT INTO shops VALUES (3, 'East', NULL);
+SELECT h.shop FROM shops h LEFT JOIN (SELECT id AS k FROM sales WHERE id < 3) s ON s.k = h.shop
+WHERE EXISTS (SELECT 1 FROM shops a WHERE NOT EXISTS (SELECT 1 FROM sales b WHERE b.id = s.k));
+-- expect:
+-- 3
+
+-- case: correlation-that-skips-two-levels
+-- basis: general knowledge (unconfirmed)
+CREATE MULTISET TABLE sales (id INTEGER, shop INTEGER, amt INTEGER) NO PRIMARY INDEX;
+INSERT INTO sales VALUES (1, 1, 10);
+INSERT INTO sales VALUES (2, 1, 30);
+INSERT INTO sales VALUES (3, 2, 20);
+INSERT INTO sales VALUES (4, 2, NULL);
+INSERT INTO sales VALUES (5, NULL, 5);
+CREATE MULTISET TABLE shops (shop INTEGER, nm VARCHAR(8), goal INTEGER) NO PRIMARY INDEX;
+INSERT INTO shops VALUES (1, 'North', 15);
+INSERT INTO shops VALUES (2, 'south', 25);
+INSERT INTO shops VALUES (3, 'East', NULL);
+SELECT h.shop FROM shops h WHERE EXISTS (SELECT 1 FROM sales a WHERE EXISTS (
+  SELECT 1 FROM sales b WHERE b.id = a.id AND EXISTS (SELECT 1 FROM sales c WHERE c.id = b.id AND c.amt > h.goal + 10)));
+-- expect:
+-- 1
+
+-- case: correlated-subquery-with-qualify
+-- basis: general knowledge (unconfirmed)
+CREATE MULTISET TABLE sales (id INTEGER, shop INTEGER, amt INTEGER) NO PRIMARY INDEX;
+INSERT INTO sales VALUES (1, 1, 10);
+INSERT INTO sales VALUES (2, 1, 30);
+INSERT INTO sales VALUES (3, 2, 20);
+INSERT INTO sales VALUES (4, 2, NULL);
+INSERT INTO sales VALUES (5, NULL, 5);
+CREATE MULTISET TABLE shops (shop INTEGER, nm VARCHAR(8), goal INTEGER) NO PRIMARY INDEX;
+INSERT INTO shops VALUES (1, 'North', 15);
+INSERT INTO shops VALUES (2, 'south', 25);
+INSERT INTO shops VALUES (3, 'East', NULL);
+SELECT shop, (SELECT id FROM sales s WHERE s.shop = h.shop QUALIFY ROW_NUMBER() OVER (ORDER BY amt DESC) = 1) FROM shops h ORDER BY 1;
+-- expect:
+-- 1|2
+-- 2|3
+-- 3|NULL
+
+-- case: skipped-level-in-an-update
+-- basis: general knowledge (unconfirmed)
+CREATE MULTISET TABLE sales (id INTEGER, shop INTEGER, amt INTEGER) NO PRIMARY INDEX;
+INSERT INTO sales VALUES (1, 1, 10);
+INSERT INTO sales VALUES (2, 1, 30);
+INSERT INTO sales VALUES (3, 2, 20);
+INSERT INTO sales VALUES (4, 2, NULL);
+INSERT INTO sales VALUES (5, NULL, 5);
+CREATE MULTISET TABLE shops (shop INTEGER, nm VARCHAR(8), goal INTEGER) NO PRIMARY INDEX;
+INSERT INTO shops VALUES (1, 'North', 15);
+INSERT INTO shops VALUES (2, 'south', 25);
+INSERT INTO shops VALUES (3, 'East', NULL);
+UPDATE shops SET goal = (SELECT MIN(a.id) FROM sales a WHERE a.amt = (SELECT MAX(b.amt) FROM sales b WHERE b.shop = shops.shop));
+SELECT shop, goal FROM shops ORDER BY 1;
+-- expect:
+-- 1|2
+-- 2|3
+-- 3|NULL
+
+-- case: subquery-on-both-sides-of-a-left-join
+-- basis: general knowledge (unconfirmed)
+CREATE MULTISET TABLE sales (id INTEGER, shop INTEGER, amt INTEGER) NO PRIMARY INDEX;
+INSERT INTO sales VALUES (1, 1, 10);
+INSERT INTO sales VALUES (2, 1, 30);
+INSERT INTO sales VALUES (3, 2, 20);
+INSERT INTO sales VALUES (4, 2, NULL);
+INSERT INTO sales VALUES (5, NULL, 5);
+CREATE MULTISET TABLE shops (shop INTEGER, nm VARCHAR(8), goal INTEGER) NO PRIMARY INDEX;
+INSERT INTO shops VALUES (1, 'North', 15);
+INSERT INTO shops VALUES (2, 'south', 25);
+INSERT INTO shops VALUES (3, 'East', NULL);
+SELECT h.shop, s.id FROM shops h LEFT JOIN sales s
+  ON s.shop = h.shop AND s.amt = (SELECT MAX(x.amt) FROM sales x WHERE x.shop = s.shop AND x.amt < h.goal)
+ORDER BY 1;
+-- expect:
+-- 1|1
+-- 2|3
+-- 3|NULL
+
+-- case: subquery-on-a-table-that-an-earlier-join-padded
+-- basis: general knowledge (unconfirmed)
+CREATE MULTISET TABLE sales (id INTEGER, shop INTEGER, amt INTEGER) NO PRIMARY INDEX;
+INSERT INTO sales VALUES (1, 1, 10);
+INSERT INTO sales VALUES (2, 1, 30);
+INSERT INTO sales VALUES (3, 2, 20);
+INSERT INTO sales VALUES (4, 2, NULL);
+INSERT INTO sales VALUES (5, NULL, 5);
+CREATE MULTISET TABLE shops (shop INTEGER, nm VARCHAR(8), goal INTEGER) NO PRIMARY INDEX;
+INSERT INTO shops VALUES (1, 'North', 15);
+INSERT INTO shops VALUES (2, 'south', 25);
+INSERT INTO shops VALUES (3, 'East', NULL);
+SELECT h.shop, b.id FROM shops h LEFT JOIN sales a ON a.id = h.shop AND a.id < 3
+  LEFT JOIN sales b ON b.id = (SELECT COUNT(*) + 1 FROM sales x WHERE x.id <= a.id)
+ORDER BY 1;
+-- expect:
+-- 1|2
+-- 2|3
+-- 3|1

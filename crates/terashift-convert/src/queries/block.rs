@@ -1,7 +1,7 @@
 //! A SELECT together with the ORDER BY that can name its columns.
 
 use terashift_ir::{
-    Expr, ExprKind, OrderKey, QueryBody, Select, SourceId, TableKind, TableRef, Visitor,
+    Binding, Expr, ExprKind, OrderKey, QueryBody, Select, SourceId, TableKind, TableRef, Visitor,
     VisitorMut, Walk,
 };
 
@@ -80,11 +80,11 @@ impl Block<'_> {
 
     /// The expression that a GROUP BY or ORDER BY key stands for.
     pub fn key_value<'e>(&'e self, key: &'e Expr) -> &'e Expr {
-        let item = ordinal_index(key).and_then(|index| self.select.items.get(index));
+        let item = item_index(key).and_then(|index| self.select.items.get(index));
         item.map_or(key, |item| &item.expr)
     }
 
-    /// ORDER BY, with values in place of positions.
+    /// ORDER BY, with values in place of positions and aliases.
     pub fn sort_values(&self) -> Vec<OrderKey> {
         let spell_out =
             |key: &OrderKey| OrderKey { expr: self.key_value(&key.expr).clone(), ..*key };
@@ -100,6 +100,14 @@ pub(super) fn ordinal_index(key: &Expr) -> Option<usize> {
     match key.kind {
         ExprKind::Ordinal(position) => (position as usize).checked_sub(1),
         _ => None,
+    }
+}
+
+/// The select item that a key names by its position or alias.
+pub(super) fn item_index(key: &Expr) -> Option<usize> {
+    match key.as_column().map(|column| column.binding) {
+        Some(Binding::Alias { item, depth: 0 }) => Some(item as usize),
+        _ => ordinal_index(key),
     }
 }
 

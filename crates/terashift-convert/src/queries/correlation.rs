@@ -6,17 +6,16 @@
 
 use std::mem::take;
 
-use rustc_hash::{FxHashMap, FxHashSet};
-use terashift_ir::{
-    Comparison, Expr, ExprKind, Finding, Join, JoinKind, JoinStep, Name, Query, QueryBody, Select,
-    SelectItem, SetOperator, SourceId, Span, Statement, TableKind, TableRef, Walk, format_text,
-};
+use rustc_hash::FxHashSet;
+use terashift_ir::{Binding, Expr, ExprKind, Finding, SelectItem, Span, Statement, Walk};
 
-use super::block::{Block, blocks_of, each_block, sources};
+use super::block::{Block, blocks_of, each_block};
+use super::carried::{OuterTables, has_outer_join, is_same};
+use super::layers::refuse_unknown_star;
 use super::set_operations::select_from;
 use super::tree::{
     Then, each_expr, edit, inspect, is_any, is_group_value, is_window, mentions, number, query_of,
-    require, same_column, source_of, tables_in,
+    require, source_of, tables_in,
 };
 use super::{Shaped, Shaper, aliases, outer_joins};
 
@@ -118,7 +117,7 @@ fn compute_for_every_value(
     if is_exists && !block.has(is_group_value) && block.select.qualify.is_some() {
         block.select.items = vec![SelectItem::new(number(1), None)];
     }
-    super::layers::refuse_unknown_star(block.select)?;
+    refuse_unknown_star(block.select)?;
     let (outer_values, carried): (Vec<_>, Vec<_>) =
         outer.carry_into(block.select, is_outer)?.into_iter().unzip();
     edit(block, |expr, nested| {
@@ -139,143 +138,9 @@ fn compute_for_every_value(
     Ok(())
 }
 
-fn is_same(outer: Expr, inner: Expr) -> Expr {
-    if outer.ty.not_null {
-        return inner.compare(Comparison::Equal, outer);
-    }
-    template!(
-        ":carried = :value OR (:carried IS NULL AND :value IS NULL)",
-        carried = inner,
-        value = outer
-    )
-}
-
-fn has_outer_join(table: &TableRef) -> bool {
-    let TableKind::Join(join) = &table.kind else { return false };
-    has_outer_join(&join.first)
-        || join.steps.iter().any(|step| outer_joins::is_outer(step) || has_outer_join(&step.table))
-}
-
-/// The tables that a statement's subqueries refer out to.
-struct OuterTables<'s, 'a, 'options> {
-    tables: FxHashMap<SourceId, TableRef>,
-    /// An outer join can give a reference a NULL that is in no table.
-    adds_nulls: bool,
-    shaper: &'s mut Shaper<'a, 'options>,
-}
-
-impl<'s, 'a, 'options> OuterTables<'s, 'a, 'options> {
-    fn of(statement: &Statement, shaper: &'s mut Shaper<'a, 'options>) -> Self {
-        let mut referenced = FxHashSet::default();
-        inspect(statement, |expr, _| {
-            referenced.extend(source_of(expr).filter(|_| is_correlated(expr)))
-        });
-        let (mut tables, mut adds_nulls) = (FxHashMap::default(), false);
-        tables_in(statement, |table| {
-            adds_nulls |= has_outer_join(table);
-            if referenced.contains(&table.id) {
-                tables.insert(
-                    table.id,
-                    TableRef { id: SourceId::default(), span: Span::NONE, ..table.clone() },
-                );
-            }
-        });
-        OuterTables { tables, adds_nulls, shaper }
-    }
-
-    /// Makes `select` read carried values. Returns each outer column and its stand-in.
-    fn carry_into(
-        &mut self,
-        select: &mut Select,
-        is_outer: &impl Fn(&Expr) -> bool,
-    ) -> Shaped<Vec<(Expr, Expr)>> {
-        if sources(&select.from).any(|table| mentions(table, is_outer)) {
-            return Err(refused(select.span, "a derived table in it reads the outer query"));
-        }
-        let is_needed_in_joins = mentions(&select.from, is_outer);
-        let mut aliases: Vec<(SourceId, Name)> = Vec::new();
-        let mut carried: Vec<(Expr, Expr)> = Vec::new();
-        edit(select, |expr, _| {
-            let Some(source) = source_of(expr).filter(|_| is_outer(expr)) else {
-                return Then::Descend;
-            };
-            let index = carried
-                .iter()
-                .position(|(outer, _)| same_column(outer, expr))
-                .unwrap_or_else(|| {
-                    let known = aliases
-                        .iter()
-                        .find(|(id, _)| *id == source)
-                        .map(|(_, alias)| alias.clone());
-                    let alias = known.unwrap_or_else(|| {
-                        aliases.push((source, self.shaper.fresh_name("outer")));
-                        aliases[aliases.len() - 1].1.clone()
-                    });
-                    let name = alias.with_suffix(&format_text!("_{}", carried.len() + 1));
-                    carried.push((expr.clone(), Expr::column(Some(alias), name)));
-                    carried.len() - 1
-                });
-            *expr = Expr { span: expr.span, ..carried[index].1.clone() };
-            Then::Skip
-        });
-        let mut tables = Vec::new();
-        for (source, alias) in aliases {
-            let columns = carried.iter().filter(|(outer, _)| source_of(outer) == Some(source));
-            let items = columns
-                .map(|(outer, inner)| SelectItem::new(outer.clone(), inner.column_name().cloned()));
-            let table =
-                self.tables.get(&source).filter(|table| !mentions(*table, super::tree::is_random));
-            let table = table
-                .ok_or_else(|| refused(select.span, "the outer table cannot be read twice"))?;
-            tables.push(TableRef::derived(self.distinct_values(items.collect(), table), alias));
-        }
-        if !select.group_by.is_empty() {
-            select.group_by.extend(carried.iter().map(|(_, inner)| inner.clone()));
-        }
-        tables.append(&mut select.from);
-        select.from = if is_needed_in_joins { one_join(tables, select.span)? } else { tables };
-        Ok(carried)
-    }
-
-    fn distinct_values(&self, items: Vec<SelectItem>, table: &TableRef) -> Query {
-        let needs_nulls = self.adds_nulls && items.iter().any(|item| !item.expr.ty.not_null);
-        let nulls = vec![SelectItem::new(Expr::default(), None); items.len()];
-        let values = Select {
-            distinct: !needs_nulls,
-            items,
-            from: vec![table.clone()],
-            ..Select::default()
-        };
-        if !needs_nulls {
-            return values.into();
-        }
-        let branches = [values, Select { items: nulls, ..Select::default() }];
-        let branches = branches.map(|select| QueryBody::Select(Box::new(select))).into();
-        QueryBody::SetOperation { op: SetOperator::Union, all: false, branches }.into()
-    }
-}
-
 pub(super) fn is_correlated(expr: &Expr) -> bool {
     expr.as_column().is_some_and(|column| {
-        matches!(column.binding, terashift_ir::Binding::Source { depth: 1.., .. })
+        matches!(column.binding, Binding::Source { depth: 1.., .. })
     })
 }
 
-/// One run of joins, in which every ON can see the first tables.
-fn one_join(tables: Vec<TableRef>, span: Span) -> Shaped<Vec<TableRef>> {
-    let crossed = |table| JoinStep { kind: JoinKind::Cross, table, on: None };
-    let mut steps = Vec::new();
-    for table in tables {
-        match table.kind {
-            TableKind::Join(join) => {
-                steps.extend(std::iter::once(crossed(join.first)).chain(join.steps))
-            }
-            _ => steps.push(crossed(table)),
-        }
-    }
-    if steps.iter().any(|step| matches!(step.kind, JoinKind::Right | JoinKind::Full)) {
-        return Err(refused(span, "it is in the ON of a right or full join"));
-    }
-    let first = steps.remove(0).table;
-    Ok(vec![TableRef::new(TableKind::Join(Box::new(Join { first, steps })), None, span)])
-}

@@ -2,7 +2,7 @@
 //! the count is spelt in digits of a large base, each from a join to `terashift.numbers`.
 
 use terashift_ir::{
-    BinaryOp, Comparison, DataType, Expr, Join, JoinKind, JoinStep, ObjectName, Select, Span,
+    BinaryOp, Comparison, DataType, Expr, Join, JoinKind, JoinStep, ObjectName, RedshiftType, Select, Span,
     TableKind, TableRef,
 };
 
@@ -30,7 +30,7 @@ impl Counter {
             let alias = shaper.fresh_name("counter");
             let mut digit = Expr::column(Some(alias.clone()), "n".into());
             if place == MOST_DIGITS - 1 {
-                digit = digit.assigned_to(&DataType::BigInt.into());
+                digit = digit.redshift_cast(RedshiftType::BigInt).typed(DataType::BigInt);
             }
             if place > 0 {
                 digit = digit.binary(BinaryOp::Multiply, Expr::integer(BASE.pow(place)));

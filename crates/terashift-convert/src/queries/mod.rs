@@ -7,6 +7,7 @@
 mod aggregates;
 mod aliases;
 mod block;
+mod carried;
 mod correlation;
 mod counter;
 mod layers;
@@ -23,6 +24,7 @@ mod system;
 mod table_functions;
 mod temporal;
 mod tree;
+mod validity;
 mod windows;
 
 use terashift_ir::{Finding, Name, Span, Statement, Status, format_text};
@@ -54,6 +56,7 @@ const PASSES: &[(Feature, Pass)] = &[
     (Feature::SetOperation, set_operations::convert),
     (Feature::Recursion, recursion::convert),
     (Feature::NestedWindow, windows::unnest),
+    (Feature::Grouping, validity::check),
 ];
 
 pub(crate) fn rewrite(statement: &mut Statement, cx: &mut Context) {

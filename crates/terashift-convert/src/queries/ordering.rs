@@ -1,9 +1,12 @@
 //! Sort and grouping keys: NULL sorts lowest, and Redshift refuses constants.
 
-use terashift_ir::{Binding, Comparison, Expr, OrderKey, Query, QueryBody, Select};
+use terashift_ir::{Comparison, Expr, ExprKind, OrderKey, Query, QueryBody, Select};
 
-use super::block::{is_grouping_set, ordinal_index};
-use super::tree::{count_rows, is_constant, is_star, require};
+use super::block::{is_grouping_set, item_index, ordinal_index};
+use super::periods::is_period;
+use super::tree::{
+    Then, count_rows, edit, is_constant, is_group_value, is_star, mentions, require,
+};
 
 pub(super) fn settle_order_by(query: &mut Query) {
     if query.order_by.is_empty() {
@@ -16,10 +19,7 @@ pub(super) fn settle_order_by(query: &mut Query) {
         query.order_by.iter_mut().for_each(put_nulls_lowest);
     }
     if let QueryBody::Select(select) = &query.body {
-        let item = |key: &Expr| match key.as_column().map(|column| column.binding) {
-            Some(Binding::Alias { item, depth: 0 }) => select.items.get(item as usize),
-            _ => select.items.get(ordinal_index(key)?),
-        };
+        let item = |key: &Expr| select.items.get(item_index(key)?);
         // Positions past a star cannot be told.
         let is_known = !select.items.iter().any(|item| is_star(&item.expr));
         let is_fixed = |key: &OrderKey| item(&key.expr).is_some_and(|item| is_constant(&item.expr));
@@ -37,12 +37,46 @@ fn put_nulls_lowest(key: &mut OrderKey) {
     key.nulls_first.get_or_insert(!key.descending);
 }
 
-/// Grouping by constants alone makes one group, or none if there are no rows.
-pub(super) fn drop_constant_groups(select: &mut Select) {
-    let is_empty_set = |key: &Expr| matches!(key.kind, terashift_ir::ExprKind::Row(_));
-    let needs_rows = select.group_by.iter().any(|key| !is_empty_set(key));
-    select.group_by.retain(|key| !is_constant(key));
+pub(super) fn settle_group_by(select: &mut Select) {
+    if select.group_by.is_empty() {
+        return filter_if_no_groups(select);
+    }
+    let mut needs_rows = false;
+    for mut key in std::mem::take(&mut select.group_by) {
+        // Inside a grouping set, Redshift would take a position for a constant.
+        if key.as_call().is_some_and(is_grouping_set) {
+            edit(&mut key, |member, nested| {
+                match ordinal_index(member).and_then(|index| select.items.get(index)) {
+                    Some(item) if !nested => *member = item.expr.clone(),
+                    _ => return Then::Descend,
+                }
+                Then::Skip
+            });
+        }
+        let is_pair = is_period(&key);
+        let members = match key.kind {
+            ExprKind::Row(members) if !is_pair => members,
+            _ => vec![key],
+        };
+        needs_rows |= !members.is_empty();
+        select.group_by.extend(members.into_iter().filter(|member| !is_constant(member)));
+    }
+    // Grouping by constants alone makes one group, or none if there are no rows.
     if needs_rows && select.group_by.is_empty() {
         require(&mut select.having, [count_rows().compare(Comparison::Greater, Expr::integer(0))]);
+    }
+}
+
+/// With nothing grouped or aggregated, Teradata's HAVING filters rows.
+fn filter_if_no_groups(select: &mut Select) {
+    let may_aggregate = |expr: &Expr| {
+        is_group_value(expr) || expr.as_call().is_some_and(|call| call.routine.is_some())
+    };
+    if select.having.is_some()
+        && !mentions(&select.having, may_aggregate)
+        && !mentions(&select.items, may_aggregate)
+    {
+        let test = select.having.take();
+        require(&mut select.filter, test);
     }
 }

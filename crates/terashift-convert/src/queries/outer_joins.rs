@@ -1,33 +1,32 @@
 //! Redshift refuses a correlated subquery in the ON of an outer join. One that depends on a single
-//! table is computed beside that table's columns instead.
+//! table is computed beside that table's columns instead, and any other in a table of its own.
 
 use terashift_ir::{
-    Comparison, Expr, ExprKind, Join, JoinKind, JoinStep, ObjectName, Select, SelectItem, SourceId,
-    TableKind, TableRef,
+    Comparison, Expr, ExprKind, Finding, Join, JoinKind, JoinStep, ObjectName, Select, SelectItem,
+    SourceId, Span, TableKind, TableRef,
 };
 
 use super::block::{Block, source_mut};
+use super::carried::{OuterTables, has_outer_join, is_outer_step, is_same};
 use super::correlation::{outer_columns, refused};
 use super::layers::refuse_unknown_star;
-use super::tree::{Then, edit, holds_query, inspect, is_predicate, number, same_column, source_of};
+use super::tree::{
+    Then, edit, holds_query, inspect, is_predicate, mentions, number, require, same_column, source_of,
+};
 use super::{Shaped, Shaper};
 
-pub(super) fn is_outer(step: &JoinStep) -> bool {
-    !matches!(step.kind, JoinKind::Inner | JoinKind::Cross)
-}
-
 pub(super) fn lift_subqueries(block: &mut Block, shaper: &mut Shaper) -> Shaped<bool> {
-    let mut lifted = Vec::new();
-    block
-        .select
-        .from
-        .iter_mut()
-        .try_for_each(|table| take_subqueries(table, &mut lifted, shaper))?;
-    if lifted.is_empty() {
+    let from = &mut block.select.from;
+    if !from.iter().any(|table| has_outer_join(table) && mentions(table, holds_query)) {
+        return Ok(false);
+    }
+    let mut lifting = Lifting { tables: OuterTables::joined(from, shaper), lifted: Vec::new(), changed: false };
+    from.iter_mut().try_for_each(|table| take_subqueries(table, &mut lifting))?;
+    if !lifting.changed {
         return Ok(false);
     }
     refuse_unknown_star(block.select)?;
-    for (source, item) in lifted {
+    for (source, item) in lifting.lifted {
         let span = item.expr.span;
         let table = source_mut(&mut block.select.from, source);
         let table = table.ok_or_else(|| refused(span, "it is in the ON of an outer join"))?;
@@ -41,21 +40,24 @@ pub(super) fn lift_subqueries(block: &mut Block, shaper: &mut Shaper) -> Shaped<
     Ok(true)
 }
 
-fn take_subqueries(
-    table: &mut TableRef,
-    lifted: &mut Vec<(SourceId, SelectItem)>,
-    shaper: &mut Shaper,
-) -> Shaped {
+struct Lifting<'s, 'a, 'options> {
+    tables: OuterTables<'s, 'a, 'options>,
+    /// The values that are to be computed beside a table's columns.
+    lifted: Vec<(SourceId, SelectItem)>,
+    changed: bool,
+}
+
+fn take_subqueries(table: &mut TableRef, lifting: &mut Lifting) -> Shaped {
     let TableKind::Join(join) = &mut table.kind else { return Ok(()) };
     let Join { first, steps } = join.as_mut();
-    take_subqueries(first, lifted, shaper)?;
+    take_subqueries(first, lifting)?;
     // A table that an earlier join has padded with NULLs would be missing its computed value too.
     let mut whole = vec![first.id];
     for step in steps {
-        take_subqueries(&mut step.table, lifted, shaper)?;
+        take_subqueries(&mut step.table, lifting)?;
         whole.push(step.table.id);
-        if is_outer(step) {
-            take_from_condition(step, &whole, lifted, shaper)?;
+        if is_outer_step(step) {
+            take_from_condition(step, &whole, lifting)?;
         }
         match step.kind {
             JoinKind::Inner | JoinKind::Cross => {}
@@ -67,14 +69,9 @@ fn take_subqueries(
     Ok(())
 }
 
-fn take_from_condition(
-    step: &mut JoinStep,
-    whole: &[SourceId],
-    lifted: &mut Vec<(SourceId, SelectItem)>,
-    shaper: &mut Shaper,
-) -> Shaped {
+fn take_from_condition(step: &mut JoinStep, whole: &[SourceId], lifting: &mut Lifting) -> Shaped {
     let equals = equal_columns(step);
-    let mut outcome = Ok(());
+    let mut looked_up = Vec::new();
     edit(&mut step.on, |expr, _| {
         if !holds_query(expr) {
             return Then::Descend;
@@ -94,18 +91,43 @@ fn take_from_condition(
             Then::Descend
         });
         sources.dedup();
+        let item = stand_in(expr, lifting.tables.shaper);
         match sources[..] {
-            [source] if whole.contains(&source) => lifted.push((source, stand_in(expr, shaper))),
-            _ => {
-                outcome = Err(refused(
-                    expr.span,
-                    "it is in the ON of an outer join, and reads both sides",
-                ))
-            }
+            [source] if whole.contains(&source) => lifting.lifted.push((source, item)),
+            _ => looked_up.push(item),
         }
+        lifting.changed = true;
         Then::Skip
     });
-    outcome
+    looked_up.into_iter().try_for_each(|item| join_lookup(step, item, &mut lifting.tables))
+}
+
+/// Joins the right side to the value for every combination of the columns that it reads. The
+/// condition then keeps the one combination that fits the left row.
+fn join_lookup(step: &mut JoinStep, item: SelectItem, tables: &mut OuterTables) -> Shaped {
+    let span = item.expr.span;
+    if step.kind != JoinKind::Left {
+        return Err(refused(span, "it is in the ON of a right or full join, and reads several tables"));
+    }
+    let is_outer = outer_columns(&item.expr);
+    let mut lookup = Select { items: vec![item], ..Select::default() };
+    let alias = tables.shaper.fresh_name("lookup");
+    let (mut right, mut left) = (Vec::new(), Vec::new());
+    for (outer, carried) in tables.carry_into(&mut lookup, &is_outer)? {
+        let key = Expr::column(Some(alias.clone()), carried.column_name().cloned().unwrap_or_default());
+        let is_right = step.table.leaves().iter().any(|table| Some(table.id) == source_of(&outer));
+        (if is_right { &mut right } else { &mut left }).push(is_same(outer, key));
+        lookup.items.push(SelectItem::new(carried, None));
+    }
+    let why = "this subquery is computed for every combination of the values that it reads, which \
+               is slow if there are many";
+    tables.shaper.cx.report(Finding::note("correlated-subqueries", span, why));
+    let kind = if right.is_empty() { JoinKind::Cross } else { JoinKind::Inner };
+    let steps = vec![JoinStep { kind, table: TableRef::derived(lookup.into(), alias), on: Expr::all_of(right) }];
+    let join = Join { first: step.table.clone(), steps };
+    step.table = TableRef::new(TableKind::Join(Box::new(join)), None, Span::NONE);
+    require(&mut step.on, left);
+    Ok(())
 }
 
 /// Columns that the condition equates with a qualified one of the joined table, and that one.

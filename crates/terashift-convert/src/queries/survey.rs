@@ -1,5 +1,6 @@
 //! The one traversal that every statement gets.
 
+use terashift_bind::types::is_aggregate;
 use terashift_ir::{
     Call, Children, Expr, ExprKind, Query, QueryBody, Select, Statement, TableKind, TableRef,
     VisitorMut, Walk,
@@ -29,6 +30,7 @@ pub(super) enum Feature {
     SetOperation,
     Recursion,
     NestedWindow,
+    Grouping,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -76,7 +78,8 @@ impl VisitorMut for Survey {
 
     fn select(&mut self, select: &mut Select) {
         name_cast_columns(select);
-        ordering::drop_constant_groups(select);
+        ordering::settle_group_by(select);
+        self.found.note(Feature::Grouping, !select.group_by.is_empty() || select.having.is_some());
         windows::separate_qualify_from_table(select);
         self.found.note(Feature::RowLimit, select.top.is_some() || select.sample.is_some());
         self.found.note(Feature::NestedWindow, windows::qualifies_by_subquery(select));
@@ -118,6 +121,7 @@ impl Survey {
     fn call(&mut self, call: &mut Call) {
         self.found.note(Feature::Period, periods::is_period_function(call));
         self.found.note(Feature::SortingAggregate, aggregates::is_sorting(call));
+        self.found.note(Feature::Grouping, call.window.is_some() || is_aggregate(call));
         if call.window.is_none() && call.order_by.is_empty() {
             return;
         }

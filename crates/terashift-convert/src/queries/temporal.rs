@@ -3,12 +3,11 @@
 use std::mem::take;
 
 use terashift_ir::{
-    Expr, ExprKind, Finding, Name, Query, Select, SelectItem, Statement, Table, TableRef,
-    TemporalQualifier, TemporalScope, TimeDimension,
+    DataType, Expr, ExprKind, Finding, Name, PeriodElement, Query, Select, SelectItem, Statement,
+    Table, TableRef, TemporalQualifier, TemporalScope, TimeDimension,
 };
 
 use super::block::{each_block, source_mut, sources};
-use super::layers::unknown_columns;
 use super::tree::source_of;
 use super::{Shaped, Shaper};
 
@@ -58,7 +57,10 @@ fn qualified_rows(
         let reads_all = qualifiers
             .iter()
             .all(|q| q.scope == TemporalScope::Nonsequenced && q.bounds.is_empty());
-        return if reads_all { Ok(table) } else { Err(unknown_columns(table.span)) };
+        let why = "the qualifier needs the table's period, which the repository does not define";
+        let unknown = Finding::manual("temporal-queries", table.span, why)
+            .with_remedy("Add the table's definition to the repository.");
+        return if reads_all { Ok(table) } else { Err(unknown) };
     };
     let (mut conditions, mut derived) = (Vec::new(), Vec::new());
     for (name, dimension, is_stored) in periods_of(definition) {
@@ -71,11 +73,11 @@ fn qualified_rows(
         let period = Expr::column(None, name.clone());
         let scope = qualifier.map_or(TemporalScope::Current, |qualifier| qualifier.scope);
         let bounds = qualifier.map_or(&[][..], |qualifier| &qualifier.bounds);
-        let holds_dates = terashift_ir::DataType::Period(terashift_ir::PeriodElement::Date);
+        let holds_dates = DataType::Period(PeriodElement::Date);
         let first_bound = definition.derived_periods.iter().find(|period| period.name == *name);
         let ty =
             definition.column(first_bound.map_or(name, |period| &period.begin)).map(|c| c.ty.data);
-        let is_daily = ty == Some(holds_dates) || ty == Some(terashift_ir::DataType::Date);
+        let is_daily = ty == Some(holds_dates) || ty == Some(DataType::Date);
         conditions.extend(condition(period.clone(), scope, bounds, is_daily, &table)?);
         if !is_stored {
             derived.push(period);

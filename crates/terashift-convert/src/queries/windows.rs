@@ -8,7 +8,7 @@ use terashift_ir::{
 use super::block::{Block, each_block};
 use super::layers::{Stage, compute_first};
 use super::ordering::settle_keys;
-use super::tree::{
+use super::tree::{SIZE_LIMIT, size, too_large, 
     Then, count_rows, edit, is_any, is_constant, is_window, mentions, require, truth,
 };
 use super::{Shaped, Shaper, aliases, invalid};
@@ -96,7 +96,7 @@ pub(super) fn standardize(statement: &mut Statement, _: &mut Shaper) -> Shaped<b
             aliases::spell_out(block)?;
             groups = std::mem::take(&mut block.select.group_by);
         }
-        let mut outcome = Ok(false);
+        let (mut outcome, mut written) = (Ok(false), 0);
         edit(block, |expr, nested| {
             while let ExprKind::Call(call) = &mut expr.kind
                 && !nested
@@ -107,6 +107,11 @@ pub(super) fn standardize(statement: &mut Statement, _: &mut Shaper) -> Shaped<b
                     expr.kind = standard.kind;
                     true
                 });
+                // A standard form may repeat its operands, which may be such calls themselves.
+                written += size(expr);
+                if written > 10 * SIZE_LIMIT {
+                    outcome = Err(too_large(expr));
+                }
             }
             Then::Descend
         });

@@ -1,0 +1,168 @@
+//! The distinct values that a subquery's outer references can take, as tables that it can read.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+use terashift_ir::{
+    Binding, Comparison, Expr, Join, JoinKind, JoinStep, Name, Query, QueryBody, Select, SelectItem,
+    SetOperator, SourceId, Span, Statement, TableKind, TableRef, format_text,
+};
+
+use super::block::sources;
+use super::correlation::{is_correlated, refused};
+use super::tree::{
+    Then, column_mut, edit, inspect, is_random, mentions, same_column, source_of, tables_in,
+};
+use super::{Shaped, Shaper};
+
+/// The tables that a statement's subqueries refer out to.
+pub(super) struct OuterTables<'s, 'a, 'options> {
+    tables: FxHashMap<SourceId, TableRef>,
+    /// An outer join can give a reference a NULL that is in no table.
+    adds_nulls: bool,
+    pub shaper: &'s mut Shaper<'a, 'options>,
+}
+
+impl<'s, 'a, 'options> OuterTables<'s, 'a, 'options> {
+    pub fn of(statement: &Statement, shaper: &'s mut Shaper<'a, 'options>) -> Self {
+        let mut referenced = FxHashSet::default();
+        inspect(statement, |expr, _| {
+            referenced.extend(source_of(expr).filter(|_| is_correlated(expr)))
+        });
+        let (mut tables, mut adds_nulls) = (FxHashMap::default(), false);
+        tables_in(statement, |table| {
+            adds_nulls |= has_outer_join(table);
+            if referenced.contains(&table.id) {
+                tables.insert(table.id, copy_of(table));
+            }
+        });
+        OuterTables { tables, adds_nulls, shaper }
+    }
+
+    /// Those of a FROM clause that has an outer join.
+    pub fn joined(from: &[TableRef], shaper: &'s mut Shaper<'a, 'options>) -> Self {
+        let tables = sources(from).map(|table| (table.id, copy_of(table))).collect();
+        OuterTables { tables, adds_nulls: true, shaper }
+    }
+
+    /// Makes `select` read carried values. Returns each outer column and its stand-in.
+    pub fn carry_into(
+        &mut self,
+        select: &mut Select,
+        is_outer: &impl Fn(&Expr) -> bool,
+    ) -> Shaped<Vec<(Expr, Expr)>> {
+        if sources(&select.from).any(|table| mentions(table, is_outer)) {
+            return Err(refused(select.span, "a derived table in it reads the outer query"));
+        }
+        let is_needed_in_joins = mentions(&select.from, is_outer);
+        let mut aliases: Vec<(SourceId, Name)> = Vec::new();
+        let mut carried: Vec<(Expr, Expr)> = Vec::new();
+        edit(select, |expr, _| {
+            let Some(source) = source_of(expr).filter(|_| is_outer(expr)) else {
+                return Then::Descend;
+            };
+            let index = carried
+                .iter()
+                .position(|(outer, _)| same_column(outer, expr))
+                .unwrap_or_else(|| {
+                    let known = aliases
+                        .iter()
+                        .find(|(id, _)| *id == source)
+                        .map(|(_, alias)| alias.clone());
+                    let alias = known.unwrap_or_else(|| {
+                        aliases.push((source, self.shaper.fresh_name("outer")));
+                        aliases[aliases.len() - 1].1.clone()
+                    });
+                    let name = alias.with_suffix(&format_text!("_{}", carried.len() + 1));
+                    carried.push((expr.clone(), Expr::column(Some(alias), name)));
+                    carried.len() - 1
+                });
+            *expr = Expr { span: expr.span, ..carried[index].1.clone() };
+            Then::Skip
+        });
+        let mut tables = Vec::new();
+        for (source, alias) in aliases {
+            let columns = carried.iter().filter(|(outer, _)| source_of(outer) == Some(source));
+            let items = columns
+                .map(|(outer, inner)| SelectItem::new(unbound(outer.clone()), inner.column_name().cloned()));
+            let table =
+                self.tables.get(&source).filter(|table| !mentions(*table, is_random));
+            let table = table
+                .ok_or_else(|| refused(select.span, "the outer table cannot be read twice"))?;
+            tables.push(TableRef::derived(self.distinct_values(items.collect(), table), alias));
+        }
+        if !select.group_by.is_empty() {
+            select.group_by.extend(carried.iter().map(|(_, inner)| inner.clone()));
+        }
+        tables.append(&mut select.from);
+        select.from = if is_needed_in_joins { one_join(tables, select.span)? } else { tables };
+        Ok(carried)
+    }
+
+    fn distinct_values(&self, items: Vec<SelectItem>, table: &TableRef) -> Query {
+        let needs_nulls = self.adds_nulls && items.iter().any(|item| !item.expr.ty.not_null);
+        let nulls = vec![SelectItem::new(Expr::default(), None); items.len()];
+        let values = Select {
+            distinct: !needs_nulls,
+            items,
+            from: vec![table.clone()],
+            ..Select::default()
+        };
+        if !needs_nulls {
+            return values.into();
+        }
+        let branches = [values, Select { items: nulls, ..Select::default() }];
+        let branches = branches.map(|select| QueryBody::Select(Box::new(select))).into();
+        QueryBody::SetOperation { op: SetOperator::Union, all: false, branches }.into()
+    }
+}
+
+pub(super) fn is_same(outer: Expr, inner: Expr) -> Expr {
+    if outer.ty.not_null {
+        return inner.compare(Comparison::Equal, outer);
+    }
+    template!(
+        ":carried = :value OR (:carried IS NULL AND :value IS NULL)",
+        carried = inner,
+        value = outer
+    )
+}
+
+pub(super) fn has_outer_join(table: &TableRef) -> bool {
+    let TableKind::Join(join) = &table.kind else { return false };
+    has_outer_join(&join.first)
+        || join.steps.iter().any(|step| is_outer_step(step) || has_outer_join(&step.table))
+}
+
+/// One run of joins, in which every ON can see the first tables.
+fn one_join(tables: Vec<TableRef>, span: Span) -> Shaped<Vec<TableRef>> {
+    let crossed = |table| JoinStep { kind: JoinKind::Cross, table, on: None };
+    let mut steps = Vec::new();
+    for table in tables {
+        match table.kind {
+            TableKind::Join(join) => {
+                steps.extend(std::iter::once(crossed(join.first)).chain(join.steps))
+            }
+            _ => steps.push(crossed(table)),
+        }
+    }
+    if steps.iter().any(|step| matches!(step.kind, JoinKind::Right | JoinKind::Full)) {
+        return Err(refused(span, "it is in the ON of a right or full join"));
+    }
+    let first = steps.remove(0).table;
+    Ok(vec![TableRef::new(TableKind::Join(Box::new(Join { first, steps })), None, span)])
+}
+
+pub(super) fn is_outer_step(step: &JoinStep) -> bool {
+    !matches!(step.kind, JoinKind::Inner | JoinKind::Cross)
+}
+
+/// A copy is another table, and must not be taken for the one that the references mean.
+fn copy_of(table: &TableRef) -> TableRef {
+    TableRef { id: SourceId::default(), span: Span::NONE, ..table.clone() }
+}
+
+fn unbound(mut column: Expr) -> Expr {
+    if let Some(column) = column_mut(&mut column) {
+        column.binding = Binding::Unresolved;
+    }
+    column
+}

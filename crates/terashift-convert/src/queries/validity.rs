@@ -1,0 +1,79 @@
+//! Misplaced aggregates and windows. Both dialects refuse them, so they must not pass for `ready`.
+
+use rustc_hash::FxHashSet;
+use terashift_ir::{
+    Binding, Children, DataType, Expr, ExprKind, Name, Query, Span, Statement, Visitor, Walk,
+};
+
+use super::block::{Block, each_block};
+use super::tree::{inspect, is_group_value, is_window};
+use super::{Shaped, Shaper, correlation, invalid};
+
+pub(super) fn check(statement: &mut Statement, _: &mut Shaper) -> Shaped<bool> {
+    each_block(statement, |block| {
+        let select = &block.select;
+        // An aggregate of the outer query's columns belongs to that query.
+        let is_late = |expr: &Expr| {
+            is_window(expr) || (is_group_value(expr) && !expr.any(correlation::is_correlated))
+        };
+        if let Some(filter) = select.filter.as_ref().filter(|filter| filter.any(is_late)) {
+            return Err(invalid(filter.span, "Teradata refuses an aggregate or a window in WHERE"));
+        }
+        if let Some(having) = select.having.as_ref().filter(|having| having.any(is_window)) {
+            return Err(invalid(having.span, "Teradata refuses a window in HAVING"));
+        }
+        check_grouping(block).map(|()| false)
+    })
+}
+
+/// Refuses only what is certain: a column whose name no key so much as mentions.
+fn check_grouping(block: &Block) -> Shaped {
+    if !block.is_grouped() {
+        return Ok(());
+    }
+    let (mut keys, mut is_certain) = (FxHashSet::default(), true);
+    let mut note = |part: &Expr, _| {
+        let Some(column) = part.as_column() else {
+            return is_certain &= !matches!(part.kind, ExprKind::Placeholder(_));
+        };
+        is_certain &= !column.name.templated && !matches!(column.binding, Binding::Alias { .. });
+        keys.insert(column.name.clone());
+    };
+    block.select.group_by.iter().for_each(|key| inspect(block.key_value(key), &mut note));
+    let mut loose = Ungrouped { keys, found: None };
+    block.select.items.walk(&mut loose);
+    block.select.having.walk(&mut loose);
+    match loose.found.filter(|_| is_certain) {
+        None => Ok(()),
+        Some((name, span)) => Err(invalid(
+            span,
+            format!("{name} is neither grouped by nor aggregated, so Teradata would refuse this"),
+        )),
+    }
+}
+
+struct Ungrouped {
+    keys: FxHashSet<Name>,
+    found: Option<(Name, Span)>,
+}
+
+impl Visitor for Ungrouped {
+    fn query(&mut self, _: &Query) {}
+
+    fn expr(&mut self, expr: &Expr) {
+        if let Some(column) = expr.as_column() {
+            let is_own =
+                matches!(column.binding, Binding::Source { depth: 0, position: Some(_), .. });
+            if is_own && !self.keys.contains(&column.name) {
+                self.found.get_or_insert_with(|| (column.name.clone(), expr.span));
+            }
+        } else if !is_group_value(expr) && !may_aggregate(expr) {
+            expr.walk_children(self);
+        }
+    }
+}
+
+/// A function that we do not know may be an aggregate.
+fn may_aggregate(expr: &Expr) -> bool {
+    expr.as_call().is_some_and(|call| call.routine.is_some() || expr.ty.data == DataType::Unknown)
+}
