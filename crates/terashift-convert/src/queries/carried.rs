@@ -2,8 +2,8 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use terashift_ir::{
-    Binding, Comparison, Expr, Join, JoinKind, JoinStep, Name, Query, QueryBody, Select, SelectItem,
-    SetOperator, SourceId, Span, Statement, TableKind, TableRef, format_text,
+    Binding, Comparison, Expr, Join, JoinKind, JoinStep, Name, Query, QueryBody, Select,
+    SelectItem, SetOperator, SourceId, Span, Statement, TableKind, TableRef, format_text,
 };
 
 use super::block::sources;
@@ -81,10 +81,10 @@ impl<'s, 'a, 'options> OuterTables<'s, 'a, 'options> {
         let mut tables = Vec::new();
         for (source, alias) in aliases {
             let columns = carried.iter().filter(|(outer, _)| source_of(outer) == Some(source));
-            let items = columns
-                .map(|(outer, inner)| SelectItem::new(unbound(outer.clone()), inner.column_name().cloned()));
-            let table =
-                self.tables.get(&source).filter(|table| !mentions(*table, is_random));
+            let items = columns.map(|(outer, inner)| {
+                SelectItem::new(unbound(outer.clone()), inner.column_name().cloned())
+            });
+            let table = self.tables.get(&source).filter(|table| !mentions(*table, is_random));
             let table = table
                 .ok_or_else(|| refused(select.span, "the outer table cannot be read twice"))?;
             tables.push(TableRef::derived(self.distinct_values(items.collect(), table), alias));

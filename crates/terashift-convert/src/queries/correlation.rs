@@ -139,8 +139,6 @@ fn compute_for_every_value(
 }
 
 pub(super) fn is_correlated(expr: &Expr) -> bool {
-    expr.as_column().is_some_and(|column| {
-        matches!(column.binding, Binding::Source { depth: 1.., .. })
-    })
+    expr.as_column()
+        .is_some_and(|column| matches!(column.binding, Binding::Source { depth: 1.., .. }))
 }
-

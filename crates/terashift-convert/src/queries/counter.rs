@@ -2,8 +2,8 @@
 //! the count is spelt in digits of a large base, each from a join to `terashift.numbers`.
 
 use terashift_ir::{
-    BinaryOp, Comparison, DataType, Expr, Join, JoinKind, JoinStep, ObjectName, RedshiftType, Select, Span,
-    TableKind, TableRef,
+    BinaryOp, Comparison, DataType, Expr, Join, JoinKind, JoinStep, ObjectName, RedshiftType,
+    Select, Span, TableKind, TableRef,
 };
 
 use super::Shaper;

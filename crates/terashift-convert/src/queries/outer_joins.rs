@@ -11,7 +11,8 @@ use super::carried::{OuterTables, has_outer_join, is_outer_step, is_same};
 use super::correlation::{outer_columns, refused};
 use super::layers::refuse_unknown_star;
 use super::tree::{
-    Then, edit, holds_query, inspect, is_predicate, mentions, number, require, same_column, source_of,
+    Then, edit, holds_query, inspect, is_predicate, mentions, number, require, same_column,
+    source_of,
 };
 use super::{Shaped, Shaper};
 
@@ -20,7 +21,8 @@ pub(super) fn lift_subqueries(block: &mut Block, shaper: &mut Shaper) -> Shaped<
     if !from.iter().any(|table| has_outer_join(table) && mentions(table, holds_query)) {
         return Ok(false);
     }
-    let mut lifting = Lifting { tables: OuterTables::joined(from, shaper), lifted: Vec::new(), changed: false };
+    let mut lifting =
+        Lifting { tables: OuterTables::joined(from, shaper), lifted: Vec::new(), changed: false };
     from.iter_mut().try_for_each(|table| take_subqueries(table, &mut lifting))?;
     if !lifting.changed {
         return Ok(false);
@@ -107,14 +109,18 @@ fn take_from_condition(step: &mut JoinStep, whole: &[SourceId], lifting: &mut Li
 fn join_lookup(step: &mut JoinStep, item: SelectItem, tables: &mut OuterTables) -> Shaped {
     let span = item.expr.span;
     if step.kind != JoinKind::Left {
-        return Err(refused(span, "it is in the ON of a right or full join, and reads several tables"));
+        return Err(refused(
+            span,
+            "it is in the ON of a right or full join, and reads several tables",
+        ));
     }
     let is_outer = outer_columns(&item.expr);
     let mut lookup = Select { items: vec![item], ..Select::default() };
     let alias = tables.shaper.fresh_name("lookup");
     let (mut right, mut left) = (Vec::new(), Vec::new());
     for (outer, carried) in tables.carry_into(&mut lookup, &is_outer)? {
-        let key = Expr::column(Some(alias.clone()), carried.column_name().cloned().unwrap_or_default());
+        let key =
+            Expr::column(Some(alias.clone()), carried.column_name().cloned().unwrap_or_default());
         let is_right = step.table.leaves().iter().any(|table| Some(table.id) == source_of(&outer));
         (if is_right { &mut right } else { &mut left }).push(is_same(outer, key));
         lookup.items.push(SelectItem::new(carried, None));
@@ -123,7 +129,11 @@ fn join_lookup(step: &mut JoinStep, item: SelectItem, tables: &mut OuterTables) 
                is slow if there are many";
     tables.shaper.cx.report(Finding::note("correlated-subqueries", span, why));
     let kind = if right.is_empty() { JoinKind::Cross } else { JoinKind::Inner };
-    let steps = vec![JoinStep { kind, table: TableRef::derived(lookup.into(), alias), on: Expr::all_of(right) }];
+    let steps = vec![JoinStep {
+        kind,
+        table: TableRef::derived(lookup.into(), alias),
+        on: Expr::all_of(right),
+    }];
     let join = Join { first: step.table.clone(), steps };
     step.table = TableRef::new(TableKind::Join(Box::new(join)), None, Span::NONE);
     require(&mut step.on, left);

@@ -8,8 +8,9 @@ use terashift_ir::{
 use super::block::{Block, each_block};
 use super::layers::{Stage, compute_first};
 use super::ordering::settle_keys;
-use super::tree::{SIZE_LIMIT, size, too_large, 
-    Then, count_rows, edit, is_any, is_constant, is_window, mentions, require, truth,
+use super::tree::{
+    SIZE_LIMIT, Then, count_rows, edit, is_any, is_constant, is_window, mentions, require, size,
+    too_large, truth,
 };
 use super::{Shaped, Shaper, aliases, invalid};
 
