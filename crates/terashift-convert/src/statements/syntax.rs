@@ -92,7 +92,10 @@ pub(crate) fn same(column: Expr, value: Expr) -> Expr {
     if value.is_null_literal() {
         return column.null_test(false);
     }
-    if value.ty.not_null {
+    let bounds = value.as_call().filter(|call| call.is("PERIOD")).map(|period| &period.args);
+    if value.ty.not_null
+        || bounds.is_some_and(|bounds| bounds.iter().all(|bound| bound.ty.not_null))
+    {
         return equal(column, value);
     }
     let both_null = Expr::all_of([column.clone().null_test(false), value.clone().null_test(false)]);

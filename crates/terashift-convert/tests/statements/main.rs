@@ -127,3 +127,11 @@ fn in_ansi_mode_work_that_can_be_rolled_back_is_a_transaction() {
     assert!(ready("DELETE FROM t; ROLLBACK;", &options).contains("BEGIN; DELETE FROM t;"));
     assert!(!ready("DELETE FROM t; COMMIT;", &options).contains("BEGIN;"));
 }
+
+#[test]
+fn a_write_through_views_that_double_a_column_is_refused_quickly() {
+    let view = |level| format!("CREATE VIEW v{} AS SELECT a + a AS a FROM v{level};", level + 1);
+    let views: String = (0..40).map(view).collect();
+    let script = format!("CREATE TABLE v0 (a INTEGER); {views} DELETE FROM v40 WHERE a = 1;");
+    assert!(converted(&script, &Options::default()).0.contains("manual [write-through-view]"));
+}

@@ -4,24 +4,24 @@ use std::sync::Arc;
 
 use terashift_ir::{
     AlterAction, AlterTable, ColumnDefinition, Constraint, ConstraintKind, CreateIndex,
-    Distribution, DropIndex, Encoding, Finding, Insert, Lifetime, Name, ObjectKind, Query,
-    RedshiftAlter, RedshiftColumn, RedshiftKey, RedshiftType, Relation, RelationKind, RelationRef,
-    Span, Statement, StatementKind, Table, TableChange, Violation,
+    Distribution, DropIndex, Encoding, Finding, Name, RedshiftAlter, RedshiftColumn, RedshiftKey,
+    RedshiftType, Relation, RelationKind, RelationRef, Span, Statement, StatementKind, Table,
+    TableChange, Violation,
 };
 
 use super::{columns, constraints, keys, stored_names, table_design};
-use crate::statements::{Outcome, needless, session, supporting, syntax, writes};
+use crate::statements::{Outcome, needless, session, syntax, writes};
 use crate::{Context, Protection};
 
 const RULE: &str = "alter-table";
 
 /// One ALTER TABLE as it is converted. An unknown table has empty definitions.
-struct Alteration<'a> {
-    table: &'a RelationRef,
-    before: &'a Table,
-    altered: RelationRef,
-    span: Span,
-    steps: Vec<Statement>,
+pub(super) struct Alteration<'a> {
+    pub table: &'a RelationRef,
+    pub before: &'a Table,
+    pub altered: RelationRef,
+    pub span: Span,
+    pub steps: Vec<Statement>,
     needs_rebuild: bool,
     /// Redshift refuses some changes inside a transaction.
     needs_autocommit: bool,
@@ -90,7 +90,7 @@ pub(in crate::statements) fn drop_index(drop: DropIndex, span: Span, cx: &mut Co
 }
 
 impl Alteration<'_> {
-    fn after(&self) -> &Table {
+    pub(super) fn after(&self) -> &Table {
         self.altered.table().unwrap_or(self.before)
     }
 
@@ -259,63 +259,5 @@ impl Alteration<'_> {
         if old.sort_key != new.sort_key {
             self.change(TableChange::Sort(new.sort_key));
         }
-    }
-
-    /// Copies the rows into a new table of the new shape, which then takes the old one's name.
-    fn rebuild(self, actions: &[AlterAction], cx: &mut Context) -> Outcome {
-        let span = self.span;
-        let after = self.altered.table().filter(|after| super::has_known_columns(after)).ok_or_else(|| {
-            let consequence = "Redshift makes this change by rebuilding the table, which is not in the repository";
-            Finding::manual("rebuild-table", span, consequence)
-        })?;
-        let mut copy = self.altered.clone();
-        copy.name.name = copy.name.name.with_suffix("_rebuilt");
-        let definition = super::spelled_out(&copy, after, span, cx)?;
-        if after.lifetime != Lifetime::Volatile {
-            let consequence = "the table is rebuilt, which loses its grants and comments";
-            cx.report(Finding::review("rebuild-table", span, consequence));
-        }
-        let mut steps =
-            vec![Statement::new(StatementKind::RedshiftTable(Box::new(definition)), span)];
-        if after.lifetime != Lifetime::GlobalTemporary {
-            steps.push(self.copy_rows(&copy, actions, cx)?);
-        }
-        steps.push(syntax::drop(ObjectKind::Table, syntax::again(self.table), false));
-        let rename = RedshiftAlter {
-            table: copy,
-            change: TableChange::RenameTo(self.table.name.name.clone()),
-        };
-        steps.push(supporting(StatementKind::RedshiftAlter(Box::new(rename))));
-        steps.extend(
-            self.steps.into_iter().filter(|step| matches!(step.kind, StatementKind::Guard(_))),
-        );
-        Ok(session::atomically(steps, span, cx))
-    }
-
-    fn copy_rows(
-        &self,
-        copy: &RelationRef,
-        actions: &[AlterAction],
-        cx: &mut Context,
-    ) -> Result<Statement, Finding> {
-        let (mut columns, mut values) = (Vec::new(), Vec::new());
-        for column in &self.after().columns {
-            let renamed = actions.iter().find_map(|action| match action {
-                AlterAction::RenameColumn { from, to } if *to == column.name => Some(from),
-                _ => None,
-            });
-            let Some(old) = self.before.column(renamed.unwrap_or(&column.name)) else { continue };
-            if column.identity.is_some() {
-                let consequence =
-                    format!("rebuilding the table would start {} counting again", column.name);
-                return Err(Finding::manual("rebuild-table", self.span, consequence));
-            }
-            columns.push(column.name.clone());
-            values.push(writes::stored(syntax::column(&old.name).typed(old.ty.clone()), column));
-        }
-        let rows = syntax::select(values, vec![syntax::again(self.table).into()], None);
-        let rows = syntax::rebound(Query::from(rows), cx);
-        let insert = Insert::new(copy.clone(), columns, rows.into());
-        Ok(supporting(StatementKind::Insert(Box::new(insert))))
     }
 }

@@ -4,6 +4,7 @@ mod alter;
 mod columns;
 mod constraints;
 mod design;
+mod rebuild;
 mod temporary;
 
 use std::sync::Arc;

@@ -67,7 +67,9 @@ pub(super) fn for_change(plan: &Plan, cx: &mut Context) -> (Vec<Statement>, Vec<
             let taken = syntax::probe(vec![plan.table.clone().into()], Some(same_key));
             before.push(syntax::guard(key.violation, complaint(&plan.table, key), taken, cx));
         } else {
-            after.push(key_guard(&plan.table, key, change.known_of(Some(key.columns)), cx));
+            let written = key.columns.chunks(1).find_map(|column| change.finds(column));
+            let written = written.or_else(|| change.known_of(Some(key.columns)));
+            after.push(key_guard(&plan.table, key, written, cx));
         }
     }
     for (constraint, condition) in

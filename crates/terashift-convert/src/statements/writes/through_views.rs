@@ -11,6 +11,8 @@ use crate::statements::{refused_by_teradata, session, syntax};
 /// Marks the table's columns in a [`View`]'s expressions. The binder counts its sources from 1.
 const BASE: SourceId = SourceId(0);
 
+const MAX_NODES: usize = 5_000;
+
 /// A view, and those beneath it, in terms of their one table.
 pub(super) struct View {
     pub table: RelationRef,
@@ -28,6 +30,14 @@ pub(super) fn is_base(column: &ColumnRef) -> bool {
 fn base_column(name: &Name) -> Expr {
     let binding = Binding::Source { source: BASE, position: None, depth: 0, origin: None };
     ExprKind::Column(Box::new(ColumnRef { table: None, name: name.clone(), binding })).into()
+}
+
+fn is_too_large(expr: &Expr) -> bool {
+    let mut nodes = 0;
+    expr.any(|_| {
+        nodes += 1;
+        nodes > MAX_NODES
+    })
 }
 
 fn updatable(query: &Query) -> Option<(&Select, &TableRef)> {
@@ -67,9 +77,17 @@ impl View {
         let lowered = |expr: &Expr| below.lower(expr, select, source.id);
         let names =
             relation.columns.iter().flat_map(|all| all.iter()).map(|column| column.name.clone());
-        let columns = names.zip(select.items.iter().map(|item| lowered(&item.expr))).collect();
+        let columns: Vec<_> =
+            names.zip(select.items.iter().map(|item| lowered(&item.expr))).collect();
         let own_filter = select.filter.as_ref().map(lowered);
         let filter = Expr::all_of(below.filter.into_iter().chain(own_filter));
+        // Views that each use a column of the last one twice would double it at every level.
+        if columns.iter().map(|(_, value)| value).chain(&filter).any(is_too_large) {
+            let consequence =
+                format!("written out over its table, {} is too large to convert", target.name);
+            return Err(Finding::manual("write-through-view", span, consequence)
+                .with_remedy("Write to the view's table instead."));
+        }
         let required = if *checked { filter.clone() } else { below.required };
         Ok(Some(View { table: below.table, columns, filter, required }))
     }
