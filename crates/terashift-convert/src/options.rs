@@ -34,7 +34,7 @@ pub struct Options {
 pub enum Protection {
     SetTables,
     UniqueKeys,
-    /// CHECK constraints, and a view's WITH CHECK OPTION.
+    /// CHECK constraints, WITH CHECK OPTION, and the limits of types that Redshift stores wider.
     Checks,
     /// A joined UPDATE finds at most one source row for each target row.
     SingleMatch,

@@ -35,6 +35,7 @@ pub enum Violation {
     Abort = 3514,
     /// A view's WITH CHECK OPTION.
     OutsideView = 3564,
+    Truncation = 3996,
     Check = 5317,
     SeveralSourceRows = 7547,
 }

@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use terashift_engine::{Engine, EngineError, Options, Outcome, ScriptEvent, Session};
 
-use crate::support::convert;
+use crate::support::{self, Scratch, convert};
 
 const NEXT_SESSION: &str = "-- next session";
 
@@ -99,4 +99,19 @@ fn two_upserts_add_one_row_and_update_it() {
     let (engine, write) = prepare(setup, upsert);
     race(&engine, &write, "COMMIT").unwrap();
     assert_eq!((rows_in(&engine, "hit"), rows_in(&engine, "hit WHERE n = 2")), (1, 1));
+}
+
+#[test]
+fn in_ansi_mode_long_text_and_duplicate_rows_are_refused() {
+    let scratch = Scratch::with(&[("ansi.toml", "mode = 'ansi'")]);
+    let script = "CREATE SET TABLE t (v VARCHAR(2));
+        INSERT INTO t VALUES ('abc');
+        INSERT INTO t VALUES ('ab  ');
+        INSERT INTO t SELECT v FROM t;
+        SELECT COUNT(*) FROM t;";
+    let converted = scratch.pipe("convert - --config ansi.toml", script).exits(0).stdout;
+    let (rows, errors) = support::run(&converted);
+    let refusals = format!("{errors:?}");
+    assert!(refusals.contains("error 3996") && refusals.contains("error 2802"), "{refusals}");
+    assert_eq!(rows.unwrap(), [[Some("1".to_owned())]]);
 }

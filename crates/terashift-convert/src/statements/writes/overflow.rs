@@ -1,50 +1,76 @@
-//! A BYTEINT is stored in a SMALLINT, which would accept values that Teradata refuses.
+//! Values that Teradata refuses and the wider Redshift column would hold: a BYTEINT is stored in a
+//! SMALLINT, and a character in three bytes. Only ANSI mode refuses long text; Teradata mode cuts it.
 
+use terashift_bind::types::text_width;
 use terashift_ir::{
-    CastStyle, Children, DataType, Expr, ExprKind, Statement, Violation, Visitor, Walk,
+    CastStyle, Children, ColumnDefinition, DataType, Expr, ExprKind, Statement, TransactionMode,
+    Violation, Visitor, Walk,
 };
 
 use super::Plan;
 use crate::statements::syntax;
 use crate::{Context, Protection};
 
-/// Absent unless one of `writes` stores a value of a wider type in a BYTEINT.
-pub(super) fn guard(plan: &Plan, writes: &[Statement], cx: &mut Context) -> Option<Statement> {
-    let (table, change) = (plan.table.table()?, &plan.change);
-    let mut written = (table.columns.iter())
-        .filter(|column| column.ty.data == DataType::ByteInt)
-        .filter(|column| change.adds_rows || change.assigned.contains(&column.name))
-        .peekable();
-    written.peek().filter(|_| cx.options.protects(Protection::Checks))?;
-    let mut narrows = Narrows(false);
-    writes.walk(&mut narrows);
-    let outside = written.filter(|_| narrows.0).map(|column| {
-        let bound = |value: i8| Box::new(Expr::integer(value.into()));
-        let operand = Box::new(syntax::column(&column.name));
-        ExprKind::Between { operand, low: bound(i8::MIN), high: bound(i8::MAX), negated: true }
-            .into()
-    });
-    let offenders = syntax::probe(vec![plan.table.clone().into()], Some(Expr::any_of(outside)?));
-    let detail = format!("a BYTEINT of {} overflows", plan.table.name);
-    Some(syntax::guard(Violation::Overflow, detail, offenders, cx))
+/// None unless one of `writes` stores a value that may not fit.
+pub(super) fn guards(plan: &Plan, writes: &[Statement], cx: &mut Context) -> Vec<Statement> {
+    let is_ansi = cx.options.mode == TransactionMode::Ansi;
+    let is_limited = |column: &&ColumnDefinition| {
+        (column.ty.data == DataType::ByteInt || is_ansi && column.ty.data.is_text())
+            && (plan.change.adds_rows || plan.change.assigned.contains(&column.name))
+    };
+    let columns = plan.table.table().into_iter().flat_map(|table| &table.columns);
+    let mut limited: Vec<_> = columns.filter(is_limited).collect();
+    if limited.is_empty() || !cx.options.protects(Protection::Checks) {
+        return Vec::new();
+    }
+    let mut narrowed = NarrowedTo(Vec::new());
+    writes.walk(&mut narrowed);
+    limited.retain(|column| narrowed.0.contains(&column.ty.data));
+    let (texts, numbers) = limited.into_iter().partition(|column| column.ty.data.is_text());
+    let guard = |(violation, what, columns): (Violation, &str, Vec<&ColumnDefinition>)| {
+        let outside = Expr::any_of(columns.into_iter().map(does_not_fit))?;
+        let offenders = syntax::probe(vec![plan.table.clone().into()], Some(outside));
+        Some(syntax::guard(violation, format!("{what} in {}", plan.table.name), offenders, cx))
+    };
+    let kinds = [
+        (Violation::Overflow, "BYTEINT overflow", numbers),
+        (Violation::Truncation, "text too long", texts),
+    ];
+    kinds.into_iter().filter_map(guard).collect()
 }
 
-struct Narrows(bool);
+fn does_not_fit(column: &ColumnDefinition) -> Expr {
+    let value = syntax::column(&column.name);
+    match column.ty.data.text_length() {
+        Some(length) => template!(
+            "CHARACTER_LENGTH(TRIM(TRAILING FROM :value)) > :most",
+            value,
+            most = Expr::integer(length.into())
+        ),
+        None => template!(":value NOT BETWEEN -128 AND 127", value),
+    }
+}
 
-impl Visitor for Narrows {
+/// The types in which a wider value is stored.
+struct NarrowedTo(Vec<DataType>);
+
+impl Visitor for NarrowedTo {
     fn expr(&mut self, expr: &Expr) {
         match &expr.kind {
             ExprKind::Cast(cast) if cast.style == CastStyle::Assignment => {
-                let value = &cast.operand;
-                let fits =
-                    value.as_integer().is_some_and(|constant| i8::try_from(constant).is_ok())
-                        || matches!(
-                            value.ty.data,
-                            DataType::ByteInt | DataType::Null | DataType::Unknown
-                        );
-                self.0 |= cast.to.data == Some(DataType::ByteInt) && !fits;
+                self.0.extend(cast.to.data.filter(|to| !fits(&cast.operand, *to)));
             }
             _ => expr.walk_children(self),
         }
+    }
+}
+
+/// A number of unknown type is taken to fit, or every load from a missing table would be guarded.
+fn fits(value: &Expr, to: DataType) -> bool {
+    match (value.ty.data, to.text_length()) {
+        (DataType::Null, _) | (DataType::ByteInt | DataType::Unknown, None) => true,
+        (DataType::Unknown, Some(_)) => false,
+        (_, Some(length)) => text_width(&value.ty) <= length,
+        (_, None) => value.as_integer().is_some_and(|constant| i8::try_from(constant).is_ok()),
     }
 }

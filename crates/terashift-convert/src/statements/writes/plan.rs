@@ -114,7 +114,7 @@ impl Plan {
 
     pub fn finish(mut self, cx: &mut Context) -> Vec<Statement> {
         let (before, mut after) = guards::for_change(&self, cx);
-        after.extend(overflow::guard(&self, &self.steps, cx));
+        after.extend(overflow::guards(&self, &self.steps, cx));
         let is_shared = !self.is_new
             && self.table.table().is_none_or(|table| table.lifetime == Lifetime::Permanent);
         let is_guarded = !before.is_empty() || !after.is_empty();
