@@ -5,6 +5,7 @@
 //! meaning in plainer Teradata SQL; the statement is then bound and surveyed again.
 
 mod aggregates;
+mod alias_values;
 mod aliases;
 mod block;
 mod carried;

@@ -3,7 +3,8 @@
 use std::mem::take;
 
 use terashift_ir::{
-    Comparison, Expr, ExprKind, Like, LikePattern, Quantifier, Query, Select, Statement, ValueSet,
+    Comparison, Expr, ExprKind, Finding, Like, LikePattern, Quantifier, Query, Select, Statement,
+    ValueSet,
 };
 
 use super::set_operations::select_from;
@@ -52,7 +53,7 @@ fn comparison(
             check_size(&operand)?;
             if values.len() > 1 && operand.any(is_random) {
                 let why = "RANDOM would be drawn again for each value of the list".into();
-                return Err(terashift_ir::Finding { consequence: why, ..too_large(&operand) });
+                return Err(Finding { consequence: why, ..too_large(&operand) });
             }
             let tests = values.into_iter().map(|value| operand.as_ref().clone().compare(op, value));
             let test = if quantifier == Quantifier::Any {

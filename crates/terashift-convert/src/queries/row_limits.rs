@@ -16,7 +16,7 @@ pub(super) fn top_to_limit(query: &mut Query) {
     match &mut query.body {
         QueryBody::Select(select) => {
             let is_sorted = !query.order_by.is_empty();
-            let top = select.top.take_if(|top| !top.percent && !(top.with_ties && is_sorted));
+            let top = select.top.take_if(|top| !(top.percent || (top.with_ties && is_sorted)));
             query.limit = top.map(|top| top.count).or(query.limit.take());
         }
         body => isolate_limited_branches(body),

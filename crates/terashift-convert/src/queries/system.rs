@@ -6,11 +6,13 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 use terashift_ir::{
     CaseRule, Column, Comparison, DataType, Expr, ExprKind, Finding, LikePattern, Name, ObjectName,
-    Relation, RelationKind, RelationRef, Span, Statement, TableKind, TableRef, Type, ValueSet,
+    Relation, RelationKind, RelationRef, Span, Statement, StatementKind, TableKind, TableRef, Type,
+    ValueSet,
 };
 
 use super::tree::{
-    Then, column_mut, each_table, edit, inspect, is_any, is_star, native, source_of, tables_in,
+    Then, column_mut, each_table, edit, inspect, is_any, is_star, mentions, native, source_of,
+    tables_in,
 };
 use super::{Shaped, Shaper};
 use crate::SUPPORT_SCHEMA;
@@ -62,23 +64,20 @@ pub(super) fn convert(statement: &mut Statement, shaper: &mut Shaper) -> Shaped<
         Ok(true)
     })?;
     let Some(&span) = catalogs.values().min_by_key(|span| span.start) else { return Ok(false) };
-    let mut reads_others = !matches!(statement.kind, terashift_ir::StatementKind::Query(_))
-        && statement.defined_object().is_some();
+    let mut reads_others = matches!(
+        statement.kind,
+        StatementKind::Insert(_) | StatementKind::RedshiftTable(_) | StatementKind::CreateView(_)
+    );
     tables_in(statement, |table| {
         reads_others |= table.relation().is_some() && !catalogs.contains_key(&table.id)
     });
-    if reads_others || writes(statement) {
+    if reads_others {
         return Err(no_equivalent(
             span,
             "Redshift cannot use its catalog together with a user's table",
         ));
     }
     convert_checks(statement, span, shaper).map(|()| true)
-}
-
-fn writes(statement: &Statement) -> bool {
-    use terashift_ir::StatementKind::{Insert, RedshiftTable};
-    matches!(statement.kind, Insert(_) | RedshiftTable(_))
 }
 
 fn no_equivalent(span: Span, why: impl Into<String>) -> Finding {
@@ -145,7 +144,7 @@ fn convert_checks(statement: &mut Statement, span: Span, shaper: &mut Shaper) ->
 
 /// A query that matches table names by a pattern is after the names, not one table's existence.
 fn is_listing(statement: &Statement) -> bool {
-    super::tree::mentions(statement, |expr| matches!(expr.kind, ExprKind::Like(_)))
+    mentions(statement, |expr| matches!(expr.kind, ExprKind::Like(_)))
 }
 
 /// What a test compares, and with what.

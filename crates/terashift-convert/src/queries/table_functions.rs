@@ -1,8 +1,8 @@
 //! Teradata's own table functions, as derived tables over the tables that their arguments name.
 
 use terashift_ir::{
-    Call, Expr, ExprKind, Finding, Normalize, Select, SelectItem, SourceId, Span, Statement,
-    TableFunction, TableKind, TableRef,
+    Call, DataType, Expr, ExprKind, Finding, Normalize, Select, SelectItem, SourceId, Span,
+    Statement, TableFunction, TableKind, TableRef,
 };
 
 use super::block::{Block, each_block, source_mut, sources};
@@ -44,8 +44,7 @@ fn replace(block: &mut Block, table: &TableRef, shaper: &mut Shaper) -> Shaped {
         columns.ok_or_else(|| invalid(table.span, "RETURNS must list the function's columns"))?;
     rows.items.truncate(columns.len());
     for (item, column) in rows.items.iter_mut().zip(columns) {
-        if item.expr.ty.data != column.ty.data && column.ty.data != terashift_ir::DataType::Unknown
-        {
+        if item.expr.ty.data != column.ty.data && column.ty.data != DataType::Unknown {
             item.expr = item.expr.take().assigned_to(&column.ty);
         }
         item.alias = Some(column.name.clone());

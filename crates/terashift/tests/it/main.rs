@@ -12,6 +12,7 @@ mod jobs;
 mod nightly_load;
 mod output_folder;
 mod planted_faults;
+mod query_findings;
 #[path = "../../../../tests/cases/reader.rs"]
 mod reader;
 mod real_files;

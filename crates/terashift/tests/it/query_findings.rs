@@ -1,0 +1,67 @@
+//! Queries that cannot be carried over exactly say so, and their near misses do not.
+
+use crate::support::convert;
+
+const TABLES: &str = "
+    CREATE MULTISET TABLE sales (id INTEGER, shop INTEGER, amt INTEGER, term PERIOD(DATE));
+    CREATE MULTISET TABLE shops (shop INTEGER, nm VARCHAR(8));";
+
+/// Each query, with how the first finding above a note begins, if it has one.
+#[rustfmt::skip]
+const QUERIES: &[(&str, &str)] = &[
+    ("SELECT id, SUM(amt) FROM sales GROUP BY shop", "manual [invalid-query]"),
+    ("SELECT shop + 1 AS s, SUM(amt) FROM sales GROUP BY s", ""),
+    ("SELECT id FROM sales WHERE SUM(amt) > 0", "manual [invalid-query]"),
+    ("SELECT shop FROM sales GROUP BY 1 HAVING RANK() OVER (ORDER BY shop) = 1", "manual [invalid-query]"),
+    ("SELECT 0 FROM shops UNION ALL SELECT price FROM elsewhere", "review [set-operation-types]"),
+    ("SELECT code FROM elsewhere UNION ALL SELECT 'Total' FROM shops", "review [set-operation-types]"),
+    ("SELECT code FROM elsewhere UNION ALL SELECT code FROM another", ""),
+    ("SELECT id FROM sales SAMPLE WITH REPLACEMENT 5", "manual [sample]"),
+    ("SELECT * FROM shops PIVOT (MAX(shop) FOR nm IN (SELECT nm FROM shops)) p", "manual [pivot]"),
+    ("SELECT MIN(term) FROM sales", "manual [period-operators]"),
+    ("SELECT BEGIN(term) FROM elsewhere", "review [period-columns]"),
+    ("SELECT NORMALIZE id, PERIOD(d0, d1) AS p FROM (SELECT id, d0, d1 FROM elsewhere) e", "review [period-columns]"),
+    ("SEQUENCED VALIDTIME SELECT id FROM elsewhere", "manual [temporal-queries]"),
+    ("SELECT 1 FROM dbc.TablesV WHERE TableName = 'sales'", ""),
+    ("SELECT TableName FROM dbc.TablesV WHERE DatabaseName = 'dw'", "review [dictionary-views]"),
+    ("SELECT CreatorName FROM dbc.TablesV WHERE TableName = 'sales'", "manual [dictionary-views]"),
+    ("SELECT 1 FROM dbc.TablesV, shops WHERE TableName = nm", "manual [dictionary-views]"),
+    ("SELECT 1 FROM dbc.DiskSpaceV", "manual [dictionary-views]"),
+    (
+        "WITH RECURSIVE r (n) AS (SELECT id FROM sales UNION ALL SELECT n + 1 FROM r WHERE n < 3
+            UNION ALL SELECT n + 2 FROM r WHERE n < 3) SELECT n FROM r",
+        "manual [recursive-queries]",
+    ),
+];
+
+fn first_finding(query: &str) -> String {
+    let sql = convert(&format!("{TABLES} {query};")).sql;
+    let findings = sql.lines().filter_map(|line| line.strip_prefix("-- terashift "));
+    let mut kinds = findings.filter_map(|finding| Some(finding.split_once(':')?.0));
+    kinds.find(|kind| !kind.starts_with("note")).unwrap_or_default().to_owned()
+}
+
+#[test]
+fn findings_name_what_is_not_carried_over() {
+    for (query, expected) in QUERIES {
+        assert_eq!(first_finding(query), *expected, "{query}");
+    }
+}
+
+#[test]
+fn nested_rewrites_that_repeat_their_operands_are_refused() {
+    let nested = |form: &str, innermost: &str| {
+        (0..30).fold(innermost.to_owned(), |inner, _| form.replace('_', &inner))
+    };
+    let values = [
+        nested("MDIFF(_, 1, id)", "amt"),
+        nested("CASE WHEN _ > ALL (1, 2) THEN 1 END", "amt"),
+        nested("(_ LDIFF term)", "term"),
+    ];
+    for value in values {
+        assert_eq!(
+            first_finding(&format!("SELECT {value} FROM sales")),
+            "manual [rewrite-too-large]"
+        );
+    }
+}
