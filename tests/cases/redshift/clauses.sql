@@ -578,3 +578,24 @@ CREATE TABLE farms (farm INTEGER, acres INTEGER);
 INSERT INTO farms VALUES (1, 30), (3, 70);
 SELECT 1 FROM crops c, farms f WHERE c.farm(+) = f.farm OR acres > 0;
 -- expect: error
+
+-- case: grouping-sets-may-hold-a-rollup
+-- basis: Redshift guide, Aggregation extensions
+CREATE TABLE crops (farm INTEGER, grain VARCHAR(8), tons INTEGER);
+INSERT INTO crops VALUES (1, 'rye', 2), (1, NULL, 5), (2, 'rye', 4);
+SELECT farm, SUM(tons) FROM crops GROUP BY GROUPING SETS (ROLLUP (farm), grain) ORDER BY 2, 1;
+-- expect:
+-- 2|4
+-- NULL|5
+-- NULL|6
+-- 1|7
+-- NULL|11
+
+-- case: pivot-may-list-null
+-- basis: Redshift guide, PIVOT and UNPIVOT examples
+CREATE TABLE crops (farm INTEGER, grain VARCHAR(8), tons INTEGER);
+INSERT INTO crops VALUES (1, 'rye', 2), (1, NULL, 5), (2, 'rye', 4);
+SELECT * FROM crops PIVOT (SUM(tons) FOR grain IN ('rye', NULL AS other)) ORDER BY 1;
+-- expect:
+-- 1|2|5
+-- 2|4|NULL

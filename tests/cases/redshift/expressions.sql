@@ -298,3 +298,18 @@ SELECT attr, JSON_TYPEOF(val) FROM docs d, UNPIVOT d.doc AS val AT attr WHERE id
 -- expect:
 -- name|string
 -- parts|array
+
+-- case: literal-continues-on-a-new-line
+-- basis: general knowledge (unconfirmed)
+SELECT 'ab'
+  'cd';
+-- expect:
+-- abcd
+
+-- case: types-of-two-words
+-- basis: Redshift guide, Character types, VARBYTE type
+CREATE TABLE v (s NATIONAL CHARACTER VARYING(3), b BINARY VARYING(2));
+INSERT INTO v VALUES ('abc', 'a');
+SELECT s, TO_HEX(b & 'c'::VARBYTE), TO_HEX(~b) FROM v;
+-- expect:
+-- abc|61|9e

@@ -670,3 +670,14 @@ CALL sp(2);
 SELECT n FROM picked;
 -- expect:
 -- 3
+
+-- case: variable-cannot-name-a-target-column
+-- basis: general knowledge (unconfirmed)
+CREATE TABLE t (n INTEGER);
+CREATE PROCEDURE sp(n INTEGER) AS $$
+BEGIN
+  INSERT INTO t (n) VALUES (n);
+END;
+$$ LANGUAGE plpgsql;
+CALL sp(1);
+-- expect: error

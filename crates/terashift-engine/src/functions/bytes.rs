@@ -5,13 +5,14 @@ use md5::{Digest, Md5};
 use sha1::Sha1;
 use sha2::{Sha224, Sha256, Sha384, Sha512};
 
+use super::Operator;
 use super::table::{
     A_BIGINT, A_TEXT, AN_INT, ANY, BIGINT, BYTES, Function, INT, Returns, TEXT, TEXT_OR_BYTES,
     invalid_argument, mapped,
 };
 use crate::error::{EngineError, Result};
-use crate::types::kernel::Row;
-use crate::types::{SqlType, Value};
+use crate::types::kernel::{self, Row};
+use crate::types::{SqlType, Typed, Value};
 
 const SOME_BYTES: Returns = Returns::Type(SqlType::BYTES);
 
@@ -73,6 +74,21 @@ pub(super) const FUNCTIONS: &[Function] = &[
         Ok((i64::from(*byte) >> (row.int(1) % 8) & 1).into())
     }),
 ];
+
+pub(super) fn bitwise(operator: Operator, left: Typed, right: Typed) -> Result<Typed> {
+    let ty = left.ty;
+    Ok(kernel::values(operator.to_string(), vec![left, BYTES.convert(right)?], ty, move |row| {
+        if row.bytes(0).len() != row.bytes(1).len() {
+            return Err(invalid_argument("the VARBYTE operands differ in length"));
+        }
+        let combine = |(a, b): (&u8, &u8)| match operator {
+            Operator::BitAnd => a & b,
+            Operator::BitOr => a | b,
+            _ => a ^ b,
+        };
+        Ok(row.bytes(0).iter().zip(row.bytes(1)).map(combine).collect::<Vec<_>>().into())
+    }))
+}
 
 fn unknown_format(name: &str) -> EngineError {
     invalid_argument(format!("invalid VARBYTE format \"{name}\""))

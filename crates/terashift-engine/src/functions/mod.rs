@@ -24,7 +24,7 @@ pub use aggregates::{AggregateCall, SortKey, aggregate};
 pub use conditional::{case, is_large};
 pub use date_format::read_by_picture;
 pub use json::{if_like, navigate};
-pub use operators::{Operator, binary, negate, number};
+pub use operators::{Operator, binary, invert, negate, number};
 pub use regexp::matches_pattern;
 pub use strings::comparison_key;
 pub use system::Environment;

@@ -77,6 +77,21 @@ pub fn negate(value: Typed) -> Result<Typed> {
     Ok(kernel::columns("-", vec![value], ty, |batch| Ok(numeric::neg(&batch.args[0].values)?)))
 }
 
+/// `~`.
+pub fn invert(value: Typed) -> Result<Typed> {
+    let ty = value.ty;
+    if let SqlType::Varbyte { .. } = ty {
+        return Ok(kernel::values("~", vec![value], ty, |row| {
+            Ok(row.bytes(0).iter().map(|byte| !byte).collect::<Vec<_>>().into())
+        }));
+    }
+    binary(
+        Operator::BitXor,
+        value,
+        Typed::integer(-1).coerce(if ty.is_integer() { ty } else { SqlType::Integer })?,
+    )
+}
+
 pub fn binary(operator: Operator, left: Typed, right: Typed) -> Result<Typed> {
     let is_temporal = |ty: SqlType| ty.is_datetime() || ty.is_time() || ty.is_interval();
     let is_text = |ty: SqlType| ty.is_string() || ty == SqlType::Unknown;
@@ -91,6 +106,11 @@ pub fn binary(operator: Operator, left: Typed, right: Typed) -> Result<Typed> {
         )),
         Operator::Add if left.ty.length().is_some() && right.ty.length().is_some() => {
             concatenate(left, right)
+        }
+        Operator::BitAnd | Operator::BitOr | Operator::BitXor
+            if matches!(left.ty, SqlType::Varbyte { .. }) && BYTES.accepts(right.ty) =>
+        {
+            super::bytes::bitwise(operator, left, right)
         }
         _ if is_temporal(left.ty) || is_temporal(right.ty) => {
             date_operators::binary(operator, left, right)

@@ -7,6 +7,7 @@ use itertools::Itertools;
 use super::Interpreter;
 use super::ast::{Action, Declaration, Declared, Expression, Name, Rows};
 use super::cursor::Materialized;
+use super::embedded::target_columns;
 use super::values::check_not_null;
 use super::variables::{Record, Variable};
 use crate::error::{EngineError, Result, sqlstate};
@@ -75,13 +76,24 @@ impl<'a> Interpreter<'a> {
             }
             Action::Execute(text) => {
                 let Some(text) = self.dynamic_text(text)? else { return Ok(()) };
-                let tokens = syntax::significant(syntax::tokens(&text)?);
+                let tokens = syntax::tokens(&text)?;
                 let statements = tokens.split(|next| next.token == Token::SemiColon);
                 statements
                     .filter(|tokens| !tokens.is_empty())
                     .try_for_each(|tokens| self.sql(Tokens(tokens), true))
             }
-            Action::Sql(tokens) => self.sql(Tokens(tokens), false),
+            Action::Sql(tokens) => {
+                // PL/pgSQL replaces a variable's name wherever it stands, even where only a column can.
+                match target_columns(Tokens(tokens))
+                    .into_iter()
+                    .find(|name| self.scopes.value(&[name]).is_some())
+                {
+                    Some(name) => Err(EngineError::syntax(format!(
+                        "syntax error: the variable \"{name}\" has the name of a target column"
+                    ))),
+                    None => self.sql(Tokens(tokens), false),
+                }
+            }
             Action::Open { cursor, rows, arguments } => self.open(cursor, rows.as_ref(), arguments),
             Action::Fetch { cursor, targets } => self.fetch(cursor, targets),
             Action::Close(cursor) => {

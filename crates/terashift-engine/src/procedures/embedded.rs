@@ -71,3 +71,19 @@ pub fn bounds(tokens: &[TokenWithSpan]) -> Option<[Vec<TokenWithSpan>; 2]> {
         Some([[&tokens[..at], &last].concat(), [&first, &tokens[at + 2..]].concat()])
     })
 }
+
+/// The names of the columns that an INSERT lists, or an UPDATE sets.
+pub fn target_columns(mut statement: Tokens) -> Vec<String> {
+    if statement.eat("insert into") && statement.name().is_ok() {
+        return statement.arguments(Tokens::word).unwrap_or_default();
+    }
+    let mut names = Vec::new();
+    if statement.eat("update") {
+        statement.until(&["set"]);
+        while statement.eat_any(&["set", ","]).is_some() {
+            names.extend(statement.word());
+            statement.until(&[",", "from", "where"]);
+        }
+    }
+    names
+}

@@ -8,13 +8,13 @@ use super::ast::{
 };
 use super::embedded::{bounds, call, expression, rows, selected, sql};
 use crate::error::{EngineError, Result, sqlstate};
-use crate::syntax::{self, Tokens, significant};
+use crate::syntax::{self, Tokens};
 
 const MAX_NESTING: usize = 100;
 const MAX_VARIABLES: usize = 1024;
 
 pub fn parse(body: &str, is_nonatomic: bool) -> Result<Block> {
-    let tokens = significant(syntax::tokens(body)?);
+    let tokens = syntax::tokens(body)?;
     let mut parser = Parser {
         tokens: Tokens(&tokens),
         is_nonatomic,

@@ -201,11 +201,7 @@ impl Binder<'_> {
                 let value = self.expr(operand)?;
                 functions::negate(value.clone()).map(|_| value)
             }
-            (UnaryOperator::BitwiseNot, _) => {
-                let value = self.expr(operand)?;
-                let ones = cast(Typed::integer(-1), value.ty, CastMode::Explicit)?;
-                functions::binary(Arithmetic::BitXor, value, ones)
-            }
+            (UnaryOperator::BitwiseNot, _) => functions::invert(self.expr(operand)?),
             (UnaryOperator::PGAbs, _) => self.scalar_of("abs", &[operand]),
             (UnaryOperator::PGSquareRoot, _) => self.scalar_of("sqrt", &[operand]),
             (UnaryOperator::PGCubeRoot, _) => self.scalar_of("cbrt", &[operand]),

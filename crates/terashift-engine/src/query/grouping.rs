@@ -10,6 +10,7 @@ use datafusion::sql::sqlparser::ast::{self, GroupByExpr};
 use itertools::Itertools;
 
 use super::binder::{Binder, FreshNames, refuse_if};
+use super::calls::argument;
 use super::decorrelate::subquery_of;
 use super::names::{Named, find};
 use super::order::selected;
@@ -122,32 +123,63 @@ impl Binder<'_> {
     fn elements(&mut self, elements: &[ast::Expr], items: &[Named]) -> Result<Grouping> {
         let mut grouping = Grouping::default();
         for element in elements {
-            let mut lists = |lists: &[Vec<ast::Expr>]| -> Result<Vec<Vec<Typed>>> {
-                lists.iter().map(|list| self.keys(list, items)).collect()
-            };
             match element {
-                ast::Expr::GroupingSets(sets) => grouping.add_sets(lists(sets)?),
-                ast::Expr::Rollup(levels) => {
-                    let levels = lists(levels)?;
-                    grouping.add_sets(
-                        (0..=levels.len()).rev().map(|length| levels[..length].concat()).collect(),
-                    );
+                ast::Expr::GroupingSets(sets) => {
+                    let sets = sets.iter().map(|set| self.sets_within(set, items));
+                    grouping.add_sets(sets.flatten_ok().try_collect()?);
                 }
-                ast::Expr::Cube(sides) if sides.len() > MAX_CUBE_KEYS => {
-                    return Err(EngineError::unsupported(format!(
-                        "a CUBE of over {MAX_CUBE_KEYS} keys"
-                    )));
+                ast::Expr::Rollup(lists) => {
+                    grouping.add_sets(self.combinations(lists, false, items)?)
                 }
-                ast::Expr::Cube(sides) => {
-                    grouping.add_sets(
-                        lists(sides)?.into_iter().powerset().map(|set| set.concat()).collect(),
-                    );
-                }
+                ast::Expr::Cube(lists) => grouping.add_sets(self.combinations(lists, true, items)?),
                 ast::Expr::Tuple(keys) => grouping.add_plain(self.keys(keys, items)?),
                 key => grouping.add_plain(self.keys(std::slice::from_ref(key), items)?),
             }
         }
         Ok(grouping)
+    }
+
+    /// One item of GROUPING SETS, where sqlparser reads a ROLLUP or CUBE as a call.
+    fn sets_within(&mut self, set: &[ast::Expr], items: &[Named]) -> Result<Vec<Vec<Typed>>> {
+        if let [
+            ast::Expr::Function(ast::Function {
+                name,
+                args: ast::FunctionArguments::List(list),
+                ..
+            }),
+        ] = set
+            && let name @ ("rollup" | "cube") = name.to_string().as_str()
+        {
+            let keys = |arg| {
+                Ok(match argument(arg)? {
+                    ast::Expr::Tuple(keys) => keys.clone(),
+                    key => vec![key.clone()],
+                })
+            };
+            return self.combinations(
+                &list.args.iter().map(keys).collect::<Result<Vec<_>>>()?,
+                name == "cube",
+                items,
+            );
+        }
+        Ok(vec![self.keys(set, items)?])
+    }
+
+    /// The sets of a CUBE, or else of a ROLLUP.
+    fn combinations(
+        &mut self,
+        lists: &[Vec<ast::Expr>],
+        is_cube: bool,
+        items: &[Named],
+    ) -> Result<Vec<Vec<Typed>>> {
+        if is_cube && lists.len() > MAX_CUBE_KEYS {
+            return Err(EngineError::unsupported(format!("a CUBE of over {MAX_CUBE_KEYS} keys")));
+        }
+        let lists: Vec<_> = lists.iter().map(|list| self.keys(list, items)).try_collect()?;
+        Ok(match is_cube {
+            true => lists.into_iter().powerset().map(|set| set.concat()).collect(),
+            false => (0..=lists.len()).rev().map(|length| lists[..length].concat()).collect(),
+        })
     }
 
     /// Here, unlike in ORDER BY, a column of the input wins over a heading of the same name.

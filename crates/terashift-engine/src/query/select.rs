@@ -92,7 +92,13 @@ impl Binder<'_> {
                     items.push(Named::new(default_name(expr), self.expr(expr)?))
                 }
                 SelectItem::ExprWithAlias { expr, alias } => {
-                    let item = Named::new(syntax::name(alias)?, self.expr(expr)?);
+                    // The guide's own examples use this reserved word as a heading.
+                    let name = if alias.value == "timestamp" {
+                        &alias.value
+                    } else {
+                        syntax::name(alias)?
+                    };
+                    let item = Named::new(name, self.expr(expr)?);
                     self.frame().aliases.push(item.clone());
                     items.push(item);
                 }

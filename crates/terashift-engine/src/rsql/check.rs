@@ -6,7 +6,7 @@ use crate::{Outcome, ResultSet, Session, SqlType};
 
 /// Runs a definition or setting, and only binds anything else.
 pub fn statement(session: &mut Session, sql: &str) -> Result<Outcome> {
-    let tokens = syntax::significant(syntax::tokens(sql)?);
+    let tokens = syntax::tokens(sql)?;
     let tokens = Tokens(&tokens);
     if !tokens.is_definition() {
         return session.check(sql);

@@ -130,7 +130,7 @@ impl Session {
                 sql,
                 session.settings.is_on("enable_case_sensitive_identifier"),
             )?;
-            session.run(Tokens(&syntax::significant(tokens)), Some(&parameters))
+            session.run(Tokens(&tokens), Some(&parameters))
         })
     }
 

@@ -299,7 +299,7 @@ fn parameter(list: &mut Tokens) -> Result<Parameter> {
 
 /// A function's body is a SELECT of one expression, with no other clause.
 fn selected_expression(body: &str) -> Result<Expr> {
-    let tokens = syntax::significant(syntax::tokens(body)?);
+    let tokens = syntax::tokens(body)?;
     let mut tokens = Tokens(&tokens);
     tokens.expect("select")?;
     if tokens.0.iter().any(|token| syntax::is(token, "select")) {

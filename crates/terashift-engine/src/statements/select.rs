@@ -19,10 +19,7 @@ impl Statement<'_> {
         let mut after_with = self.tokens;
         let with = after_with.until(&["select", "update", "delete"]);
         if let Some(word) = after_with.eat_any(&["update", "delete"]).filter(|_| with.at("with")) {
-            let with =
-                Tokens(&[with.0, &syntax::significant(syntax::tokens("SELECT 1")?)].concat())
-                    .query()?
-                    .with;
+            let with = Tokens(&[with.0, &syntax::tokens("SELECT 1")?].concat()).query()?.with;
             self.tokens = after_with;
             return if word == "update" { self.update(with) } else { self.delete(with) };
         }

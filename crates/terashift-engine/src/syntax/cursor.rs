@@ -11,11 +11,6 @@ use crate::types::SqlType;
 #[derive(Clone, Copy)]
 pub struct Tokens<'a>(pub &'a [TokenWithSpan]);
 
-pub fn significant(mut tokens: Vec<TokenWithSpan>) -> Vec<TokenWithSpan> {
-    tokens.retain(|spanned| !matches!(spanned.token, Token::Whitespace(_)));
-    tokens
-}
-
 /// Whether a token is this unquoted word or this punctuation.
 pub fn is(spanned: &TokenWithSpan, text: &str) -> bool {
     match &spanned.token {

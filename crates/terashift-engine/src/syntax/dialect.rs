@@ -42,7 +42,6 @@ impl Dialect for Redshift {
         supports_select_wildcard_exclude,
         supports_string_escape_constant,
         supports_string_literal_backslash_escape,
-        supports_string_literal_concatenation_with_newline,
         supports_top_before_distinct,
         supports_unpivot_expr,
         supports_window_function_null_treatment_arg,
@@ -104,8 +103,10 @@ impl Dialect for Redshift {
     }
 
     fn is_select_item_alias(&self, explicit: bool, keyword: &Keyword, parser: &mut Parser) -> bool {
-        (explicit || !matches!(keyword, Keyword::EXCLUDE | Keyword::QUALIFY))
-            && is_alias(explicit, keyword, parser)
+        match keyword {
+            Keyword::EXCLUDE | Keyword::QUALIFY | Keyword::TIMESTAMP => explicit,
+            _ => is_alias(explicit, keyword, parser),
+        }
     }
 
     /// QUALIFY is not reserved, so straight after a table Redshift reads it as the table's alias.

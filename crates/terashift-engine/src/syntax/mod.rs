@@ -11,7 +11,7 @@ use datafusion::sql::sqlparser::ast::{Expr, Query};
 use datafusion::sql::sqlparser::parser::Parser;
 use datafusion::sql::sqlparser::tokenizer::{Token, TokenWithSpan};
 
-pub use cursor::{Tokens, is, significant};
+pub use cursor::{Tokens, is};
 pub use dialect::Redshift;
 pub use forms::{APPROXIMATE, call};
 pub use names::{fold_name, is_reserved, name, name_parts};
@@ -44,7 +44,7 @@ pub fn parse_query(sql: &str) -> Result<Box<Query>> {
 
 /// Reads text that holds the name of one object and nothing else.
 pub fn parse_name(text: &str) -> Result<Vec<String>> {
-    let tokens = significant(tokens(text)?);
+    let tokens = tokens(text)?;
     let mut tokens = Tokens(&tokens);
     let name = tokens.object_name()?;
     tokens.expect_end().map(|()| name)

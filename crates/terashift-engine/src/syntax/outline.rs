@@ -3,7 +3,7 @@
 use datafusion::sql::sqlparser::tokenizer::Token;
 use itertools::Itertools;
 
-use super::{Tokens, is, significant, tokens};
+use super::{Tokens, is, tokens};
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Outline {
@@ -38,7 +38,7 @@ pub enum Kind {
 
 impl Outline {
     pub fn of(sql: &str) -> Outline {
-        let tokens = tokens(sql).map(significant).unwrap_or_default();
+        let tokens = tokens(sql).unwrap_or_default();
         Outline::read(Tokens(&tokens)).unwrap_or(Outline::Other)
     }
 
@@ -125,7 +125,7 @@ pub struct Comparison {
 
 /// The comparisons of columns with constants in each statement of a script, routines' included.
 pub fn comparisons(script: &str) -> Vec<Vec<Comparison>> {
-    let tokens = tokens(script).map(significant).unwrap_or_default();
+    let tokens = tokens(script).unwrap_or_default();
     let mut found = Vec::new();
     for statement in tokens.split(|next| next.token == Token::SemiColon) {
         found.push(

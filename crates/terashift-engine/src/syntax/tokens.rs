@@ -3,10 +3,11 @@
 use datafusion::sql::sqlparser::parser::ParserError;
 use datafusion::sql::sqlparser::tokenizer::{Token, TokenWithSpan, Tokenizer};
 
+use super::forms::bare_word;
 use super::{Redshift, fold_name};
 use crate::error::{EngineError, Result, sqlstate};
 
-/// Splits `sql` into tokens, white space included, with names folded and literals unescaped.
+/// Splits `sql` into tokens other than white space, with names folded and literals unescaped.
 pub fn tokens(sql: &str) -> Result<Vec<TokenWithSpan>> {
     tokens_with_case(sql, false)
 }
@@ -17,7 +18,31 @@ pub fn tokens_with_case(sql: &str, case_sensitive: bool) -> Result<Vec<TokenWith
     let mut tokenizer = Tokenizer::new(&Redshift, sql).with_unescape(false);
     let mut tokens = tokenizer.tokenize_with_location().map_err(ParserError::from)?;
     tokens.iter_mut().try_for_each(|spanned| normalize(&mut spanned.token, case_sensitive))?;
+    tokens.retain(|spanned| !matches!(spanned.token, Token::Whitespace(_)));
+    tokens.dedup_by(|next, last| absorb(last, next));
     Ok(tokens)
+}
+
+/// Joins two tokens into the first where they make one: a literal continued on a new line, or a type's two words.
+fn absorb(last: &mut TokenWithSpan, next: &TokenWithSpan) -> bool {
+    let joined = match (&mut last.token, &next.token) {
+        (Token::SingleQuotedString(text), Token::SingleQuotedString(more))
+            if last.span.end.line < next.span.start.line =>
+        {
+            text.push_str(more);
+            None
+        }
+        (first, second) => match (bare_word(first), bare_word(second)) {
+            (Some("national"), Some("character" | "char")) => Some("character"),
+            (Some("binary"), Some("varying")) => Some("varbyte"),
+            _ => return false,
+        },
+    };
+    if let Some(word) = joined {
+        last.token = Token::make_keyword(word);
+    }
+    last.span.end = next.span.end;
+    true
 }
 
 fn normalize(token: &mut Token, case_sensitive: bool) -> Result<()> {

@@ -1,6 +1,7 @@
-//! RSQL scripts, procedure checks, COPY and UNLOAD, as a client sees them.
+//! RSQL scripts, procedure checks, COPY, UNLOAD and very large queries, as a client sees them.
 
 mod checks;
+mod large;
 mod rsql;
 mod transfer;
 
