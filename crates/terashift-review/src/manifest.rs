@@ -32,6 +32,12 @@ pub struct Manifest {
     pub schemas: Vec<String>,
     /// The rules that have findings, by id.
     pub rules: BTreeMap<Text, RuleRecord>,
+    /// The objects' statuses when the baseline was written.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub baseline: Option<crate::StatusCounts>,
+    /// The overrides whose object or statement is gone.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub unused_overrides: Vec<String>,
     /// The hash of each file written, by its path under the output folder.
     pub written: BTreeMap<String, String>,
 }
@@ -63,6 +69,7 @@ pub struct RuleRecord {
 pub struct FileRecord {
     /// With forward slashes, relative both to the source folder and to `sql/`.
     pub path: String,
+    pub output_line_count: u32,
     pub statements: Vec<StatementRecord>,
     /// The definitions of other files' tables that it alters, as it finds them.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
@@ -77,6 +84,14 @@ pub struct StatementRecord {
     pub status: Status,
     pub source_lines: (u32, u32),
     pub output_lines: (u32, u32),
+    /// Byte offsets, as for a finding.
+    pub source_span: (u32, u32),
+    /// The CRC-32 of its source, and of its output's lines.
+    pub source_hash: u32,
+    pub output_hash: u32,
+    /// The name of the override that replaces it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub override_file: Option<String>,
     /// The objects that its output creates, be they permanent or not.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub creates: Vec<Created>,
@@ -114,6 +129,23 @@ pub struct FindingRecord {
     /// Advice particular to this place; see [`Manifest::remedy`].
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub remedy: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub excuse: Option<Excuse>,
+}
+
+/// Why a finding does not fail the run. Its statement keeps its status.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Excuse {
+    Baseline,
+    /// With the reason.
+    Waived(String),
+}
+
+impl FindingRecord {
+    pub fn fails(&self) -> bool {
+        self.severity > Severity::Note && self.excuse.is_none()
+    }
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -127,8 +159,8 @@ pub struct ObjectRecord {
     pub status: Status,
     pub file: u32,
     pub statement: u32,
-    /// Of the source text of the statement that defines it.
-    pub source_hash: String,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub is_overridden: bool,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub dependencies: Vec<u32>,
     /// Why `deploy.sql` leaves it out, or why it cannot be used once deployed.
@@ -292,6 +324,9 @@ impl Manifest {
                 .chain(&self.deploy_order)
                 .all(is_object)
             && self.objects.iter().all(is_sound)
+            && self.statements().all(|(_, statement)| {
+                (1..=statement.output_lines.1).contains(&statement.output_lines.0)
+            })
     }
 
     /// The finding's own remedy, or else its rule's.

@@ -2,6 +2,7 @@
 
 use std::fmt::Write;
 
+use crate::escape::markdown as escaped;
 use crate::{Manifest, Summary};
 
 pub fn migration_report(manifest: &Manifest) -> String {
@@ -23,11 +24,4 @@ pub fn migration_report(manifest: &Manifest) -> String {
         );
     }
     out
-}
-
-fn escaped(text: &str) -> String {
-    let escape = |c: char| {
-        ["\\`*_[]<>|&~$".contains(c).then_some('\\'), Some(if c == '\n' { ' ' } else { c })]
-    };
-    text.chars().flat_map(escape).flatten().collect()
 }

@@ -1,11 +1,11 @@
 //! The counts that head every report.
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use terashift_ir::Status;
 
 use crate::Manifest;
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct StatusCounts {
     pub total: usize,
     pub ready: usize,
@@ -37,6 +37,9 @@ pub struct Summary {
     pub statements: StatusCounts,
     pub objects: StatusCounts,
     pub objects_left_out: usize,
+    /// Above a note, and neither waived nor in the baseline.
+    pub failing_findings: usize,
+    pub excused_findings: usize,
 }
 
 impl Summary {
@@ -46,6 +49,11 @@ impl Summary {
             skipped_files: manifest.skipped_files,
             statements: manifest.statements().map(|(_, statement)| statement.status).collect(),
             objects: manifest.objects.iter().map(|object| object.status).collect(),
+            failing_findings: manifest.findings().filter(|(_, finding)| finding.fails()).count(),
+            excused_findings: manifest
+                .findings()
+                .filter(|(_, finding)| finding.excuse.is_some())
+                .count(),
             objects_left_out: manifest
                 .objects
                 .iter()
@@ -54,8 +62,8 @@ impl Summary {
         }
     }
 
-    /// Nothing is above a note.
+    /// No finding fails the run.
     pub fn is_clean(&self) -> bool {
-        self.statements.ready == self.statements.total
+        self.failing_findings == 0
     }
 }

@@ -45,6 +45,8 @@ pub enum Level {
     /// Every name and type in it was checked, but it did not run.
     #[strum(to_string = "checked statically")]
     Checked,
+    /// It is not in the wave that was validated, and is not counted.
+    Skipped,
     /// It was not converted, or needs an object that cannot be had.
     Blocked,
     /// The engine cannot tell.
@@ -108,9 +110,8 @@ impl<'a> FromIterator<&'a Verdict> for VerdictCounts {
     fn from_iter<I: IntoIterator<Item = &'a Verdict>>(verdicts: I) -> VerdictCounts {
         let mut counts = VerdictCounts::default();
         for verdict in verdicts {
-            counts.total += 1;
-            counts.passed += usize::from(verdict.level.is_passed());
             *match verdict.level {
+                Level::Skipped => continue,
                 Level::ExecutedWithRows => &mut counts.executed_with_rows,
                 Level::Executed => &mut counts.executed,
                 Level::Checked => &mut counts.checked,
@@ -118,6 +119,8 @@ impl<'a> FromIterator<&'a Verdict> for VerdictCounts {
                 Level::Unsupported => &mut counts.unsupported,
                 Level::Rejected => &mut counts.rejected,
             } += 1;
+            counts.total += 1;
+            counts.passed += usize::from(verdict.level.is_passed());
         }
         counts
     }
@@ -136,6 +139,6 @@ impl Validation {
                 .iter()
                 .flatten()
                 .chain(&self.objects)
-                .all(|verdict| verdict.level.is_passed())
+                .all(|verdict| verdict.level < Level::Blocked)
     }
 }

@@ -39,6 +39,7 @@ pub struct Config {
     declare_foreign_keys: bool,
     date_format: Option<String>,
     relax: Vec<Protection>,
+    pub(crate) waive: Vec<crate::gate::Waiver>,
     scripts: terashift_convert::ScriptSettings,
 }
 
@@ -140,6 +141,7 @@ impl Default for Config {
             declare_foreign_keys: false,
             date_format: None,
             relax: Vec::new(),
+            waive: Vec::new(),
             scripts: Default::default(),
         }
     }

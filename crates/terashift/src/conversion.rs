@@ -2,6 +2,8 @@
 
 use std::path::Path;
 
+use rayon::prelude::*;
+use rustc_hash::FxHashSet;
 use terashift_review::{Manifest, Summary};
 
 use crate::output::{self, MANIFEST, OutputFile};
@@ -14,11 +16,37 @@ pub struct Conversion {
     pub sources: Vec<Source>,
     /// Each source's output in the same order, and then the deployment scripts.
     pub files: Vec<OutputFile>,
+    /// The edited files that writing may replace.
+    pub(crate) adopted: Vec<String>,
 }
 
 impl Conversion {
     pub fn summary(&self) -> Summary {
         Summary::of(&self.manifest)
+    }
+
+    /// The paths under `out` that writing would change, apart from the reports.
+    pub fn stale_files(&self, out: &Path) -> Result<Vec<String>> {
+        let differs = |file: &&OutputFile| {
+            output::current_hash(&out.join(&file.path)).ok().as_ref() != Some(&file.hash)
+        };
+        let mut stale: Vec<_> =
+            self.files.par_iter().filter(differs).map(|file| file.path.clone()).collect();
+        if out.join(MANIFEST).exists() {
+            let mut old = output::read_manifest(out)?;
+            let wanted: FxHashSet<_> = self.files.iter().map(|file| &file.path).collect();
+            let written = std::mem::replace(&mut old.written, self.manifest.written.clone());
+            stale.extend(
+                written
+                    .into_keys()
+                    .filter(|path| !wanted.contains(path) && !path.starts_with("report/")),
+            );
+            if !stale.is_empty() || old.to_json() == self.manifest.to_json() {
+                return Ok(stale);
+            }
+        }
+        stale.push(MANIFEST.to_owned());
+        Ok(stale)
     }
 
     /// Writes the files, the reports and the manifest. If that would overwrite or remove a file that
@@ -35,7 +63,7 @@ impl Conversion {
                 files.clone().map(|file| (file.path.clone(), file.hash.clone())).collect();
             let manifest = OutputFile::new(MANIFEST, self.manifest.to_json());
             progress.stage("write", 0);
-            output::write(out, &files.chain([&manifest]).collect::<Vec<_>>())
+            output::write(out, &files.chain([&manifest]).collect::<Vec<_>>(), &self.adopted)
         })
     }
 }

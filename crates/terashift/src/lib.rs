@@ -16,16 +16,20 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+mod alignment;
 mod config;
 mod conversion;
 mod cutover;
 pub mod discovery;
 mod error;
 mod exports;
+mod gate;
 mod output;
+mod overrides;
 mod pipeline;
 mod progress;
 mod project;
+mod revision;
 mod sources;
 mod text;
 mod threads;
@@ -39,10 +43,13 @@ pub use crate::config::Config;
 pub use crate::conversion::Conversion;
 pub use crate::cutover::{Kit, Reconciled, Staging, reconcile, write_cutover_kit};
 pub use crate::error::{Error, Result};
-pub use crate::output::{OutputFile, check_apart, read_manifest};
-pub use crate::pipeline::ConvertedScript;
+pub use crate::gate::BASELINE_FILE;
+pub use crate::output::{OutputFile, check_apart, read_manifest, write_file};
+pub use crate::overrides::Adopted;
+pub use crate::pipeline::{ConvertedScript, select_wave, wave_script};
 pub use crate::progress::Progress;
 pub use crate::project::{Project, Request};
+pub use crate::revision::checked_out;
 pub use crate::sources::Source;
 pub use crate::text::{read_text, unicode_text};
 pub use crate::threads::STACK_BYTES;

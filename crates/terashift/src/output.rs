@@ -110,8 +110,37 @@ pub(crate) fn current_hash(path: &Path) -> io::Result<String> {
 }
 
 /// Replaces the conversion in `out` with `files`, which include the manifest.
-pub(crate) fn write(out: &Path, files: &[&OutputFile]) -> Result<()> {
-    replace(out, files, MANIFEST, || Ok(read_manifest(out)?.written))
+/// The edits in the `adopted` files are kept elsewhere now.
+pub(crate) fn write(out: &Path, files: &[&OutputFile], adopted: &[String]) -> Result<()> {
+    replace(out, files, MANIFEST, || {
+        let mut written = read_manifest(out)?.written;
+        written.extend(
+            adopted
+                .iter()
+                .filter_map(|path| Some((path.clone(), current_hash(&out.join(path)).ok()?))),
+        );
+        Ok(written)
+    })
+}
+
+/// The generated files that are not as terashift wrote them.
+pub(crate) fn edited_files(out: &Path, manifest: &Manifest) -> Vec<String> {
+    let is_edited = |(path, hash): &(&String, &String)| {
+        current_hash(&out.join(path)).is_ok_and(|now| now != **hash)
+    };
+    manifest.written.par_iter().filter(is_edited).map(|(path, _)| path.clone()).collect()
+}
+
+/// Writes one file whole or not at all.
+pub fn write_file(path: &Path, text: &str) -> Result<()> {
+    let folder = path.parent().filter(|folder| folder != &Path::new("")).unwrap_or(Path::new("."));
+    let write = || {
+        fs::create_dir_all(folder)?;
+        let mut file = tempfile::Builder::new().make_in(folder, |path| File::create_new(path))?;
+        file.write_all(text.as_bytes())?;
+        file.persist(path).map(drop).map_err(|failure| failure.error)
+    };
+    write().map_err(Error::io("write", path))
 }
 
 /// Writes any other generated folder as safely, with a list of its files' hashes.
@@ -305,7 +334,7 @@ fn refuse_to_lose(out: &Path, fates: &BTreeMap<&str, Fate>) -> Result<()> {
         lines.push(format!("  and {more} more"));
     }
     Err(Error::Refused(format!(
-        "nothing was written, because these files would be lost:\n{}\nMove or delete them, or choose another output folder.",
+        "nothing was written, because these files would be lost:\n{}\n`terashift adopt SRC -o OUT` keeps an edit as an override. Otherwise move or delete them.",
         lines.join("\n")
     )))
 }

@@ -4,6 +4,8 @@ use std::path::{Path, PathBuf};
 
 use terashift_optimize::Inventory;
 
+use crate::gate::{BASELINE_FILE, Baseline};
+use crate::overrides::Overrides;
 use crate::tuning::{FROZEN_FILE, Frozen};
 use crate::{Config, Error, Result, text};
 
@@ -18,6 +20,8 @@ pub struct Request {
     pub config: Option<PathBuf>,
     /// By default, `inventory.json` found likewise.
     pub inventory: Option<PathBuf>,
+    /// By default, `terashift-baseline.json` found likewise.
+    pub baseline: Option<PathBuf>,
     /// Keeps the mechanical pass's keys.
     pub no_optimize: bool,
 }
@@ -29,6 +33,8 @@ pub struct Project {
     pub(crate) config_file: Option<SettingsFile>,
     pub(crate) inventory: Inventory,
     pub(crate) frozen: Frozen,
+    pub(crate) overrides: Overrides,
+    pub(crate) baseline: Option<Baseline>,
     pub(crate) config_hash: Option<String>,
     pub(crate) inventory_hash: Option<String>,
 }
@@ -46,6 +52,11 @@ impl Project {
             inventory_hash: inventory_file.as_ref().map(SettingsFile::hash),
             inventory: inventory_file.map(SettingsFile::inventory).transpose()?.unwrap_or_default(),
             frozen: frozen.transpose()?.unwrap_or_default(),
+            overrides: Overrides::read(&request)?,
+            baseline: request
+                .read(&request.baseline, BASELINE_FILE)?
+                .map(Baseline::parse)
+                .transpose()?,
             config_file,
             request,
         })

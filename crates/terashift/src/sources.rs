@@ -69,7 +69,8 @@ fn walk(top: &Path, prefix: &str, config: &Config, found: &mut Vec<Candidate>) {
     let mut builder = WalkBuilder::new(top);
     builder.standard_filters(false).hidden(true).git_ignore(true).require_git(false);
     builder.filter_entry(|entry| {
-        !entry.file_type().is_some_and(|kind| kind.is_dir()) || !output::is_output(entry.path())
+        !entry.file_type().is_some_and(|kind| kind.is_dir())
+            || !output::is_output(entry.path()) && entry.file_name() != crate::overrides::FOLDER
     });
     for entry in builder.build() {
         let location = match entry {

@@ -58,6 +58,10 @@ impl<'a> Lines<'a> {
         self.breaks.partition_point(|&line_break| line_break < offset) as u32 + 1
     }
 
+    pub fn count(&self) -> u32 {
+        self.breaks.len() as u32
+    }
+
     /// The first and last line of `range`.
     pub fn span(&self, range: std::ops::Range<usize>) -> (u32, u32) {
         (self.line(range.start), self.line(range.end.saturating_sub(1).max(range.start)))
@@ -87,4 +91,9 @@ pub(crate) fn replace_file(path: &Path, text: &str) -> Result<()> {
         file.persist(path).map(drop).map_err(|failure| failure.error)
     };
     replace().map_err(Error::io("write", path))
+}
+
+/// Tells whether one statement has changed.
+pub(crate) fn checksum(text: &str) -> u32 {
+    crc32fast::hash(text.as_bytes())
 }

@@ -28,8 +28,14 @@ pub(super) struct Args {
     settings: Settings,
     /// Then deploy and run the output on the engine
     #[cfg(feature = "engine")]
-    #[arg(long, requires = "out")]
+    #[arg(long, requires = "out", conflicts_with = "check")]
     validate: bool,
+    /// Write nothing, and fail if OUT is not what would be written
+    #[arg(long, requires = "out")]
+    check: bool,
+    /// Accept today's findings, so that from now on only new ones fail
+    #[arg(long, requires = "out", conflicts_with = "check")]
+    write_baseline: bool,
     /// Show every finding, notes included
     #[arg(short, long)]
     verbose: bool,
@@ -49,6 +55,9 @@ pub(super) struct Settings {
     /// Sizes, statistics and workload [default: inventory.json at the top of SRC]
     #[arg(long, value_name = "FILE")]
     inventory: Option<PathBuf>,
+    /// Findings that are not to fail [default: terashift-baseline.json at the top of SRC]
+    #[arg(long, value_name = "FILE")]
+    baseline: Option<PathBuf>,
     /// Keep the mechanical pass's distribution and sort keys
     #[arg(long)]
     no_optimize: bool,
@@ -60,6 +69,7 @@ impl Settings {
             sources: sources.to_vec(),
             config: self.config.clone(),
             inventory: self.inventory.clone(),
+            baseline: self.baseline.clone(),
             no_optimize: self.no_optimize,
         }
     }
@@ -79,6 +89,17 @@ impl Args {
                     .into(),
             )),
         }
+    }
+
+    fn baseline_path(&self) -> Result<PathBuf> {
+        let beside = || {
+            Some(self.sources.iter().find(|source| source.is_dir())?.join(terashift::BASELINE_FILE))
+        };
+        self.settings
+            .baseline
+            .clone()
+            .or_else(beside)
+            .ok_or_else(|| Error::Refused("name the baseline with `--baseline FILE`".into()))
     }
 
     fn convert_input(&self) -> Result<Exit> {
@@ -105,10 +126,20 @@ impl Args {
 
     fn convert_files(&self, out: &Path) -> Result<Exit> {
         terashift::check_apart(out, &self.sources)?;
-        let project = Project::open(self.settings.request(&self.sources))?;
+        let mut request = self.settings.request(&self.sources);
+        let new_baseline = self.write_baseline.then(|| self.baseline_path()).transpose()?;
+        request.baseline.take_if(|path| self.write_baseline && !path.exists());
+        let project = Project::open(request)?;
         let meter = Meter::new();
         let mut conversion = project.convert(&meter)?;
-        conversion.write(out, &meter)?;
+        if let Some(path) = new_baseline {
+            conversion.write_baseline(&path)?;
+        }
+        let stale = if self.check {
+            conversion.stale_files(out)?
+        } else {
+            conversion.write(out, &meter).map(|()| Vec::new())?
+        };
         let timings = meter.finish();
 
         diagnostics::show(&conversion, self.verbose);
@@ -120,7 +151,12 @@ impl Args {
             timings.iter().for_each(|(stage, time)| say(&format!("{stage:>10} {time:>10.1?}\n")));
         }
         #[cfg_attr(not(feature = "engine"), expect(unused_mut))]
-        let (mut text, mut is_clean) = (summary_text(&summary, out), summary.is_clean());
+        let (mut text, mut is_clean) =
+            (summary_text(&summary), summary.is_clean() && stale.is_empty());
+        text += &if self.check { staleness_text(&stale, out) } else { paths_text(&summary, out) };
+        if self.check {
+            json["stale"] = stale.into();
+        }
         #[cfg(feature = "engine")]
         if self.validate {
             let validation = super::validate::validate(
@@ -143,7 +179,7 @@ impl Args {
     }
 }
 
-fn summary_text(summary: &Summary, out: &Path) -> String {
+fn summary_text(summary: &Summary) -> String {
     let mut text = format!("Converted {}", counted(summary.files, "file"));
     if summary.skipped_files > 0 {
         text += &format!(", and skipped {} with no Teradata", summary.skipped_files);
@@ -153,12 +189,36 @@ fn summary_text(summary: &Summary, out: &Path) -> String {
         let StatusCounts { total, ready, review, manual, unparsed } = counts;
         text += &format!("{label:<11}{total:>9}{ready:>9}{review:>9}{manual:>9}{unparsed:>9}\n");
     }
+    if summary.excused_findings > 0 {
+        text += &format!(
+            "\n{} waived or in the baseline; {} new.\n",
+            counted(summary.excused_findings, "finding"),
+            summary.failing_findings
+        );
+    }
+    text
+}
+
+fn staleness_text(stale: &[String], out: &Path) -> String {
+    const LISTED: usize = 20;
+    if stale.is_empty() {
+        return format!("\n{} is up to date.\n", out.display());
+    }
+    let lines: String = stale.iter().take(LISTED).map(|path| format!("  {path}\n")).collect();
+    format!(
+        "\n{} is stale in {}; convert again:\n{lines}",
+        out.display(),
+        counted(stale.len(), "file")
+    )
+}
+
+fn paths_text(summary: &Summary, out: &Path) -> String {
     let left_out = match summary.objects_left_out {
         0 => String::new(),
         count => format!(" ({} left out)", counted(count, "object")),
     };
     let path = |name: &str| out.join(name).display().to_string();
-    text + &format!(
+    format!(
         "\nFiles:   {}\nDeploy:  {}{left_out}\nReport:  {}\n",
         path("sql"),
         path("deploy.sql"),

@@ -19,6 +19,11 @@ const MAX_LINE_BYTES: usize = 400;
 
 /// Shows the worst findings above a note, each rule before any rule's second, or with `all` every finding.
 pub(super) fn show(conversion: &Conversion, all: bool) {
+    for name in &conversion.manifest.unused_overrides {
+        say(&format!(
+            "note: the override {name} is not used, since its object or statement is gone\n"
+        ));
+    }
     let files = conversion.manifest.files.iter().zip(&conversion.sources);
     let findings = files.flat_map(|(file, source)| {
         file.statements
@@ -26,8 +31,9 @@ pub(super) fn show(conversion: &Conversion, all: bool) {
             .flat_map(|statement| &statement.findings)
             .map(move |finding| (source, finding))
     });
-    let mut findings =
-        findings.filter(|(_, finding)| all || finding.severity > Severity::Note).collect_vec();
+    let mut findings = findings
+        .filter(|(_, finding)| all || finding.fails() || finding.rule == "needless-override")
+        .collect_vec();
     let total = findings.len();
     if !all && total > SHOWN {
         let mut seen = rustc_hash::FxHashSet::default();

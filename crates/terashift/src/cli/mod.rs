@@ -1,9 +1,11 @@
 //! The command line. Each command has a file, with its arguments and a `run`.
 
+mod adopt;
 mod convert;
 mod cutover;
 mod diagnostics;
 mod discover;
+mod diff;
 mod explain;
 mod freeze;
 mod init;
@@ -14,6 +16,7 @@ mod progress;
 mod run;
 #[cfg(feature = "engine")]
 mod validate;
+mod wave;
 
 use std::io::{self, Write};
 use std::path::Path;
@@ -46,6 +49,9 @@ enum Command {
     Validate(validate::Args),
     #[cfg(feature = "engine")]
     Run(run::Args),
+    Diff(diff::Args),
+    Adopt(adopt::Args),
+    Wave(wave::Args),
     Cutover(cutover::Args),
     Reconcile(cutover::ReconcileArgs),
     Explain(explain::Args),
@@ -100,6 +106,9 @@ impl Command {
             Command::Validate(args) => args.run(),
             #[cfg(feature = "engine")]
             Command::Run(args) => args.run(),
+            Command::Diff(args) => args.run(),
+            Command::Adopt(args) => args.run(),
+            Command::Wave(args) => args.run(),
             Command::Cutover(args) => args.run(),
             Command::Reconcile(args) => args.run(),
             Command::Explain(args) => args.run(),

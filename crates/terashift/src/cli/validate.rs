@@ -31,6 +31,9 @@ pub(super) struct Args {
     /// Also check on this cluster, in scratch schemas; the password may be in PGPASSWORD
     #[arg(long, value_name = "URL")]
     target: Option<String>,
+    /// Only this database, source folder or object, with all that it needs
+    #[arg(long, value_name = "NAME")]
+    select: Vec<String>,
     /// Show every failure and root cause
     #[arg(short, long)]
     verbose: bool,
@@ -47,7 +50,12 @@ pub(super) struct Shown {
 
 impl Args {
     pub fn run(self) -> Result<Exit> {
-        let evidence = Evidence { data: self.data, expect: self.expect, target: self.target };
+        let evidence = Evidence {
+            data: self.data,
+            expect: self.expect,
+            target: self.target,
+            select: self.select,
+        };
         let shown =
             validate(&self.out, &terashift::read_manifest(&self.out)?, &evidence, self.verbose)?;
         match self.format {
@@ -67,7 +75,9 @@ pub(super) fn validate(
     let meter = Meter::new();
     let validation = terashift::validate(out, manifest, evidence, &meter)?;
     meter.finish();
-    if let Err(error) = terashift::save_validation(out, &validation) {
+    if evidence.select.is_empty()
+        && let Err(error) = terashift::save_validation(out, &validation)
+    {
         say(&format!("warning: the reports will lack these results: {error}\n"));
     }
 

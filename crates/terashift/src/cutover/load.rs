@@ -3,7 +3,7 @@
 use itertools::Itertools;
 use terashift_ir::Text;
 use terashift_redshift::{commented, string_literal};
-use terashift_review::{IdentityModel, Manifest};
+use terashift_review::Manifest;
 
 use super::{Staging, Table, redshift_name};
 
@@ -19,45 +19,21 @@ pub(super) fn script(table: &Table, staging: &Staging) -> String {
             string_literal(&staging.iam_role)
         )
     };
-    let identity = table
-        .model
-        .columns
-        .iter()
-        .find_map(|column| Some((redshift_name(&column.name), column.identity?)));
-    let load = match identity {
-        None => copy(target, ""),
-        Some((column, identity)) => {
-            let explicit = if identity.by_default { "" } else { " EXPLICIT_IDS" };
-            let copy = copy(target, explicit);
-            format!("{copy}\n\n{}\n\n{copy}", reseeded(table, &column, identity))
-        }
+    let is_always =
+        table.model.columns.iter().any(|column| column.identity.is_some_and(|own| !own.by_default));
+    let copy = copy(target, if is_always { " EXPLICIT_IDS" } else { "" });
+    let load = match table.object.reseeded_from(target) {
+        None => copy,
+        Some((query, definition)) => format!(
+            "{copy}\n\n-- New identity values must start past the loaded ones, and only CREATE TABLE can say so.\n\
+             -- Grant rights on this table after the load.\n{query}\nDROP TABLE {target};\n{definition}\n\n{copy}"
+        ),
     };
     format!(
         "\\set ON_ERROR_STOP on\n\
          SELECT COUNT(*) > 0 AS has_rows FROM {target} \\gset\n\
          \\if :has_rows\n\\echo 'The table has rows already, so nothing was loaded.'\n\\exit 1\n\\endif\n\n\
          BEGIN;\n{load}\nCOMMIT;\nANALYZE {target};\n"
-    )
-}
-
-/// COPY does not move an identity's counter, and only CREATE TABLE sets it.
-fn reseeded(
-    table: &Table,
-    column: &str,
-    IdentityModel { seed, step, .. }: IdentityModel,
-) -> String {
-    let target = &table.object.target;
-    let (last, further) = if step < 0 { ("MIN", "LEAST") } else { ("MAX", "GREATEST") };
-    let definition = table.object.definition.replacen(
-        &format!("IDENTITY({seed}, {step})"),
-        &format!("IDENTITY(:next_id, {step})"),
-        1,
-    );
-    format!(
-        "-- New identity values must start past the loaded ones, and only CREATE TABLE can say so.\n\
-         -- Grant rights on this table after the load.\n\
-         SELECT {further}(CAST({last}({column}) AS BIGINT) + ({step}), {seed}) AS next_id FROM {target} \\gset\n\
-         DROP TABLE {target};\n{definition}"
     )
 }
 

@@ -7,8 +7,7 @@ mod reconciliation;
 use std::path::Path;
 
 use itertools::Itertools;
-use terashift_ir::{Name, Text};
-use terashift_redshift::print_name;
+use terashift_ir::Text;
 use terashift_review::{ColumnModel, Manifest, ObjectRecord, TableModel};
 
 pub use self::reconciliation::{Reconciled, reconcile};
@@ -117,5 +116,5 @@ fn teradata_column(column: &ColumnModel) -> String {
 }
 
 fn redshift_name(name: &Text) -> String {
-    print_name(&Name::new(name.clone()))
+    terashift_review::sql_text::column_name(name)
 }

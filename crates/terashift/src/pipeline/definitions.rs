@@ -18,17 +18,11 @@ pub(super) struct Definition {
     pub table: Option<TableModel>,
     /// Redshift resolves what it names only when it is used, so it deploys even if they are missing.
     pub binds_late: bool,
-    pub source_hash: String,
 }
 
 impl Definition {
     /// `created` is the statement that creates the object, unless a RENAME brought it into being.
-    pub fn of(
-        id: ObjectId,
-        created: Option<Converted>,
-        source_hash: String,
-        shared: &Shared,
-    ) -> Definition {
+    pub fn of(id: ObjectId, created: Option<Converted>, shared: &Shared) -> Definition {
         let is_final = |created: &Converted| {
             let is_unchanged = shared.catalog.object(id).changes.is_empty();
             !created.status().is_converted()
@@ -53,7 +47,7 @@ impl Definition {
             StatementKind::CreateRoutine(routine) => routine.signature.kind != ObjectKind::Function,
             _ => !copies_a_table(statement),
         });
-        Definition { sql: printed.unwrap_or_default().join("\n\n"), table, binds_late, source_hash }
+        Definition { sql: printed.unwrap_or_default().join("\n\n"), table, binds_late }
     }
 }
 

@@ -1,14 +1,16 @@
 //! `deploy.sql`, and what must exist before any converted file runs.
 
 use std::collections::BTreeMap;
+use std::fmt::Display;
 
 use itertools::Itertools;
 use terashift_convert::{SUPPORT_SCHEMA, support_routines};
 use terashift_ir::Name;
 use terashift_redshift::{commented, print_name};
-use terashift_review::Manifest;
+use terashift_review::{Manifest, Wave};
 
 use super::file::ConvertedFile;
+use crate::{Error, Result};
 
 const STOP_ON_ERROR: &str = "\\set ON_ERROR_STOP on\n";
 
@@ -36,17 +38,18 @@ impl Needs {
     fn write_support(&self, out: &mut String) {
         let routines = support_routines(&self.support);
         if !routines.is_empty() {
-            write_schemas([Name::new(SUPPORT_SCHEMA)].iter(), out);
+            write_schemas([SUPPORT_SCHEMA].iter(), out);
         }
         routines.iter().for_each(|routine| write_paragraph(routine.sql, out));
     }
 }
 
-fn write_schemas<'a>(schemas: impl Iterator<Item = &'a Name>, out: &mut String) {
-    let lines = schemas
-        .map(|schema| format!("CREATE SCHEMA IF NOT EXISTS {};", print_name(schema)))
-        .join("\n");
-    write_paragraph(&lines, out);
+/// Their names are as written in SQL.
+fn write_schemas(schemas: impl Iterator<Item = impl Display>, out: &mut String) {
+    write_paragraph(
+        &schemas.map(|schema| format!("CREATE SCHEMA IF NOT EXISTS {schema};")).join("\n"),
+        out,
+    );
 }
 
 fn write_paragraph(text: &str, out: &mut String) {
@@ -62,15 +65,56 @@ fn finished(mut script: String) -> String {
 }
 
 pub(super) fn script(manifest: &Manifest, needs: &Needs, files: &[ConvertedFile]) -> String {
+    let mut support = String::new();
+    needs.write_support(&mut support);
+    let comments = files
+        .iter()
+        .flat_map(|file| &file.comments)
+        .map(|comment| (comment.object.0, comment.sql.as_str()));
+    let comments = comments.into_group_map();
+    selected_script(manifest, &support, |id| {
+        Some(comments.get(&id).map(|own| own.join("\n")).unwrap_or_default())
+    })
+}
+
+/// The objects and files that `selectors` name, with all that they need; with none, everything.
+pub fn select_wave(manifest: &Manifest, selectors: &[String]) -> Result<Wave> {
+    Wave::select(manifest, selectors).map_err(|selector| {
+        Error::Refused(format!(
+            "`{selector}` is no database, source folder, file or object of this conversion"
+        ))
+    })
+}
+
+/// `deploy.sql` for one wave. `support` is the text of `support.sql`.
+pub fn wave_script(manifest: &Manifest, wave: &Wave, support: &str) -> String {
+    let routines = support.split_once(STOP_ON_ERROR).map_or(support, |(_, routines)| routines);
+    selected_script(manifest, routines.trim_start(), |id| {
+        wave.objects[id as usize].then(String::new)
+    })
+}
+
+/// `after` gives what follows each object that is selected.
+fn selected_script(
+    manifest: &Manifest,
+    support: &str,
+    after: impl Fn(u32) -> Option<String>,
+) -> String {
     let bytes: usize = manifest.objects.iter().map(|object| object.definition.len() + 2).sum();
     let mut out = String::with_capacity(bytes + 4096);
     out.push_str(
-        "-- Every permanent object, in dependency order. Written by terashift, for psql or RSQL.\n",
+        "-- Permanent objects, in dependency order. Written by terashift, for psql or RSQL.\n",
     );
     write_paragraph(STOP_ON_ERROR, &mut out);
 
-    let left_out =
-        manifest.objects.iter().filter(|object| !object.is_deployed()).filter_map(|object| {
+    let selected = manifest
+        .deploy_order
+        .iter()
+        .filter_map(|&id| Some((&manifest.objects[id as usize], after(id)?)));
+    let (deployed, left_out): (Vec<_>, Vec<_>) =
+        selected.partition(|(object, _)| object.is_deployed());
+    if !left_out.is_empty() {
+        let reasons = left_out.iter().filter_map(|(object, _)| {
             Some(format!(
                 "  {} {} {}",
                 object.kind,
@@ -78,27 +122,13 @@ pub(super) fn script(manifest: &Manifest, needs: &Needs, files: &[ConvertedFile]
                 manifest.explain(object.obstacle.as_ref()?)
             ))
         });
-    let left_out = left_out.collect_vec();
-    if !left_out.is_empty() {
-        write_paragraph(&commented(&format!("Left out:\n{}", left_out.join("\n"))), &mut out);
+        write_paragraph(&commented(&format!("Left out:\n{}", reasons.format("\n"))), &mut out);
     }
-
-    write_schemas(needs.schemas.keys(), &mut out);
-    needs.write_support(&mut out);
-    let comments = files
-        .iter()
-        .flat_map(|file| &file.comments)
-        .map(|comment| (comment.object.0, comment.sql.as_str()))
-        .into_group_map();
-    for id in &manifest.deploy_order {
-        let object = &manifest.objects[*id as usize];
-        if object.is_deployed() {
-            write_paragraph(&object.definition, &mut out);
-            write_paragraph(
-                &comments.get(id).map(|own| own.join("\n")).unwrap_or_default(),
-                &mut out,
-            );
-        }
+    write_schemas(manifest.schemas.iter(), &mut out);
+    write_paragraph(support, &mut out);
+    for (object, after) in deployed {
+        write_paragraph(&object.definition, &mut out);
+        write_paragraph(&after, &mut out);
     }
     finished(out)
 }
@@ -116,7 +146,11 @@ pub(super) fn support_script(needs: &Needs) -> String {
 pub(super) fn standalone(converted: &str, needs: &Needs, is_shell: bool) -> String {
     let mut preamble = String::new();
     write_schemas(
-        needs.schemas.iter().filter(|(_, is_created)| !**is_created).map(|(schema, _)| schema),
+        needs
+            .schemas
+            .iter()
+            .filter(|(_, is_created)| !**is_created)
+            .map(|(schema, _)| print_name(schema)),
         &mut preamble,
     );
     needs.write_support(&mut preamble);

@@ -5,10 +5,11 @@ use terashift_ir::{
     Children, Converted, Expr, ExprKind, Finding, Name, ObjectId, ObjectKind, Statement,
     StatementKind, Status, Text, ViewKind, Visitor, Walk,
 };
-use terashift_redshift::{print_object_name, print_script};
+use terashift_redshift::print_object_name;
 use terashift_review::{Created, FileRecord, FindingRecord, StatementRecord};
 
 use super::definitions::{self, Definition, ObjectComment};
+use super::overriding::{self, Printed};
 use super::{Shared, output_path};
 use crate::Source;
 use crate::output::OutputFile;
@@ -47,20 +48,14 @@ pub(super) fn convert(
     let origins: Vec<_> =
         script.statements.iter().map(|statement| Origin::of(statement, shared)).collect();
     let starts_from = definitions::before_changes(index, &script.statements, shared);
-    let mut converted = terashift_convert::convert_script(script.statements, shared.options);
-    for (origin, statement) in origins.iter().zip(&mut converted) {
-        if let Some(id) = origin.creates {
-            definitions::apply_design(id, statement, shared);
-        }
-    }
-    let mut printed = print_script(&source.text, &mut converted);
-    if terashift_convert::stop_if_incomplete(&mut converted) {
-        printed = print_script(&source.text, &mut converted);
-    }
+    let creates: Vec<_> = origins.iter().map(|origin| origin.creates).collect();
+    let Printed { script: printed, statements: converted, overrides } =
+        overriding::print(index, source, script.statements, &creates, shared);
 
     let (source_lines, output_lines) = (Lines::of(&source.text), Lines::of(&printed.text));
     let mut record = FileRecord {
         path: source.path.clone(),
+        output_line_count: output_lines.count(),
         statements: Vec::with_capacity(converted.len()),
         starts_from,
     };
@@ -78,11 +73,19 @@ pub(super) fn convert(
         if !origin.is_counted && status == Status::Ready {
             continue;
         }
+        let replacement =
+            overrides.iter().find(|(own, _)| *own == position).map(|(_, replacement)| *replacement);
         record.statements.push(StatementRecord {
             kind: Text::const_new(origin.kind),
             status,
             source_lines: source_lines.span(statement.span.range()),
+            source_span: (statement.span.start, statement.span.end),
+            source_hash: text::checksum(
+                source.text.get(statement.span.range()).unwrap_or_default(),
+            ),
+            output_hash: text::checksum(&printed.text[range.clone()]),
             output_lines: output_lines.span(range),
+            override_file: replacement.map(|own| own.file_name.clone()),
             creates: output.iter().filter_map(created).collect(),
             uses: uses.objects.iter().map(|id| id.0).collect(),
             missing: uses.missing.iter().map(|(name, _)| name.to_string()).collect(),
@@ -91,9 +94,11 @@ pub(super) fn convert(
         });
         let site = Site { script: index, statement: position as u32 };
         if let Some(id) = origin.creates.filter(|&id| shared.catalog.object(id).site == site) {
-            let source_hash =
-                text::hash(source.text.get(statement.span.range()).unwrap_or_default().as_bytes());
-            definitions.push((id, Definition::of(id, Some(statement), source_hash, shared)));
+            let mut definition = Definition::of(id, Some(statement), shared);
+            if let Some(replacement) = replacement {
+                definition.sql = replacement.definition();
+            }
+            definitions.push((id, definition));
         }
     }
     schemas.dedup();
@@ -180,6 +185,7 @@ fn finding_records(statement: &Converted, lines: &Lines) -> Vec<FindingRecord> {
             span: (span.start, span.end),
             consequence: finding.consequence.clone(),
             remedy: finding.remedy.clone(),
+            excuse: None,
         }
     };
     statement.findings.iter().map(record).collect()

@@ -7,18 +7,22 @@ mod file;
 mod missing;
 mod model;
 mod objects;
+mod overriding;
 mod schemas;
 
 use std::collections::BTreeMap;
 use std::io::Read;
 use std::path::Path;
 
+use itertools::Itertools;
 use rayon::prelude::*;
+use rustc_hash::FxHashSet;
 use terashift_bind::{Catalog, Script};
 use terashift_ir::{Span, Statement, StatementKind};
 use terashift_review::{FORMAT_VERSION, Inputs, Manifest, RuleRecord};
 use terashift_teradata::{ParseOptions, parse_script};
 
+pub use self::deploy::{select_wave, wave_script};
 use self::design::Designs;
 use self::file::ConvertedFile;
 use crate::output::{DEPLOY, OutputFile, SQL, SUPPORT};
@@ -29,6 +33,7 @@ struct Shared<'a> {
     catalog: &'a Catalog,
     options: &'a terashift_convert::Options,
     designs: &'a Designs,
+    overrides: &'a crate::overrides::Overrides,
 }
 
 /// One script, converted on its own.
@@ -98,7 +103,12 @@ impl Project {
         let designs = design::choose(self, &catalog, (&sources, &scripts), &options)?;
 
         progress.stage("convert", scripts.len());
-        let shared = Shared { catalog: &catalog, options: &options, designs: &designs };
+        let shared = Shared {
+            catalog: &catalog,
+            options: &options,
+            designs: &designs,
+            overrides: &self.overrides,
+        };
         let convert = |(index, (source, script, uses))| {
             progress.step();
             file::convert(index as u32, source, script, uses, &shared)
@@ -119,6 +129,18 @@ impl Project {
             ..Manifest::default()
         };
         manifest.rules = rules_in(&manifest);
+        crate::gate::excuse(&mut manifest, &sources, &self.config.waive, self.baseline.as_ref());
+        let used: FxHashSet<_> = manifest
+            .statements()
+            .filter_map(|(_, statement)| statement.override_file.as_deref())
+            .collect();
+        manifest.unused_overrides = self
+            .overrides
+            .file_names()
+            .filter(|name| !used.contains(name))
+            .sorted()
+            .map(str::to_owned)
+            .collect();
         let trial;
         (manifest.tuning, trial) = designs.finish();
         needs.support.sort_unstable();
@@ -130,7 +152,7 @@ impl Project {
             .chain([deploy, support])
             .chain(trial)
             .collect();
-        Ok((Conversion { manifest, sources, files }, needs))
+        Ok((Conversion { manifest, sources, files, adopted: Vec::new() }, needs))
     }
 
     fn inputs(&self) -> Inputs {

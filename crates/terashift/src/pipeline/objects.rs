@@ -18,8 +18,7 @@ pub(super) fn records(files: &mut [ConvertedFile], shared: &Shared) -> Vec<Objec
     }
     let record = |(index, definition): (usize, Option<Definition>)| {
         let id = ObjectId(index as u32);
-        let definition =
-            definition.unwrap_or_else(|| Definition::of(id, None, String::new(), shared));
+        let definition = definition.unwrap_or_else(|| Definition::of(id, None, shared));
         (definition.binds_late, record(shared.catalog.object(id), definition, files, shared))
     };
     let (binds_late, mut records): (Vec<_>, Vec<_>) =
@@ -71,7 +70,7 @@ fn record(
             .fold(creation.status, Status::max),
         file: object.site.script,
         statement: index_of(object.site),
-        source_hash: definition.source_hash,
+        is_overridden: creation.override_file.is_some(),
         dependencies: object.dependencies.iter().map(|id| id.0).collect(),
         obstacle,
         definition: definition.sql,

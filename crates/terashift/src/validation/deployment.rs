@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 use terashift_engine::error::{Result as EngineResult, sqlstate};
 use terashift_engine::syntax::{Kind, Outline};
 use terashift_engine::{Engine, Outcome, ScriptEvent, Session};
-use terashift_review::{Level, Manifest, Problem, Verdict};
+use terashift_review::{Level, Manifest, Problem, Verdict, Wave};
 
 use super::failure;
 use super::job::{Job, canonical_name};
@@ -29,6 +29,7 @@ pub(super) struct Definition {
 pub(super) fn deploy(
     out: &Path,
     manifest: &Manifest,
+    wave: &Wave,
     jobs: &[Job],
     stand_ins: &StandIns,
     engine: &Engine,
@@ -44,17 +45,34 @@ pub(super) fn deploy(
         stand_ins.fill(&script, false, |_, placeholder| values.contains(&placeholder)).text;
 
     let mut created: Vec<Option<Verdict>> = vec![None; manifest.objects.len()];
+    created
+        .iter_mut()
+        .zip(&wave.objects)
+        .filter(|(_, is_taken)| !**is_taken)
+        .for_each(|(verdict, _)| *verdict = Some(Level::Skipped.into()));
     let (mut problems, mut definitions) = (Vec::new(), Vec::new());
+    let object_of = |sql: &str| -> Option<&usize> {
+        match Outline::of(sql) {
+            Outline::Creates { kind, name } if kind != Kind::Schema => ids.get(&name),
+            _ => None,
+        }
+    };
     let mut session = engine.session();
     session.walk_script(
         &script,
-        |session, _, sql| session.execute(sql),
+        |session, _, sql| {
+            if object_of(sql).is_none_or(|id| wave.objects[*id]) {
+                session.execute(sql)
+            } else {
+                Ok(Outcome::default())
+            }
+        },
         |event| {
             let ScriptEvent::Statement { line, sql, result } = event else { return };
-            let id = match Outline::of(sql) {
-                Outline::Creates { kind, name } if kind != Kind::Schema => ids.get(&name),
-                _ => None,
-            };
+            let id = object_of(sql);
+            if id.is_some_and(|id| !wave.objects[*id]) {
+                return;
+            }
             definitions.push(Definition { object: id.copied(), sql: sql.to_owned() });
             match (id.map(|&id: &usize| &mut created[id]), result) {
                 (Some(verdict), Ok(_)) => {
@@ -80,8 +98,9 @@ pub(super) fn deploy(
             .filter_map(|(name, (line, sql))| Some((*line, *ids.get(name)?, sql)))
             .collect();
         own.sort_unstable();
-        for (line, id, sql) in
-            own.into_iter().filter(|(_, id, _)| job.objects.contains(&(*id as u32)))
+        for (line, id, sql) in own
+            .into_iter()
+            .filter(|(_, id, _)| wave.objects[*id] && job.objects.contains(&(*id as u32)))
         {
             match definitions.iter_mut().find(|definition| definition.object == Some(id)) {
                 Some(definition) => definition.sql.clone_from(sql),

@@ -4,9 +4,8 @@ use std::collections::BTreeMap;
 
 use itertools::Itertools;
 use terashift_engine::Engine;
-use terashift_ir::Name;
-use terashift_redshift::print_name;
 use terashift_review::Manifest;
+use terashift_review::sql_text::column_name;
 
 use super::Estate;
 use super::job::Job;
@@ -47,7 +46,7 @@ pub(super) fn broken(
     let mut check = |(&id, &writer): (&u32, &usize)| {
         let object = &estate.manifest.objects[id as usize];
         object.table.as_ref()?.distinct_columns().into_iter().find_map(|columns| {
-            let list = columns.iter().map(|column| print_name(&Name::new(column.clone()))).join(", ");
+            let list = columns.iter().map(|column| column_name(column)).join(", ");
             let query = format!("SELECT 1 FROM {} GROUP BY {list} HAVING COUNT(*) > 1", object.target);
             let duplicates = session.execute(&estate.stand_ins.name(&query)).ok()?.result?.rows.len();
             (duplicates > 0).then(|| (writer, format!("after two runs of this job, {} has duplicates in ({list}), which Teradata never allows", object.name)))

@@ -10,7 +10,7 @@ use terashift_teradata::converted_heredocs;
 
 use super::stand_ins::StandIns;
 use crate::pipeline::output_path;
-use crate::{Result, text};
+use crate::{Result, alignment, text};
 
 pub(super) struct Job<'a> {
     /// The permanent objects that it defines.
@@ -57,7 +57,11 @@ impl<'a> Job<'a> {
         let path = output_path(&record.path);
         let whole = text::read_text(&out.join(&path))?;
         let is_edited = manifest.written.get(&path) != Some(&text::hash(whole.as_bytes()));
-        let starts = record.statements.iter().map(|statement| statement.output_lines.0).collect();
+        let starts = if is_edited {
+            alignment::align(record, &whole).iter().map(|aligned| aligned.first_line).collect()
+        } else {
+            record.statements.iter().map(|statement| statement.output_lines.0).collect()
+        };
         let mut job = Job {
             objects: Vec::new(),
             record,
@@ -94,9 +98,7 @@ impl<'a> Job<'a> {
             );
             job.scripts.push((lines_before, filled.text.into_owned()));
         }
-        if is_edited {
-            job.realign(stand_ins);
-        }
+
         Ok(job)
     }
 
@@ -146,33 +148,6 @@ impl<'a> Job<'a> {
             None
         });
         found
-    }
-
-    /// An edit may move lines. Each statement that creates an object is found again by the object's
-    /// name, and the others keep their distance from the last of those.
-    fn realign(&mut self, stand_ins: &StandIns) {
-        let creations = self.creations();
-        let (mut rest, mut shift, mut earliest) = (&creations[..], 0, 0);
-        for (statement, start) in self.record.statements.iter().zip(&mut self.starts) {
-            let name =
-                statement.creates.first().map(|created| canonical_name(&created.target, stand_ins));
-            let (first, last) = statement.output_lines;
-            let mut now = first.saturating_add_signed(shift).max(earliest);
-            if let Some(position) =
-                name.and_then(|name| rest.iter().position(|(own, ..)| *own == name))
-            {
-                let line = rest[position].1;
-                if !(now..=now + last - first).contains(&line) {
-                    now = line;
-                }
-                (rest, shift, earliest) =
-                    (&rest[position + 1..], now as i32 - first as i32, line + 1);
-            }
-            *start = now;
-        }
-        for index in (1..self.starts.len()).rev() {
-            self.starts[index - 1] = self.starts[index - 1].min(self.starts[index]);
-        }
     }
 }
 

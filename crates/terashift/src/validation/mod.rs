@@ -11,14 +11,13 @@ mod guarantees;
 mod job;
 mod measurement;
 mod objects;
-mod places;
+
 mod rows;
 mod samples;
 mod stand_ins;
 mod target;
 mod witnesses;
 
-use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use rayon::prelude::*;
@@ -44,6 +43,8 @@ pub struct Evidence {
     pub expect: Option<PathBuf>,
     /// The URL of a cluster to check on too.
     pub target: Option<String>,
+    /// Only these databases, source folders or objects, with all that they need.
+    pub select: Vec<String>,
 }
 
 /// The deployed database, three times over.
@@ -75,6 +76,7 @@ pub fn validate(
         folder.as_ref().map_or(Ok(Vec::new()), |folder| samples::find(folder, manifest))
     };
     let (samples, expectations) = (find(&evidence.data)?, find(&evidence.expect)?);
+    let wave = crate::select_wave(manifest, &evidence.select)?;
     let client = evidence.target.as_deref().map(target::connect).transpose()?;
     threads::run(|| {
         let stand_ins = StandIns::new(manifest);
@@ -83,7 +85,7 @@ pub fn validate(
         let empty =
             Engine::new(Options { cluster: cluster.unwrap_or_default(), ..Options::default() });
         let Deployed { mut objects, mut problems, definitions } =
-            deployment::deploy(out, manifest, &jobs, &stand_ins, &empty, progress)?;
+            deployment::deploy(out, manifest, &wave, &jobs, &stand_ins, &empty, progress)?;
 
         let sampled = samples::load(&samples, &empty, manifest, &stand_ins, &mut objects)?;
         let matched =
@@ -104,11 +106,15 @@ pub fn validate(
         estate.troubles = objects::trace_troubles(manifest, &mut objects);
 
         progress.stage("run", jobs.len());
-        let run = |job: &Job| {
+        let run = |(job, &is_taken): (&Job, _)| {
             progress.step();
-            execution::validate(job, &estate)
+            if is_taken {
+                execution::validate(job, &estate)
+            } else {
+                vec![Level::Skipped.into(); job.record.statements.len()]
+            }
         };
-        let files = jobs.par_iter().map(run).collect();
+        let files = jobs.par_iter().zip(&wave.files).map(run).collect();
         let mut validation = Validation {
             manifest_hash: manifest_hash(out)?,
             files,
@@ -133,16 +139,7 @@ fn manifest_hash(out: &Path) -> Result<String> {
 
 /// Keeps the results beside the reports, which then show them.
 pub fn save_validation(out: &Path, validation: &Validation) -> Result<()> {
-    let path = out.join(RESULTS);
-    let folder = path.parent().unwrap_or(out);
-    let save = || {
-        std::fs::create_dir_all(folder)?;
-        let mut file =
-            tempfile::Builder::new().make_in(folder, |path| std::fs::File::create_new(path))?;
-        file.write_all(&serde_json::to_vec(validation)?)?;
-        file.persist(&path).map(drop).map_err(|failure| failure.error)
-    };
-    save().map_err(Error::io("write", &path))
+    output::write_file(&out.join(RESULTS), &serde_json::json!(validation).to_string())
 }
 
 fn failure(error: &EngineError) -> Verdict {

@@ -61,6 +61,7 @@ pub(super) fn trace_troubles(manifest: &Manifest, verdicts: &mut [Verdict]) -> V
         let cause =
             inherited.or_else(|| Some(manifest.root_cause(object, object.obstacle.as_ref()?)));
         troubles[id] = match cause {
+            _ if verdict.level == Level::Skipped => None,
             // A procedure is created whatever it names.
             cause if verdict.level.is_passed() => {
                 cause.filter(|_| matches!(object.kind, ObjectKind::Macro | ObjectKind::Procedure))
@@ -87,7 +88,9 @@ pub(super) fn reconcile(manifest: &Manifest, objects: &mut [Verdict], files: &mu
         if !record.is_deployed() && object.level == Level::Blocked {
             continue;
         }
-        if statement.level.is_passed() && (!object.level.is_passed() || !is_routine) {
+        if statement.level == Level::Skipped
+            || statement.level.is_passed() && (!object.level.is_passed() || !is_routine)
+        {
             statement.clone_from(object);
         } else if object.level.is_passed() || object.level <= statement.level {
             object.clone_from(statement);

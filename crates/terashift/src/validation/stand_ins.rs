@@ -6,9 +6,8 @@ use std::collections::BTreeMap;
 use rustc_hash::FxHashSet;
 use terashift_ir::Text;
 use terashift_review::Manifest;
+use terashift_review::sql_text::Place;
 use terashift_teradata::{ParseOptions, placeholder_length};
-
-use super::places::Place;
 
 const DATE_WORDS: [&str; 7] = ["date", "dt", "day", "time", "ts", "start", "end"];
 
@@ -33,7 +32,9 @@ impl<'a> StandIns<'a> {
             configured: &manifest.inputs.placeholder_values,
             in_names: FxHashSet::default(),
         };
-        let missing = manifest.statements().flat_map(|(_, statement)| &statement.missing);
+        let missing = manifest.statements().flat_map(|(_, statement)| {
+            statement.missing.iter().chain(statement.creates.iter().map(|created| &created.target))
+        });
         for name in manifest.objects.iter().map(|object| &object.target).chain(missing) {
             let found: Vec<_> =
                 stand_ins.find(name, false).map(|(range, ..)| name[range].to_owned()).collect();

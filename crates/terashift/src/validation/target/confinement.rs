@@ -6,9 +6,9 @@ use std::ops::Range;
 use itertools::Itertools;
 use rustc_hash::FxHashSet;
 use terashift_engine::syntax::{Kind, Outline};
+use terashift_review::sql_text::{Place, runs};
 
 use crate::validation::deployment::Definition;
-use crate::validation::places::Place;
 
 const DEFAULT_SCHEMA: &str = "public";
 /// System objects and functions that reach past any schema, by the start of their names.
@@ -153,30 +153,16 @@ impl Confined {
 
 /// Whether the code in the text between two names is one dot.
 fn is_dot(between: &str) -> bool {
-    code_runs(between)
+    runs(between)
         .filter(|(place, _)| *place == Place::Code)
         .flat_map(|(_, range)| between[range].chars())
         .filter(|c| !c.is_whitespace() && !"/*-".contains(*c))
         .eq(['.'])
 }
 
-/// The text in runs of one place each. A run ends with the mark that ends its place.
-fn code_runs(sql: &str) -> impl Iterator<Item = (Place, Range<usize>)> {
-    let (mut at, mut place) = (0, Place::Code);
-    std::iter::from_fn(move || {
-        let (start, own) = (at, place);
-        while at < sql.len() && place == own {
-            let step;
-            (place, step) = place.after(&sql.as_bytes()[at..]);
-            at = (at + step).min(sql.len());
-        }
-        (start < at).then_some((own, start..at))
-    })
-}
-
 /// Each word and quoted name outside strings and comments, in lower case.
 fn names(sql: &str) -> impl Iterator<Item = (Range<usize>, String)> {
-    code_runs(sql).flat_map(move |(place, run)| match place {
+    runs(sql).flat_map(move |(place, run)| match place {
         Place::QuotedName => {
             vec![(run.start - 1..run.end, sql[run].trim_end_matches('"').to_lowercase())]
         }

@@ -123,7 +123,8 @@ impl Target {
         let (mut is_open, mut has_gap) = (false, false);
         for (statement, line, sql) in steps {
             let is_blocked = job.record.statements.get(statement).is_none_or(|own| {
-                verdicts[statement].level == Level::Blocked || !own.uses.iter().all(is_deployed)
+                [Level::Skipped, Level::Blocked].contains(&verdicts[statement].level)
+                    || !own.uses.iter().all(is_deployed)
             });
             let confined = if is_blocked { Confined::Withheld } else { self.scratch.confine(&sql) };
             self.counts.withheld += usize::from(confined == Confined::Withheld);

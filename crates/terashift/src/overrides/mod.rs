@@ -1,0 +1,180 @@
+//! Hand-written replacements for single statements, kept in git beside the sources.
+
+mod adoption;
+mod format;
+
+use std::path::{Path, PathBuf};
+
+use itertools::Itertools;
+use rustc_hash::FxHashMap;
+use terashift_ir::{Finding, Span, Status};
+use terashift_review::sql_text;
+
+pub use self::adoption::Adopted;
+use crate::{Request, Result, text};
+
+pub(crate) const FOLDER: &str = "terashift-overrides";
+/// Starts the comments that terashift writes about a statement, which are no part of a hand edit.
+const OWN_COMMENT: &str = "-- terashift ";
+/// How like the source that it replaced a changed statement must be, to be taken for it.
+const MIN_LIKENESS: f32 = 0.6;
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Override {
+    /// Under [`FOLDER`].
+    pub file_name: String,
+    pub subject: Subject,
+    pub source_hash: u32,
+    /// Empty if the source had already changed when the edit was adopted.
+    pub source: String,
+    /// What terashift made of that source.
+    pub status: Status,
+    pub sql: String,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Subject {
+    /// By its name in lower case, wherever it is defined.
+    Object(String),
+    /// A statement of this file, known by its text and, among equal ones, by how many come before it.
+    Statement { path: String, repeat: usize },
+}
+
+#[derive(Clone, Default)]
+pub(crate) struct Overrides {
+    /// By object name or path.
+    by_subject: FxHashMap<String, Vec<Override>>,
+}
+
+impl Overrides {
+    pub fn folder(request: &Request) -> Option<PathBuf> {
+        request.sources.iter().find(|source| source.is_dir()).map(|top| top.join(FOLDER))
+    }
+
+    pub fn read(request: &Request) -> Result<Overrides> {
+        let mut overrides = Overrides::default();
+        let Some(folder) = Overrides::folder(request).filter(|folder| folder.is_dir()) else {
+            return Ok(overrides);
+        };
+        let entries = std::fs::read_dir(&folder).map_err(crate::Error::io("read", &folder))?;
+        let is_override =
+            |path: &PathBuf| path.extension().is_some_and(|extension| extension == "sql");
+        for path in entries.flatten().map(|entry| entry.path()).filter(is_override).sorted() {
+            overrides.insert(Override::parse(&text::read_text(&path)?, Path::new(&path))?);
+        }
+        Ok(overrides)
+    }
+
+    /// It takes the place of one from the same file.
+    fn insert(&mut self, new: Override) {
+        let (Subject::Object(key) | Subject::Statement { path: key, .. }) = &new.subject;
+        let own = self.by_subject.entry(key.clone()).or_default();
+        own.retain(|old| old.file_name != new.file_name);
+        own.push(new);
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.by_subject.is_empty()
+    }
+
+    pub fn file_names(&self) -> impl Iterator<Item = &str> {
+        self.by_subject.values().flatten().map(|own| own.file_name.as_str())
+    }
+
+    /// Each statement of a file, given by its text and the object that it defines, that has an override.
+    pub fn matching(
+        &self,
+        path: &str,
+        statements: &[(&str, Option<&str>)],
+    ) -> Vec<(usize, &Override)> {
+        let of = |key: &str| self.by_subject.get(key).map_or(&[][..], Vec::as_slice);
+        let objects = statements.iter().enumerate().filter_map(|(position, (_, object))| {
+            Some((position, of(&(*object)?.to_lowercase()).last()?))
+        });
+        let others = of(path).iter().filter_map(|own| {
+            let Subject::Statement { repeat, .. } = own.subject else { return None };
+            let likeness =
+                |source: &str| similar::TextDiff::from_words(own.source.as_str(), source).ratio();
+            let nearest = || {
+                statements
+                    .iter()
+                    .map(|(source, _)| likeness(source))
+                    .enumerate()
+                    .filter(|(_, likeness)| *likeness >= MIN_LIKENESS)
+                    .max_by(|a, b| a.1.total_cmp(&b.1))
+            };
+            let same = statements.iter().positions(|(source, _)| own.is_for(source)).nth(repeat);
+            Some((same.or_else(|| Some(nearest()?.0))?, own))
+        });
+        objects
+            .chain(others)
+            .sorted_by_key(|(position, _)| *position)
+            .dedup_by(|a, b| a.0 == b.0)
+            .collect()
+    }
+}
+
+impl Override {
+    fn is_for(&self, source: &str) -> bool {
+        text::checksum(source) == self.source_hash
+            || source.split_whitespace().eq(self.source.split_whitespace())
+    }
+
+    /// What stands in the output.
+    pub fn printed(&self) -> String {
+        format!("{OWN_COMMENT}override: {}\n{}", self.file_name, self.sql)
+    }
+
+    /// `generated` is what terashift now makes of `source`.
+    pub fn finding(
+        &self,
+        source: &str,
+        span: Span,
+        (status, generated): (Status, &str),
+    ) -> Finding {
+        let path = format!("{FOLDER}/{}", self.file_name);
+        if !self.is_for(source) {
+            let (before, after) = (format!("{}\n", self.source), format!("{source}\n"));
+            let diff = similar::TextDiff::from_lines(&before, &after)
+                .unified_diff()
+                .context_radius(1)
+                .to_string();
+            let consequence = format!(
+                "{path} is stale: it still wins, but the source has changed since it was written:\n{}",
+                diff.trim_end()
+            );
+            let remedy = format!(
+                "Carry the change into it and set its source hash to {:08x}, or delete it.",
+                text::checksum(source)
+            );
+            Finding::review("stale-override", span, consequence).with_remedy(remedy)
+        } else if status == Status::Ready
+            && (self.status != Status::Ready || sql_text::is_same_code(generated, &self.sql))
+        {
+            Finding::note(
+                "needless-override",
+                span,
+                format!("terashift no longer needs {path}: this statement is now ready without it"),
+            )
+        } else {
+            Finding::note("override", span, format!("{path} replaces this statement"))
+        }
+    }
+
+    /// The statements that belong in `deploy.sql`.
+    pub fn definition(&self) -> String {
+        let defines = |statement: &&str| {
+            let code = sql_text::code_of(statement);
+            ["create", "comment", "alter"].iter().any(|verb| code.starts_with(verb))
+                && !code.starts_with("createtemp")
+        };
+        let terminated = |statement: &str| {
+            if sql_text::code_of(statement).ends_with(';') {
+                statement.to_owned()
+            } else {
+                format!("{statement}\n;")
+            }
+        };
+        sql_text::statements(&self.sql).into_iter().filter(defines).map(terminated).join("\n")
+    }
+}

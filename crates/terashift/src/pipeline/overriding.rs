@@ -1,0 +1,125 @@
+//! Converts and prints a file, with its overrides in place of the statements that they replace.
+
+use terashift_bind::Site;
+use terashift_ir::{Converted, ObjectId, Statement, StatementKind};
+use terashift_redshift::{PrintedScript, print_script};
+
+use super::{Shared, definitions};
+use crate::Source;
+use crate::overrides::Override;
+
+pub(super) struct Printed<'a> {
+    pub script: PrintedScript,
+    /// An overridden one keeps its generated output, from which its object is still described.
+    pub statements: Vec<Converted>,
+    /// By position.
+    pub overrides: Vec<(usize, &'a Override)>,
+}
+
+/// `creates` has the permanent object that each statement creates.
+pub(super) fn print<'a>(
+    index: u32,
+    source: &Source,
+    mut statements: Vec<Statement>,
+    creates: &[Option<ObjectId>],
+    shared: &Shared<'a>,
+) -> Printed<'a> {
+    let overrides = if shared.overrides.is_empty() {
+        Vec::new()
+    } else {
+        matching(index, source, &statements, creates, shared)
+    };
+    if overrides.is_empty() {
+        return generate(source, statements, creates, shared);
+    }
+    let mut generated = generate(source, statements.clone(), creates, shared);
+    for (position, _) in &overrides {
+        let blank = &mut statements[*position];
+        *blank = Statement {
+            comments: std::mem::take(&mut blank.comments),
+            ..Statement::new(StatementKind::Remark(String::new()), blank.span)
+        };
+    }
+    let Printed { script, statements: mut converted, .. } =
+        generate(source, statements, creates, shared);
+
+    let mut spliced = PrintedScript::default();
+    let (mut copied, mut rest) = (0, overrides.iter().peekable());
+    for (position, range) in script.statements.into_iter().enumerate() {
+        spliced.text.push_str(&script.text[copied..range.start]);
+        let start = spliced.text.len();
+        copied = range.end;
+        match rest.next_if(|(own, _)| *own == position) {
+            None => spliced.text.push_str(&script.text[range]),
+            Some((_, own)) => {
+                spliced.text.push_str(&own.printed());
+                let statement = &mut converted[position];
+                std::mem::swap(statement, &mut generated.statements[position]);
+                let made = (
+                    statement.status(),
+                    &generated.script.text[generated.script.statements[position].clone()],
+                );
+                if !made.0.is_converted() {
+                    statement.output.clear();
+                }
+                statement.findings =
+                    vec![own.finding(&source.text[statement.span.range()], statement.span, made)];
+                statement.support = called_support(&own.sql);
+            }
+        }
+        spliced.statements.push(start..spliced.text.len());
+    }
+    spliced.text.push_str(&script.text[copied..]);
+    Printed { script: spliced, statements: converted, overrides }
+}
+
+fn matching<'a>(
+    script: u32,
+    source: &Source,
+    statements: &[Statement],
+    creates: &[Option<ObjectId>],
+    shared: &Shared<'a>,
+) -> Vec<(usize, &'a Override)> {
+    let defined = |(statement, id): (u32, &Option<ObjectId>)| {
+        id.map(|id| shared.catalog.object(id))
+            .filter(|object| object.site == Site { script, statement })
+            .map(|object| object.name.to_string())
+    };
+    let names: Vec<_> = (0..).zip(creates).map(defined).collect();
+    let texts = statements
+        .iter()
+        .map(|statement| source.text.get(statement.span.range()).unwrap_or_default());
+    shared
+        .overrides
+        .matching(&source.path, &texts.zip(names.iter().map(Option::as_deref)).collect::<Vec<_>>())
+}
+
+fn generate(
+    source: &Source,
+    statements: Vec<Statement>,
+    creates: &[Option<ObjectId>],
+    shared: &Shared,
+) -> Printed<'static> {
+    let mut statements = terashift_convert::convert_script(statements, shared.options);
+    for (id, statement) in creates.iter().zip(&mut statements) {
+        if let Some(id) = id {
+            definitions::apply_design(*id, statement, shared);
+        }
+    }
+    let mut script = print_script(&source.text, &mut statements);
+    if terashift_convert::stop_if_incomplete(&mut statements) {
+        script = print_script(&source.text, &mut statements);
+    }
+    Printed { script, statements, overrides: Vec::new() }
+}
+
+fn called_support(sql: &str) -> Vec<&'static str> {
+    let lower = sql.to_lowercase();
+    let calls = lower.split(terashift_convert::SUPPORT_SCHEMA).filter_map(|rest| {
+        rest.strip_prefix('.')?.split(|c: char| !c.is_alphanumeric() && c != '_').next()
+    });
+    terashift_convert::support_routines(&calls.collect::<Vec<_>>())
+        .iter()
+        .map(|routine| routine.name)
+        .collect()
+}
