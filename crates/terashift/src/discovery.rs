@@ -116,6 +116,6 @@ impl Destination<'_> {
                 "nothing was written, because {path} exists and would change; pass --overwrite, or choose another folder"
             )));
         }
-        changed.into_iter().try_for_each(|(path, text)| text::replace_file(path, text))
+        changed.into_iter().try_for_each(|(path, text)| crate::write_file(path, text))
     }
 }

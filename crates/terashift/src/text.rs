@@ -80,19 +80,6 @@ pub(crate) fn hash(bytes: &[u8]) -> String {
     blake3::hash(bytes).to_hex()[..32].to_owned()
 }
 
-/// Writes a file so that a reader sees the old one or the new one, and never a part.
-pub(crate) fn replace_file(path: &Path, text: &str) -> Result<()> {
-    let folder = path.parent().filter(|folder| *folder != Path::new("")).unwrap_or(Path::new("."));
-    let replace = || {
-        std::fs::create_dir_all(folder)?;
-        let mut file =
-            tempfile::Builder::new().make_in(folder, |path| std::fs::File::create_new(path))?;
-        std::io::Write::write_all(&mut file, text.as_bytes())?;
-        file.persist(path).map(drop).map_err(|failure| failure.error)
-    };
-    replace().map_err(Error::io("write", path))
-}
-
 /// Tells whether one statement has changed.
 pub(crate) fn checksum(text: &str) -> u32 {
     crc32fast::hash(text.as_bytes())

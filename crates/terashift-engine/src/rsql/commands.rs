@@ -19,6 +19,10 @@ const NOT_MODELLED: [&str; 14] = [
 impl Run<'_> {
     pub(super) fn command(&mut self, name: &str, arguments: &str) -> Result<Exit> {
         if matches!(name, "!" | "os") {
+            // It holds no SQL to check.
+            if self.client.is_checking {
+                return Ok(Exit::Continue(()));
+            }
             return Err(EngineError::unsupported("a shell command is never run"));
         }
         let words = self.client.variables.words(arguments)?;

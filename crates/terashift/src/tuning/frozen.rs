@@ -85,7 +85,7 @@ pub fn freeze(
     }
     let text = toml::to_string(&Frozen { version: FORMAT_VERSION, tables, path: None });
     let text = text.map_err(|error| Error::io("write", &path)(std::io::Error::other(error)))?;
-    text::replace_file(&path, &format!("{HEADING}{text}"))?;
+    crate::write_file(&path, &format!("{HEADING}{text}"))?;
     Ok((path, count))
 }
 

@@ -35,7 +35,13 @@ impl<'a> StandIns<'a> {
         let missing = manifest.statements().flat_map(|(_, statement)| {
             statement.missing.iter().chain(statement.creates.iter().map(|created| &created.target))
         });
-        for name in manifest.objects.iter().map(|object| &object.target).chain(missing) {
+        for name in manifest
+            .objects
+            .iter()
+            .map(|object| &object.target)
+            .chain(missing)
+            .chain(&manifest.schemas)
+        {
             let found: Vec<_> =
                 stand_ins.find(name, false).map(|(range, ..)| name[range].to_owned()).collect();
             stand_ins.in_names.extend(found);
@@ -65,7 +71,13 @@ impl<'a> StandIns<'a> {
                 Place::String if !self.in_names.contains(written) => {
                     Some(sample(written, before, after))
                 }
-                Place::Code if stands_alone && is_value(line, &written.into()) => Some("NULL"),
+                Place::Code
+                    if stands_alone
+                        && !self.in_names.contains(written)
+                        && is_value(line, &written.into()) =>
+                {
+                    Some("NULL")
+                }
                 _ => None,
             };
             out.push_str(&text[copied..range.start]);

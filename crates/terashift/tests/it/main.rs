@@ -3,6 +3,8 @@
 #![cfg(feature = "engine")]
 
 mod command_line;
+mod cutover;
+mod diff;
 mod dumps;
 mod examples;
 mod expressions;
@@ -11,14 +13,17 @@ mod guards;
 mod jobs;
 mod nightly_load;
 mod output_folder;
+mod own_data;
 mod planted_faults;
 mod query_findings;
 #[path = "../../../../tests/cases/reader.rs"]
 mod reader;
 mod real_files;
 mod repository;
+mod review_workflow;
 mod rule_examples;
 mod support;
+mod target;
 mod teradata_cases;
 mod tuning;
 mod validation;
