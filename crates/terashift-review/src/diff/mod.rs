@@ -41,8 +41,7 @@ pub struct Change<'a> {
     pub dependants: Vec<&'a str>,
     #[serde(skip)]
     old: Option<&'a ObjectRecord>,
-    #[serde(skip)]
-    new: Option<(u32, &'a ObjectRecord)>,
+
     /// The statements that change a table in place.
     #[serde(skip)]
     alterations: Vec<table::Alteration>,
@@ -102,7 +101,7 @@ impl<'a> Change<'a> {
             body: String::new(),
             dependants: Vec::new(),
             old,
-            new: new_id.zip(new),
+
             alterations: Vec::new(),
         };
         match (old.filter(|old| old.is_deployed()), new) {
