@@ -208,6 +208,14 @@ SELECT note FROM work WHERE kind = 'NEW';
 -- expect:
 -- a much longer remark
 
+-- case: a-cut-branch-takes-the-first-rule
+-- basis: general knowledge (unconfirmed)
+CREATE MULTISET TABLE t (id INTEGER NOT NULL, code CHAR(4), s VARCHAR(12)) PRIMARY INDEX (id);
+INSERT INTO t VALUES (1, 'zb', 'aB');
+SELECT COUNT(*) FROM (SELECT code FROM t UNION SELECT OREPLACE(s, 'a', 'Z') FROM t) AS d;
+-- expect:
+-- 1
+
 -- case: uppercase-phrase
 -- basis: general knowledge (unconfirmed)
 CREATE MULTISET TABLE t (id INTEGER NOT NULL, s VARCHAR(5)) PRIMARY INDEX (id);

@@ -176,6 +176,15 @@ SELECT YEAR(ts), MONTH(ts), DAYOFMONTH(ts), HOUR(ts), MINUTE(ts), LAST_DAY(ts), 
 -- expect:
 -- 2024|8|15|17|8|2024-08-31|2024-08-19
 
+-- case: time-as-a-number
+-- basis: general knowledge (unconfirmed)
+CREATE MULTISET TABLE t (id INTEGER NOT NULL, stamped FLOAT FORMAT '99:99:99' DEFAULT TIME, n INTEGER) PRIMARY INDEX (id);
+INSERT INTO t VALUES (1, TIME, TIME);
+INSERT INTO t (id, n) VALUES (2, 0);
+SELECT COUNT(*) FROM t WHERE stamped BETWEEN 0 AND 235959 AND n MOD 100 < 60;
+-- expect:
+-- 2
+
 -- case: average-of-dates
 -- basis: general knowledge (unconfirmed)
 CREATE MULTISET TABLE t (id INTEGER NOT NULL, d DATE) PRIMARY INDEX (id);

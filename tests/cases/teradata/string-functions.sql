@@ -6,6 +6,14 @@ SELECT '[' || STRTOK(s, ',', 2) || ']', STRTOK(s, ',', 3), STRTOK('one two') FRO
 -- expect:
 -- [ ]|b|one
 
+-- case: strtok-of-only-delimiters
+-- basis: general knowledge (unconfirmed)
+CREATE MULTISET TABLE t (id INTEGER NOT NULL, s VARCHAR(20)) PRIMARY INDEX (id);
+INSERT INTO t VALUES (1, ',,');
+SELECT '[' || STRTOK(s, ',', 1) || ']', STRTOK(s, ',', 2) FROM t;
+-- expect:
+-- []|NULL
+
 -- case: strtok-with-column-delimiters
 -- basis: general knowledge (unconfirmed)
 CREATE MULTISET TABLE t (id INTEGER NOT NULL, s VARCHAR(20), d VARCHAR(3), n INTEGER) PRIMARY INDEX (id);

@@ -156,6 +156,9 @@ fn common_data(a: &Type, b: &Type) -> DataType {
         (Interval(x), Interval(y)) => Interval(arithmetic::covering(x, y)),
         (Date, stamp @ Timestamp { .. }) => stamp,
         (x, y) if x.is_numeric() && y.is_numeric() => arithmetic::wider(x, y),
+        (Date, number) | (number, Date) if number.is_numeric() => {
+            arithmetic::wider(number, Integer)
+        }
         (x, _) if x.is_datetime() => x,
         (_, y) if y.is_datetime() => y,
         (x, y) if x.is_text() || y.is_text() => VarChar(text_width(a).max(text_width(b))),

@@ -41,7 +41,11 @@ impl Converter<'_, '_> {
                 return Ok(left.binary(op, self.days(right)?));
             }
             (BinaryOp::Add, _, DataType::Date) => return Ok(self.days(left)?.binary(op, right)),
-            (BinaryOp::Subtract, DataType::Unknown, DataType::Date) => {
+            (
+                BinaryOp::Subtract,
+                DataType::Unknown | DataType::Timestamp { .. },
+                DataType::Date,
+            ) => {
                 return Ok(left.binary(op, right));
             }
             (BinaryOp::Subtract, text, DataType::Date) if text.is_text() => {

@@ -67,8 +67,11 @@ impl Converter<'_, '_> {
             let is_cast = matches!(item.expr.kind, ExprKind::Cast(_));
             let name = item.name().filter(|_| is_cast && item.alias.is_none()).cloned();
             self.expr(&mut item.expr);
-            if name.is_some() && item.expr.as_column().is_none() {
-                item.alias = name;
+            match item.expr.as_column() {
+                Some(column) => {
+                    item.alias = item.alias.take().filter(|alias| !is_cast || *alias != column.name)
+                }
+                None => item.alias = item.alias.take().or(name),
             }
         }
         select.group_by.walk_mut(self);

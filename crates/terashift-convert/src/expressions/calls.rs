@@ -72,7 +72,7 @@ impl Converter<'_, '_> {
             "DECODE" => self.decode(call.args, ty),
             "GREATEST" | "LEAST" => self.extreme(call, ty),
             "CONCAT" => self.concatenate(call.args, ty),
-            "CHARACTER_LENGTH" => self.length(exactly(call.args)),
+            "CHARACTER_LENGTH" | "LENGTH" => self.length(&name, exactly(call.args)),
             "UPPER" | "LOWER" => self.change_case(call),
             "LTRIM" | "RTRIM" => self.trim_set(call, ty),
             "SUBSTRING" => self.substring(call.args),

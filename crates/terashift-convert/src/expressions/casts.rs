@@ -61,16 +61,11 @@ impl Converter<'_, '_> {
             (Byte(_) | VarByte(_) | Blob(_), Byte(length) | VarByte(length) | Blob(length)) => {
                 Ok(self.fit_bytes(value, length, matches!(to.data, Byte(_))))
             }
-            (
-                Time { .. }
-                | Timestamp { .. }
-                | Json(_)
-                | Geometry
-                | Byte(_)
-                | VarByte(_)
-                | Blob(_),
-                number,
-            ) if number.is_numeric() => Err(self.no_conversion(from, number)),
+            (Timestamp { .. } | Json(_) | Geometry | Byte(_) | VarByte(_) | Blob(_), number)
+                if number.is_numeric() =>
+            {
+                Err(self.no_conversion(from, number))
+            }
             (_, number) if number.is_numeric() => self.cast_to_number(value, to, style),
             (_, Date | Time { .. } | Timestamp { .. }) => {
                 self.cast_to_moment(value, to, target, style)

@@ -1,7 +1,8 @@
 //! Dates, times and timestamps: conversions and fields.
 
 use terashift_ir::{
-    BinaryOp, CastStyle, DataType, DateField, Expr, ExprKind, RedshiftType, Type, format_text,
+    BinaryOp, CastStyle, DataType, DateField, Expr, ExprKind, Literal, RedshiftType, Type,
+    format_text,
 };
 
 use super::date_pictures::{is_standard, on_any_day};
@@ -19,6 +20,13 @@ pub(super) fn is_iso_date(text: &str) -> bool {
             .bytes()
             .enumerate()
             .all(|(at, byte)| if at == 4 || at == 7 { byte == b'-' } else { byte.is_ascii_digit() })
+}
+
+fn is_iso_timestamp(text: &str) -> bool {
+    let is_clock = |clock: &str| {
+        clock.len() >= 8 && clock.bytes().all(|byte| byte.is_ascii_digit() || b":.".contains(&byte))
+    };
+    text.split_once(' ').is_some_and(|(day, clock)| is_iso_date(day) && is_clock(clock))
 }
 
 /// The date that an integer constant stands for, if it is one.
@@ -109,6 +117,13 @@ impl Converter<'_, '_> {
                         if to.data == Date && is_iso_date(day) && !or_null && !swaps_fields =>
                     {
                         Ok(date_literal(day))
+                    }
+                    Some(moment)
+                        if target == RedshiftType::Timestamp
+                            && is_iso_timestamp(moment)
+                            && !or_null =>
+                    {
+                        Ok(Literal::Timestamp(moment.into()).into())
                     }
                     _ if or_null && to.data == Date && is_standard(to) => Ok(cast(call(
                         "REGEXP_SUBSTR",

@@ -108,6 +108,14 @@ impl Converter<'_, '_> {
         if let Some((constant, unit)) = literal_count(&value) {
             return Ok(Count { number: int(constant), unit });
         }
+        if let ExprKind::Literal(Literal::Interval { value: text, .. }) = &value.kind
+            && interval.leading == interval.trailing
+            && Unit::finest(interval) != Unit::Microsecond
+        {
+            // It holds a placeholder.
+            let number = Expr::string(text.clone()).redshift_cast(RedshiftType::Integer);
+            return Ok(Count { number, unit: Unit::Field(interval.leading) });
+        }
         let may_open = self.may_open(&value);
         if let ExprKind::Binary { op: BinaryOp::Multiply, left, right } = &value.kind
             && let Some((1, unit)) = literal_count(right).filter(|_| may_open)

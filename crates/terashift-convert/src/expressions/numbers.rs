@@ -4,6 +4,7 @@
 use terashift_bind::types::{MAX_DIGITS, number_type};
 use terashift_ir::{CastStyle, DataType, Expr, ExprKind, Literal, RedshiftType, Type};
 
+use super::date_pictures::on_any_day;
 use super::forms::{SHORT_TEXT, call, constant_number, constant_text, int, negated, support};
 use super::{Converter, Rewritten};
 use crate::redshift_type;
@@ -47,6 +48,11 @@ impl Converter<'_, '_> {
         let not_null = value.ty.not_null;
         let (number, data) = match value.ty.data {
             DataType::Date => (self.date_to_integer(value), DataType::Integer),
+            // The bare word TIME is also the number HHMMSS.
+            DataType::Time { .. } => {
+                let digits = call("TO_CHAR", [on_any_day(value), Expr::string("HH24MISS")]);
+                (digits.redshift_cast(RedshiftType::Integer), DataType::Integer)
+            }
             DataType::Interval(interval) => return self.interval_to_number(value, interval),
             text if text.is_text() => match numeric_constant(&value) {
                 Some(constant) => return Ok(constant),

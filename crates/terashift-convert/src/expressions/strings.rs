@@ -10,7 +10,10 @@ use super::{Converter, Rewritten};
 const NOT_LATIN: &str = "[^\u{1}-\u{ff}€ŒœŠšŸŽž]";
 
 impl Converter<'_, '_> {
-    pub(super) fn length(&mut self, [value]: [Expr; 1]) -> Rewritten {
+    pub(super) fn length(&mut self, name: &str, [value]: [Expr; 1]) -> Rewritten {
+        if name == "LENGTH" && matches!(value.ty.data, DataType::Char(_)) {
+            self.review("function-differs", "LENGTH counts this CHAR's padding, as CHARACTER_LENGTH does; Teradata's own LENGTH may leave it out");
+        }
         self.assume(&value, "if it is a CHAR, Teradata counts its padding");
         Ok(call("LEN", [self.text(value)?]))
     }
