@@ -141,7 +141,8 @@ impl Script {
     }
 
     fn logon(&mut self, span: Span) -> Finding {
-        if std::mem::replace(&mut self.has_begun, true) {
+        self.has_begun = true;
+        if std::mem::replace(&mut self.is_logged_on, true) {
             let consequence = "RSQL stays in one session, so the user does not change here and \
                                temporary tables remain";
             return Finding::review("logon", span, consequence);

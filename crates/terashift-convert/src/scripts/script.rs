@@ -24,7 +24,9 @@ pub(super) struct Script {
     pub labels: FxHashMap<Name, u32>,
     /// It has logged on, or sent a request.
     pub has_begun: bool,
+    /// It has a LOGON anywhere; and one has been passed.
     pub has_logon: bool,
+    pub is_logged_on: bool,
     /// The files that it has exported to so far.
     pub written_files: FxHashSet<Text>,
     pub open_blocks: u32,
@@ -119,6 +121,7 @@ impl Script {
             labels: statements.iter().filter_map(label).collect(),
             has_begun: false,
             has_logon: has(|command| *command == Command::Logon),
+            is_logged_on: false,
             written_files: FxHashSet::default(),
             open_blocks: 0,
             open_branches: 0,
