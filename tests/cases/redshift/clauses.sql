@@ -599,3 +599,24 @@ SELECT * FROM crops PIVOT (SUM(tons) FOR grain IN ('rye', NULL AS other)) ORDER 
 -- expect:
 -- 1|2|5
 -- 2|4|NULL
+
+-- case: recursive-cte-starts-from-a-case
+-- basis: Redshift guide, WITH clause
+CREATE TABLE tags (id INTEGER, code VARCHAR(12) COLLATE CASE_INSENSITIVE);
+INSERT INTO tags VALUES (1, 'a'), (2, 'b');
+WITH RECURSIVE r (n, s) AS (SELECT id, CASE WHEN id = 1 THEN NULL ELSE code END FROM tags
+UNION ALL SELECT n + 1, LEFT(s || 'x', 12) FROM r WHERE n < 3)
+SELECT n, s FROM r WHERE s LIKE 'B%' ORDER BY n;
+-- expect:
+-- 2|b
+-- 3|bx
+
+-- case: connect-by-walks-a-derived-table
+-- basis: Redshift guide, CONNECT BY clause
+CREATE TABLE tags (id INTEGER, code VARCHAR(12) COLLATE CASE_INSENSITIVE);
+INSERT INTO tags VALUES (1, 'a'), (2, 'b');
+SELECT s, level FROM (SELECT id, CASE WHEN id = 1 THEN 'root' ELSE code END AS s FROM tags) AS t
+START WITH id = 1 CONNECT BY PRIOR id = id - 1 ORDER BY 2;
+-- expect:
+-- root|1
+-- b|2

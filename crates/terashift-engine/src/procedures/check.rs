@@ -2,6 +2,7 @@
 
 use super::Interpreter;
 use super::ast::{Action, Block, Declared, Iteration, Statement};
+use super::cursor::multiple_cursors;
 use super::variables::Variable;
 use crate::error::{EngineError, Result, sqlstate};
 use crate::syntax::Tokens;
@@ -43,6 +44,11 @@ impl<'a> Interpreter<'a> {
                 Action::Loop { label, over, body } => {
                     self.scopes.enter(label.as_deref());
                     results.push((*line, self.check_iteration(over)));
+                    if let Iteration::Rows { .. } = over {
+                        results.extend(
+                            second_cursor(body).map(|line| (line, Err(multiple_cursors()))),
+                        );
+                    }
                     self.check_all(body, results);
                     self.scopes.0.pop();
                 }
@@ -74,4 +80,18 @@ impl<'a> Interpreter<'a> {
             }
         }
     }
+}
+
+/// The line of the first statement that opens a cursor.
+fn second_cursor(statements: &[Statement]) -> Option<usize> {
+    statements.iter().find_map(|Statement { line, action }| match action {
+        Action::Open { .. } | Action::Loop { over: Iteration::Rows { .. }, .. } => Some(*line),
+        Action::Loop { body, .. } | Action::Block(Block { body, .. }) => second_cursor(body),
+        Action::Choose { branches, otherwise } => branches
+            .iter()
+            .map(|(_, body)| body)
+            .chain(otherwise)
+            .find_map(|body| second_cursor(body)),
+        _ => None,
+    })
 }

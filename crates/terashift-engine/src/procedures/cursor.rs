@@ -81,9 +81,7 @@ impl Session {
                     sqlstate::DUPLICATE_CURSOR,
                     format!("cursor \"{name}\" already in use"),
                 ),
-                false => EngineError::not_in_redshift(
-                    "opening multiple cursors from within the same client connection is not allowed",
-                ),
+                false => multiple_cursors(),
             });
         }
         let transaction = self.transaction_id();
@@ -148,4 +146,10 @@ impl Session {
         tokens.expect_end()?;
         self.close_cursor(&name).map(|()| Outcome::done("CLOSE CURSOR"))
     }
+}
+
+pub fn multiple_cursors() -> EngineError {
+    EngineError::not_in_redshift(
+        "opening multiple cursors from within the same client connection is not allowed",
+    )
 }

@@ -106,6 +106,10 @@ impl<'a> Scopes<'a> {
 }
 
 impl Variables for Scopes<'_> {
+    fn is_declared(&self, name: &[&str]) -> bool {
+        self.locate(name).is_some()
+    }
+
     fn value(&self, name: &[&str]) -> Option<Typed> {
         let (scope, name, field) = self.locate(name)?;
         match (self.0[scope].variables.get(&name)?, field) {

@@ -10,12 +10,12 @@ use datafusion::logical_expr::{LogicalPlan, LogicalPlanBuilder};
 use datafusion::sql::sqlparser::ast::{self, SetExpr, SetOperator, SetQuantifier, With};
 
 use super::binder::{Binder, Placement, refuse_if};
-use super::kernels::within_recursion_limits;
+use super::kernels::{fully_typed, within_recursion_limits};
 use super::rows::{Rows, columns_of, filter, project};
 use super::set_ops::check_width;
 use crate::error::{EngineError, Result, sqlstate};
 use crate::syntax;
-use crate::types::{CastMode, SqlType, cast};
+use crate::types::{CastMode, SqlType, Typed, cast};
 
 pub struct Cte {
     name: String,
@@ -68,7 +68,7 @@ impl Binder<'_> {
             seed.renamed(&cte.alias.columns)?.converted(&self.fresh, |_, value| {
                 match value.ty {
                     SqlType::Unknown | SqlType::Null => value.coerce(SqlType::TEXT),
-                    _ => Ok(value),
+                    _ => Ok(fully_typed(value)),
                 }
             })?;
 
@@ -88,8 +88,14 @@ impl Binder<'_> {
             step.with_literals().into_iter().zip(&seed.columns).zip(seed.plan.schema().fields())
         {
             column.ty.common(item.value.ty)?;
-            values
-                .push(cast(item.value, column.ty, CastMode::Assignment)?.expr.alias(field.name()));
+            values.push(
+                fully_typed(Typed {
+                    ty: column.ty,
+                    ..cast(item.value, column.ty, CastMode::Assignment)?
+                })
+                .expr
+                .alias(field.name()),
+            );
         }
         let step = project(step.plan, values)?;
         let plan =

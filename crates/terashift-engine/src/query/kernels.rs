@@ -21,6 +21,12 @@ pub fn pinned(value: Typed) -> Expr {
         .call(vec![value.expr])
 }
 
+/// The value itself, in a field that says all of its type. The two members of a recursion must agree even in that.
+pub fn fully_typed(value: Typed) -> Typed {
+    let ty = value.ty;
+    kernel::columns("typed", vec![value], ty, |batch| batch.args[0].repeated(batch.rows))
+}
+
 /// The value of a scalar subquery that returned `count` rows.
 pub fn only_row(count: Expr, value: Typed) -> Expr {
     let ty = value.ty;

@@ -67,6 +67,11 @@ impl Default for Settings {
 pub trait Variables {
     /// The value of `name`, `record.field` or `$1`, as a literal.
     fn value(&self, name: &[&str]) -> Option<Typed>;
+
+    /// True of a record too, which has no value of its own.
+    fn is_declared(&self, name: &[&str]) -> bool {
+        self.value(name).is_some()
+    }
 }
 
 /// A query ready for DataFusion's analyzer and optimizer. Its plan holds no subquery expression.

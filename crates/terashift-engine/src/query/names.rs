@@ -2,7 +2,7 @@
 
 use datafusion::common::ExprSchema;
 use datafusion::common::tree_node::{Transformed, TreeNode};
-use datafusion::logical_expr::{Expr, LogicalPlan, LogicalPlanBuilder};
+use datafusion::logical_expr::{Expr, LogicalPlan};
 use datafusion::sql::sqlparser::ast::Ident;
 use itertools::Itertools;
 
@@ -11,7 +11,7 @@ use super::aggregates::AggregateUse;
 use super::binder::Binder;
 use super::grouping::{has_aggregate, has_window};
 use super::kernels::pinned;
-use super::rows::{extend, node_count};
+use super::rows::{extend, filter, node_count};
 use super::seal::Sealer;
 use crate::error::{EngineError, Result, sqlstate};
 use crate::types::{SqlType, Typed};
@@ -152,7 +152,8 @@ pub fn check_size(value: Typed) -> Result<Typed> {
 impl Binder<'_> {
     pub fn reference(&mut self, idents: &[Ident]) -> Result<Typed> {
         let parts: Vec<&str> = idents.iter().map(|ident| ident.value.as_str()).collect();
-        idents.iter().take(2).try_for_each(|ident| crate::syntax::name(ident).map(drop))?;
+        // After a dot, a reserved word is a name like any other.
+        idents.iter().take(1).try_for_each(|ident| crate::syntax::name(ident).map(drop))?;
         if let Some(value) = self.variable(&parts) {
             return Ok(value);
         }
@@ -220,17 +221,14 @@ impl Binder<'_> {
         {
             return check_size(value).map(Some);
         }
-        let mut input = std::mem::take(&mut frame.input.plan);
-        if matches!(input, LogicalPlan::Projection(_)) {
-            // Some of DataFusion's rules write even a pinned value out again, unless a limit stands in their way.
-            input = LogicalPlanBuilder::from(input)
-                .limit(0, Some(isize::MAX.cast_unsigned()))?
-                .build()?;
-        }
+        let input = std::mem::take(&mut frame.input.plan);
+
         let sealed = Typed::new(Sealer::new(input.schema()).seal(value.expr)?, value.ty);
         let (plan, mut added) = extend(input, [pinned(sealed)], &self.fresh)?;
-        frame.input.plan = plan;
         let column = Typed::new(added.remove(0), value.ty);
+        // One of DataFusion's rules writes even pinned values out again, down to the next filter.
+        let barrier = pinned(column.clone());
+        frame.input.plan = filter(plan, vec![barrier.clone().is_null().or(barrier.is_not_null())])?;
         for alias in frame.aliases.iter_mut().filter(|alias| alias.name == name) {
             alias.value = column.clone();
         }
@@ -240,6 +238,7 @@ impl Binder<'_> {
     fn not_found(&self, parts: &[&str]) -> EngineError {
         let is_range = |path| {
             self.lexical.frames.iter().any(|frame| matches!(frame.input.range(path), Ok(Some(_))))
+                || self.context.variables.is_some_and(|variables| variables.is_declared(path))
         };
         match parts.split_last() {
             Some((_, path)) if !path.is_empty() && !is_range(path) => undefined_range(path),

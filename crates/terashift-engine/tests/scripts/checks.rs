@@ -28,13 +28,13 @@ fn a_script_is_bound_in_every_branch_and_writes_no_row() {
 fn a_procedure_is_bound_in_every_branch() {
     let mut session = session();
     let create = "CREATE PROCEDURE sp(k INT) NONATOMIC AS $$
-        DECLARE r RECORD; v INT;
+        DECLARE r RECORD; v INT; c CURSOR FOR SELECT 1;
         BEGIN
           CREATE TEMP TABLE scratch (n INT);
           FOR r IN SELECT n FROM scratch LOOP
             IF r.n < 0 THEN v := r.missing; ELSE INSERT INTO scratch VALUES (r.n / k); END IF;
           END LOOP;
-          FOR r IN EXECUTE 'SELECT ' || k LOOP v := r.anything; END LOOP;
+          FOR r IN EXECUTE 'SELECT ' || k LOOP v := r.anything; OPEN c; END LOOP;
           EXECUTE 'DELETE FROM ' || 'missing';
         EXCEPTION WHEN OTHERS THEN
           k := LEN(SQLERRM);
@@ -43,7 +43,7 @@ fn a_procedure_is_bound_in_every_branch() {
     let results = session.check_procedure("sp").unwrap().into_iter();
     let faults: Vec<_> =
         results.filter_map(|(line, result)| Some((line, result.err()?.sqlstate))).collect();
-    assert_eq!(faults, [(6, "42703"), (9, "42P01"), (11, "22005")]);
+    assert_eq!(faults, [(6, "42703"), (8, "0A000"), (9, "42P01"), (11, "22005")]);
     assert_eq!(transcript(&mut session, "SELECT * FROM scratch"), ["rejected 42P01"]);
 }
 
