@@ -44,7 +44,7 @@ class Table:
             "table": self.name,
             "row_count": self.rows,
             "current_perm_bytes": self.rows * 150,
-            "columns": [{"name": name, "distinct": min(n, self.rows)} for name, n in counts.items()],
+            "columns": [{"name": key, "distinct": min(n, self.rows)} for key, n in counts.items()],
         }
 
 

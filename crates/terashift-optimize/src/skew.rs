@@ -47,11 +47,19 @@ pub(crate) fn imbalance(
         parents.iter().filter_map(|parent| schema[parent.table].distinct(parent.position));
     let distinct = table.distinct(position).or(inherited.reduce(f64::min));
     let is_sole_index = is_indexed && table.primary_index().len() == 1;
-    let joins_codes =
-        || !is_indexed && parents.iter().any(|parent| is_code_list(&schema[parent.table]));
-    if distinct.is_none() && !is_sole_index && (looks_like_a_code(table, position) || joins_codes())
-    {
-        return Err("looks like a code with few values, and has no statistics".to_owned());
+    if distinct.is_none() && !is_sole_index {
+        let is_joined = uses
+            .meetings_of(table.id)
+            .any(|(own, meeting)| own == position && meeting.join_runs > 0.0);
+        // Where not even a size is known, only a number is taken for an identifier.
+        let is_label = !table.is_sized && table.data_type(position).is_text();
+        let joins_codes = || parents.iter().any(|parent| is_code_list(&schema[parent.table]));
+        if !is_joined
+            || looks_like_a_code(table, position)
+            || !is_indexed && (is_label || joins_codes())
+        {
+            return Err("may have few values, and has no statistics".to_owned());
+        }
     }
     spread(table, position, distinct, cluster)
 }

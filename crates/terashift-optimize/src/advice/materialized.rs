@@ -7,12 +7,13 @@ use terashift_bind::types::is_aggregate;
 use terashift_ir::tuning::{Advice, AdviceKind};
 use terashift_ir::{
     Children, CreateView, Expr, ExprKind, Name, ObjectId, PrimaryIndex, Query, QueryBody,
-    RelationRef, Select, SelectItem, Span, StatementKind, ViewKind, Visitor, Walk, format_text,
+    RelationRef, Select, SelectItem, Span, StatementKind, ValueSet, ViewKind, Visitor, Walk,
+    format_text,
 };
 
 use crate::Input;
 use crate::evidence::constants::origin;
-use crate::evidence::restriction::Restriction;
+
 use crate::evidence::{Evidence, Place, bound, is_grouped, parse_logged};
 use crate::schema::Schema;
 use crate::words::{list, number};
@@ -105,9 +106,9 @@ fn generalize(select: &mut Select) {
     (select.top, select.having) = (None, None);
     let conditions = select.filter.take().map(Expr::into_conjuncts).unwrap_or_default();
     let (filters, others): (Vec<_>, Vec<_>) =
-        conditions.into_iter().partition(|condition| Restriction::of(condition).is_some());
+        conditions.into_iter().partition(|condition| only_column(condition).is_some());
     select.filter = Expr::all_of(others);
-    for (operand, _) in filters.iter().filter_map(Restriction::of) {
+    for operand in &filters.iter().filter_map(only_column).collect_vec() {
         let is_named = |item: &SelectItem| {
             item.expr == *operand
                 || item.alias.is_some() && item.alias.as_ref() == operand.column_name()
@@ -123,6 +124,18 @@ fn generalize(select: &mut Select) {
             item.alias = Some(Name::new(format_text!("value_{position}")));
         }
     }
+}
+
+fn only_column(condition: &Expr) -> Option<Expr> {
+    let mut first = None;
+    let has_more = condition.any(|part| match &part.kind {
+        ExprKind::Column(_) => first.get_or_insert_with(|| part.clone()) != part,
+        ExprKind::Subquery(_)
+        | ExprKind::Exists(_)
+        | ExprKind::In { values: ValueSet::Query(_), .. } => true,
+        _ => false,
+    });
+    first.filter(|_| !has_more)
 }
 
 struct Suitability {

@@ -8,7 +8,7 @@ use crate::model::Layout;
 use crate::usage::Meeting;
 
 /// How many estimates the search may make for each table of each demand, before its last round.
-const EFFORT: usize = 24;
+const EFFORT: usize = 12;
 const BASE_EFFORT: usize = 20_000;
 
 /// A table and a pick for it.

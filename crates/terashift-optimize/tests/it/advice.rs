@@ -6,7 +6,7 @@ use crate::support::*;
 fn a_repeated_aggregate_becomes_one_view_whatever_its_filters_values() {
     let report = |city| {
         format!(
-            "SEL status, SUM(total) FROM orders o JOIN stores s ON s.store_id = o.store_id WHERE city = '{city}' GROUP BY 1 ORDER BY 2;"
+            "SEL status, SUM(total) FROM orders o JOIN stores s ON s.store_id = o.store_id WHERE city <> '{city}' GROUP BY 1 ORDER BY 2;"
         )
     };
     let outcome =

@@ -167,6 +167,15 @@ fn without_statistics_a_code_is_no_key() {
 }
 
 #[test]
+fn without_any_inventory_a_name_or_a_grouping_column_is_no_key() {
+    let notes = "CREATE TABLE notes (id BIGINT, full_name VARCHAR(60)) PRIMARY INDEX (id);
+        SEL id FROM notes n JOIN customers c ON c.full_name = n.full_name;
+        SEL segment, COUNT(*) FROM customers GROUP BY 1;";
+    let outcome = Warehouse::bare_shop().with(notes).optimize();
+    assert_eq!([outcome.dist("notes"), outcome.dist("customers")], ["id", "account_no"]);
+}
+
+#[test]
 fn columns_that_hash_differently_are_not_taken_to_collocate() {
     let feed = "CREATE TABLE feed (id BIGINT, order_ref VARCHAR(20)) PRIMARY INDEX (id);";
     let shop = Warehouse::shop().with(feed).sized("feed", 500 * MILLION);

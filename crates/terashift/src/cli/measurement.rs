@@ -25,6 +25,10 @@ pub(super) fn text(measurement: &Measurement) -> String {
         "\nEqual results under both designs: {equal} of {} queries.\n",
         measurement.queries.len()
     );
+    let empty = measurement.queries.iter().filter(|query| query.rows == 0).count();
+    if empty > 0 {
+        text += &format!("The totals leave out {empty} that gave no rows at this scale.\n");
+    }
     for query in &measurement.queries {
         let outcome = match &query.results {
             Agreement::Equal => continue,

@@ -89,8 +89,10 @@ impl Bench<'_> {
         let queries: Vec<_> = self.trial.queries.par_iter().map(run).collect();
         let total = |figure: fn(&QueryMeasurement) -> BeforeAndAfter| {
             let weighed = |side: fn(BeforeAndAfter) -> u64| {
+                // An empty input lets a plan stop early, which it would not at full size.
                 queries
                     .iter()
+                    .filter(|query| query.rows > 0)
                     .map(|query| side(figure(query)).saturating_mul(query.runs))
                     .fold(0, u64::saturating_add)
             };
