@@ -91,6 +91,13 @@ impl<'a> Blame<'a> {
     }
 
     fn guessed_value(&self, statement: usize, error: &EngineError) -> Option<String> {
+        let record = self.job.record.statements.get(statement)?;
+        if record.findings.iter().any(|finding| finding.rule == "supplied-statements") {
+            return Some(format!(
+                "a placeholder at {}:{} stands for whole statements",
+                self.job.record.path, record.source_lines.0
+            ));
+        }
         let is_about_value = error.sqlstate.starts_with("22")
             || [DATATYPE_MISMATCH, SYNTAX_ERROR, NOT_NULL_VIOLATION].contains(&error.sqlstate);
         let (_, placeholder) = self

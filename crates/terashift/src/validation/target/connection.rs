@@ -53,7 +53,11 @@ fn verifier(roots: Option<&str>) -> Result<MakeRustlsConnect> {
             store.add_parsable_certificates(certificates.flatten())
         }
     };
-    Ok(MakeRustlsConnect::new(
-        rustls::ClientConfig::builder().with_root_certificates(store).with_no_client_auth(),
-    ))
+    let builder = rustls::ClientConfig::builder_with_provider(
+        rustls::crypto::ring::default_provider().into(),
+    );
+    let builder = builder
+        .with_safe_default_protocol_versions()
+        .map_err(|error| Error::Refused(format!("cannot set up TLS: {error}")))?;
+    Ok(MakeRustlsConnect::new(builder.with_root_certificates(store).with_no_client_auth()))
 }
