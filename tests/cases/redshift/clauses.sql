@@ -620,3 +620,28 @@ START WITH id = 1 CONNECT BY PRIOR id = id - 1 ORDER BY 2;
 -- expect:
 -- root|1
 -- b|2
+
+-- case: generate-series-may-be-selected
+-- basis: Redshift guide, Leader node-only functions
+SELECT GENERATE_SERIES(1, 3) * 2 AS n ORDER BY n;
+-- expect:
+-- 2
+-- 4
+-- 6
+
+-- case: selected-series-cannot-be-stored
+-- basis: Redshift guide, Unsupported PostgreSQL functions
+CREATE TABLE farms (farm INTEGER);
+INSERT INTO farms VALUES (1), (3);
+INSERT INTO farms SELECT GENERATE_SERIES(1, 3);
+-- expect: error
+
+-- case: windows-share-a-computed-order
+-- basis: Redshift guide, Window functions
+CREATE TABLE crops (farm INTEGER, grain VARCHAR(8));
+INSERT INTO crops VALUES (1, 'rye'), (2, 'oats');
+SELECT ROW_NUMBER() OVER (ORDER BY UPPER(grain)), LAG(CASE WHEN TRUE AND farm > 1 THEN farm END) OVER (ORDER BY UPPER(grain))
+FROM crops ORDER BY 1;
+-- expect:
+-- 1|NULL
+-- 2|2

@@ -504,3 +504,11 @@ CREATE TABLE v (s VARCHAR(30));
 INSERT INTO v VALUES ('Grüne Wiese');
 SELECT REGEXP_COUNT(s, '(e') FROM v;
 -- expect: error
+
+-- case: extract-from-timestamptz-is-a-float
+-- basis: Redshift guide, EXTRACT
+CREATE TABLE v (ts TIMESTAMP, tz TIMESTAMPTZ);
+INSERT INTO v VALUES ('2030-03-01', '2030-03-01');
+SELECT EXTRACT(month FROM ts) / 2, EXTRACT(month FROM tz) / 2 FROM v;
+-- expect:
+-- 1|1.5

@@ -681,3 +681,29 @@ END;
 $$ LANGUAGE plpgsql;
 CALL sp(1);
 -- expect: error
+
+-- case: range-bounds-need-no-blanks
+-- basis: Redshift guide, Supported PL/pgSQL statements
+CREATE PROCEDURE sp(a INTEGER, b INTEGER, OUT total INTEGER) AS $$
+BEGIN
+  total:=-1;
+  FOR i IN a..b LOOP total:=total+i; END LOOP;
+  FOR i IN a..2 LOOP total:=total+10; END LOOP;
+  FOR i IN (a+1)..(b) LOOP total:=total+100; END LOOP;
+  FOR i IN 3..b LOOP total:=total+1000; END LOOP;
+END;
+$$ LANGUAGE plpgsql;
+CALL sp(1, 3);
+-- expect:
+-- 1225
+
+-- case: procedure-cannot-resize-a-column
+-- basis: Redshift guide, ALTER TABLE
+CREATE TABLE t (s VARCHAR(2));
+CREATE PROCEDURE sp() AS $$
+BEGIN
+  ALTER TABLE t ALTER COLUMN s TYPE VARCHAR(9);
+END;
+$$ LANGUAGE plpgsql;
+CALL sp();
+-- expect: error

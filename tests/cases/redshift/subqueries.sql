@@ -473,3 +473,11 @@ INSERT INTO sales VALUES (1, 8), (1, 12), (2, 30), (2, NULL), (NULL, 7);
 SELECT shop FROM shops s WHERE quota + 2 IN (SELECT MAX(amount) FROM sales WHERE quota > 6 GROUP BY shop);
 -- expect:
 -- 1
+
+-- case: correlated-limit-needs-no-order
+-- basis: Redshift guide, Correlated subqueries
+CREATE TABLE farms (farm INTEGER);
+INSERT INTO farms VALUES (1), (3);
+SELECT farm FROM farms f WHERE EXISTS (SELECT 1 FROM farms g WHERE g.farm > f.farm LIMIT 1);
+-- expect:
+-- 1

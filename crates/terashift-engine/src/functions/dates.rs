@@ -28,7 +28,8 @@ pub(super) const FUNCTIONS: &[Function] = &[
     built("date_trunc", &[TEXT, super::table::TIMESTAMPTZ], |call| {
         by_part(call, |types| types[0], date_trunc)
     }),
-    built("extract", &[TEXT, MOMENT], extract),
+    built("extract", &[TEXT, TIMESTAMP], extract),
+    built("extract", &[TEXT, MOMENT], |call| extract(call)?.coerce(SqlType::Double)),
     built("extract", &[TEXT, TIME], extract),
     built("extract", &[TEXT, INTERVAL], extract),
     built("date_part pgdate_part datepart", &[TEXT, MOMENT], date_part),

@@ -32,7 +32,7 @@ const UNSUPPORTED: &str = "addbbox array_position array_positions array_sort low
     upper_attribute_names change_query_priority change_session_priority change_user_priority checksum \
     current_aws_account current_namespace current_session_arn current_setting default_iam_role \
     dropbbox explain_model farmfingerprint64 geometrytype get_mounted_role has_assumerole_privilege hll \
-    last_user_query_id murmur3_32_hash object_transform obj_description col_description reboot_cluster role_is_member_of set_config slice_num \
+    last_user_query_id murmur3_32_hash object_transform obj_description col_description reboot_cluster row role_is_member_of set_config slice_num \
     supportsbbox user_is_member_of";
 const UNSUPPORTED_PREFIXES: [&str; 4] = ["st_", "h3_", "hll_", "pg_"];
 

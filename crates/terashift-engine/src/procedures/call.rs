@@ -23,7 +23,7 @@ const MAX_STATEMENTS: u32 = 50_000;
 /// The outermost CALL that is running, with those inside it.
 #[derive(Default)]
 pub struct Calls {
-    stack: Vec<Arc<Procedure>>,
+    pub stack: Vec<Arc<Procedure>>,
     /// Whether the client's transaction block encloses it.
     pub is_in_block: bool,
     pub notices: Vec<String>,

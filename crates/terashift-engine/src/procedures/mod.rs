@@ -27,6 +27,11 @@ pub struct State {
 }
 
 impl State {
+    /// Whether a procedure in the default mode is running, which is like being in a transaction block.
+    pub fn is_in_atomic_call(&self) -> bool {
+        self.calls.stack.iter().any(|procedure| !procedure.nonatomic)
+    }
+
     /// A client's statement is inside no call, even if the last one ended in a panic.
     pub fn forget_calls(&mut self) {
         self.calls = call::Calls::default();

@@ -12,7 +12,7 @@ use datafusion::logical_expr::planner::{
     ContextProvider, ExprPlanner, PlannerResult, RawBinaryExpr,
 };
 use datafusion::logical_expr::{
-    AggregateUDF, EmptyRelation, Expr, HigherOrderUDF, LogicalPlan, ScalarUDF, TableSource,
+    AggregateUDF, EmptyRelation, Expr, HigherOrderUDF, LogicalPlan, ScalarUDF, TableSource, Window,
     WindowUDF,
 };
 use datafusion::optimizer::AnalyzerRule;
@@ -75,6 +75,7 @@ impl Block {
                     LogicalPlan::Aggregate(aggregate) => {
                         group_by_collation(aggregate, &keys, fresh)?
                     }
+                    LogicalPlan::Window(window) => LogicalPlan::Window(with_names(window)),
                     other => other,
                 },
             };
@@ -123,6 +124,15 @@ impl Block {
             .sql_statement_to_plan_with_context(Statement::Query(query), &mut context)?;
         Ok(ResolveGroupingFunction::new().analyze(plan, &OPTIONS)?)
     }
+}
+
+/// DataFusion rewrites the shared sort keys of named and unnamed calls differently, and then finds that they differ.
+fn with_names(mut window: Window) -> Window {
+    for call in window.window_expr.iter_mut().filter(|call| !matches!(call, Expr::Alias(_))) {
+        let name = call.schema_name().to_string();
+        *call = std::mem::take(call).alias(name);
+    }
+    window
 }
 
 /// Expressions that are already typed. The planner meets each as an operator applied to its number.

@@ -1,10 +1,12 @@
 //! Function calls: which function a name means, and the scalar ones.
 
+use datafusion::common::JoinType;
 use datafusion::sql::sqlparser::ast::{
     self, Function, FunctionArg, FunctionArgExpr, FunctionArguments,
 };
 
 use super::binder::{Binder, foreign, refuse_if};
+use super::joins::join;
 use crate::error::{EngineError, ErrorKind, Result, sqlstate};
 use crate::functions::{self, FunctionKind};
 use crate::syntax::APPROXIMATE;
@@ -21,6 +23,9 @@ impl Binder<'_> {
         let path: Vec<&str> =
             call.name.0.iter().filter_map(|part| Some(part.as_ident()?.value.as_str())).collect();
         let (name, kind) = match path.as_slice() {
+            ["generate_series"] if let FunctionArguments::List(list) = &call.args => {
+                return self.series(&call.name, &list.args);
+            }
             [name @ ("grouping" | "grouping_id")] => (*name, Some(FunctionKind::Aggregate)),
             [name] | ["pg_catalog" | APPROXIMATE, name] => (*name, functions::lookup(name)),
             _ => ("", None),
@@ -52,6 +57,18 @@ impl Binder<'_> {
                 self.call_routine(&overloads, args)
             }
         }
+    }
+
+    /// GENERATE_SERIES in a select list, which repeats the rows of its block.
+    fn series(&mut self, name: &ast::ObjectName, args: &[FunctionArg]) -> Result<Typed> {
+        let rows = self.table_function(name, args)?;
+        let input = &mut self.frame().input;
+        if input.ranges.is_empty() && !input.plan.schema().fields().is_empty() {
+            return Err(EngineError::unsupported("more than one series in a select list"));
+        }
+        let value = rows.named().swap_remove(0).value;
+        input.plan = join(std::mem::take(&mut input.plan), rows.plan, JoinType::Inner, Vec::new())?;
+        Ok(value)
     }
 
     pub fn scalar_of(&mut self, name: &str, args: &[&ast::Expr]) -> Result<Typed> {
@@ -105,6 +122,9 @@ impl Binder<'_> {
 pub fn argument(arg: &FunctionArg) -> Result<&ast::Expr> {
     match arg {
         FunctionArg::Unnamed(FunctionArgExpr::Expr(expr)) => Ok(expr),
+        FunctionArg::Unnamed(FunctionArgExpr::QualifiedWildcard(_)) => {
+            Err(EngineError::unsupported("a whole row as an argument"))
+        }
         _ => Err(foreign(format_args!("argument such as {arg}"))),
     }
 }

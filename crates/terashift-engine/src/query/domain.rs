@@ -317,8 +317,11 @@ impl Domain<'_> {
             _ => Vec::new(),
         };
         let name = self.fresh.like("position");
-        let numbered =
-            row_number().partition_by(keys.clone()).order_by(order).build()?.alias(&name);
+        let mut numbered = row_number().partition_by(keys.clone());
+        if !order.is_empty() {
+            numbered = numbered.order_by(order);
+        }
+        let numbered = numbered.build()?.alias(&name);
         let position = || Expr::Column(Column::new_unqualified(&name));
         let last = fetch.map(|fetch| position().lt_eq(lit((skip + fetch) as u64)));
         let kept = last.into_iter().chain([position().gt(lit(skip as u64))]).collect();

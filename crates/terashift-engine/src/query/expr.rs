@@ -93,13 +93,9 @@ impl Binder<'_> {
             ast::Expr::AtTimeZone { timestamp, time_zone } => {
                 self.scalar_of("timezone", &[time_zone, timestamp])
             }
-            ast::Expr::Collate { expr, collation } => {
-                let args = vec![
-                    self.expr(expr)?,
-                    Typed::quoted(crate::syntax::name_parts(collation)?.join(".")),
-                ];
-                self.scalar("collate", args)
-            }
+            ast::Expr::Collate { .. } => Err(EngineError::unsupported(
+                "COLLATE as an operator: the guide has only the function",
+            )),
             ast::Expr::OuterJoin(column) => self.marked(column),
             ast::Expr::Prior(value) => self.prior(value),
             ast::Expr::Subquery(query) => self.scalar_subquery(query),

@@ -144,7 +144,7 @@ impl Binder<'_> {
     }
 
     /// GENERATE_SERIES, which works only in a query that stays on the leader node.
-    fn table_function(&mut self, name: &ObjectName, args: &[ast::FunctionArg]) -> Result<Rows> {
+    pub fn table_function(&mut self, name: &ObjectName, args: &[ast::FunctionArg]) -> Result<Rows> {
         let name = syntax::name_parts(name)?.pop().unwrap_or_default();
         match name {
             "generate_series" => self.placement.leader_function = Some(name.to_owned()),

@@ -240,8 +240,8 @@ impl Run<'_> {
 
     /// Reports a meta-command that failed. The status variables tell only of SQL.
     fn refuse(&mut self, line: usize, command: &str, error: EngineError) -> Exit {
-        let is_logon = command.get(..6).is_some_and(|name| name.eq_ignore_ascii_case("\\logon"));
-        let sql = if is_logon { "\\logon" } else { command };
+        // The arguments are left out, since they may hold a password.
+        let sql = command.split_whitespace().next().unwrap_or_default();
         (self.on_event)(ScriptEvent::Statement { line, sql, result: Err(error) });
         self.stop_if_asked()
     }

@@ -221,7 +221,7 @@ impl Statement<'_> {
 
     /// Redshift's refusal of a statement that cannot be rolled back.
     fn refuse_in_block(&self, statement: &str) -> Result<()> {
-        if self.session.in_block() {
+        if self.session.in_block() || self.session.procedures.is_in_atomic_call() {
             crate::error::reject!(
                 ACTIVE_TRANSACTION,
                 "{statement} cannot run inside a transaction block"

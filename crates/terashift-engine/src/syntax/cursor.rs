@@ -4,6 +4,8 @@ use datafusion::sql::sqlparser::ast::Query;
 use datafusion::sql::sqlparser::parser::{Parser, ParserError};
 use datafusion::sql::sqlparser::tokenizer::{Token, TokenWithSpan};
 
+use itertools::Itertools;
+
 use crate::error::{EngineError, Result, sqlstate};
 use crate::types::SqlType;
 
@@ -150,6 +152,25 @@ impl<'a> Tokens<'a> {
         Ok(parsed)
     }
 
+    /// sqlparser reads a faulty derived table again as a join, and reports that. This finds the fault itself.
+    fn error_within(self, error: EngineError) -> EngineError {
+        const MAX_ATTEMPTS: usize = 100;
+        let is_vague = |error: &EngineError| error.message.starts_with("Expected: joined table");
+        let starts = self.0.windows(2).positions(|pair| {
+            is(&pair[0], "(") && (is(&pair[1], "select") || is(&pair[1], "with"))
+        });
+        let attempts = starts.take(if is_vague(&error) { MAX_ATTEMPTS } else { 0 });
+        let mut errors = attempts.filter_map(|start| {
+            Self(&self.0[start + 1..])
+                .parse(|parser| {
+                    parser.parse_query()?;
+                    parser.expect_token(&Token::RParen)
+                })
+                .err()
+        });
+        errors.find(|inner| !is_vague(inner)).unwrap_or(error)
+    }
+
     pub fn data_type(&mut self) -> Result<SqlType> {
         let written = self.parse(|parser| parser.parse_data_type())?;
         if self.at("%") {
@@ -160,7 +181,8 @@ impl<'a> Tokens<'a> {
     }
 
     pub fn query(mut self) -> Result<Box<Query>> {
-        let query = self.parse(|parser| parser.parse_query())?;
+        let query =
+            self.parse(|parser| parser.parse_query()).map_err(|error| self.error_within(error))?;
         self.expect_end().map(|()| query)
     }
 

@@ -35,11 +35,7 @@ pub fn parser_over(tokens: Vec<TokenWithSpan>) -> Parser<'static> {
 
 /// Reads text that holds one query and nothing else.
 pub fn parse_query(sql: &str) -> Result<Box<Query>> {
-    let mut parser = parser(sql)?;
-    let query = parser.parse_query()?;
-    while parser.consume_token(&Token::SemiColon) {}
-    parser.expect_token(&Token::EOF)?;
-    Ok(query)
+    Tokens(&tokens(sql)?).query()
 }
 
 /// Reads text that holds the name of one object and nothing else.

@@ -18,6 +18,9 @@ pub fn parse(text: &str, ty: SqlType) -> Result<i64> {
             format!("invalid input syntax for type {ty}: \"{text}\""),
         )
     };
+    if text.trim_start_matches('-').eq_ignore_ascii_case("infinity") {
+        return Err(EngineError::unsupported("infinite dates and timestamps"));
+    }
     let Written { date, time, zone } = Written::read(text.trim(), ty).ok_or_else(invalid)?;
     let day = if ty.is_time() { 0 } else { datetime::days_of(date.ok_or_else(invalid)?) };
     let time = if ty.is_time() { time.ok_or_else(invalid)? } else { time.unwrap_or(0) };
