@@ -48,9 +48,6 @@ impl Binder<'_> {
             (Some(op), ast::Expr::Subquery(query)) => {
                 Ok(negated_if(all, self.any(left, op, query)?))
             }
-            (Some(_), ast::Expr::Array(_)) => {
-                Err(EngineError::unsupported("ANY or ALL of an array"))
-            }
             _ => Err(foreign("ANY or ALL but for a comparison with a subquery")),
         }
     }
