@@ -88,6 +88,14 @@ fn literals_hold_their_values() {
 }
 
 #[test]
+fn a_date_picture_after_a_concatenation_is_refused() {
+    let rules =
+        |sql| statement(sql).findings.iter().map(|finding| finding.rule).collect::<Vec<_>>();
+    assert_eq!(rules("SEL 'on ' || dt (FORMAT 'YYYY')"), ["invalid-statement"]);
+    assert_eq!(rules("SEL 'on ' || (dt (FORMAT 'YYYY')) (FORMAT 'X(9)')"), [""; 0]);
+}
+
+#[test]
 fn a_placeholder_keeps_its_parentheses() {
     assert_eq!(expr("(${WHERE})").kind, terashift_ir::ExprKind::Placeholder("(${WHERE})".into()));
 }

@@ -121,6 +121,13 @@ impl<'a, 'options> Body<'a, 'options> {
         }
     }
 
+    /// The caller's transaction, which holds the result's cursor, suspends NONATOMIC's own commits.
+    pub fn commits_each_statement(&self) -> bool {
+        self.form == RoutineForm::Nonatomic
+            && self.signature.returns_rows()
+            && !self.cx.session.is_in_transaction()
+    }
+
     fn sql(&mut self, statement: Statement, output: &mut Vec<Statement>) -> Outcome {
         let (span, effect) = (statement.span, super::status::Effect::of(&statement));
         let is_boundary =
@@ -128,11 +135,9 @@ impl<'a, 'options> Body<'a, 'options> {
         let mut converted = convert_statement(statement, self.cx);
         if self.form == RoutineForm::Atomic {
             converted.retain(|statement| !is_boundary(statement));
-        } else if self.signature.returns_rows()
-            && !self.cx.session.is_in_transaction()
+        } else if self.commits_each_statement()
             && converted.last().is_some_and(|last| !is_boundary(last))
         {
-            // The caller's transaction, which holds the result's cursor, suspends NONATOMIC's commits.
             converted.push(supporting(StatementKind::Transaction(Transaction::Commit)));
         }
         self.with_status(converted, effect, span, output)

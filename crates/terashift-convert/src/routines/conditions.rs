@@ -13,7 +13,7 @@ use crate::support;
 
 #[derive(Default)]
 pub(super) struct Survey {
-    error_handlers: u32,
+    pub error_handlers: u32,
     fallible: Vec<FallibleAction>,
     has_signal: bool,
     signalled: Vec<Text>,

@@ -7,13 +7,14 @@ use rustc_hash::FxHashMap;
 use terashift_ir::{
     BinaryOp, Children, Column, Comparison, Expr, ExprKind, Finding, Hole, Name, ObjectKind,
     ObjectName, Query, RedshiftTable, RedshiftType, RelationRef, Span, Statement, StatementKind,
-    StatusVariable, Step, TableContents, TableDesign, Variable, Visitor, Walk, format_text,
+    StatusVariable, Step, TableContents, TableDesign, Transaction, Variable, Visitor, Walk,
+    format_text,
 };
 
 use super::body::Body;
 use super::rows::{self, ROW_NUMBER};
 use super::{Outcome, invalid, values};
-use crate::statements::syntax;
+use crate::statements::{supporting, syntax};
 
 #[derive(Default)]
 pub(super) struct Cursor {
@@ -131,6 +132,9 @@ impl Body<'_, '_> {
             return self.return_directly(query, span, output);
         }
         let table = self.store(&cursor, query, output)?;
+        if self.commits_each_statement() {
+            output.push(supporting(StatementKind::Transaction(Transaction::Commit)));
+        }
         if is_returned && !self.returned.contains(&cursor) {
             self.returned.push(cursor);
         }

@@ -68,13 +68,17 @@ fn create_routine(
         return Err(external(&create.signature, language, span));
     }
     let mut header = header(&create.signature, span)?;
-    if let Some(old) = create.replaced.take().filter(|_| create.replace) {
+    if let Some(old) = create.replaced.take() {
         let kind =
             |parameter: &RedshiftParameter| (discriminant(&parameter.ty), parameter.is_output);
         let differs = |old: &RoutineHeader| {
             old.parameters.iter().map(kind).ne(header.parameters.iter().map(kind))
         };
-        if let Some(old) = self::header(&old, span).ok().filter(differs) {
+        let old = self::header(&old, span).ok().filter(differs);
+        if old.is_some() && create.signature.kind == ObjectKind::Function {
+            let consequence = "another function has this name; each call is converted for the types of one of them";
+            cx.report(Finding::review("overloaded-function", span, consequence));
+        } else if let Some(old) = old.filter(|_| create.replace) {
             let name = RelationRef::new(create.signature.name.clone(), Span::NONE);
             let drop = Step::DropRoutine(DropRoutine { name, routine: None, header: Some(old) });
             output.push(Statement { supporting: true, ..drop.into() });

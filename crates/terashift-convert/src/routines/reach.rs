@@ -17,6 +17,7 @@ pub(super) struct Handlers {
     pub action_depth: Option<usize>,
     /// A copied action can fail inside the reach of a handler that is not in its scope.
     pub needs_depth: bool,
+    pub traps_errors: bool,
     pub labels_made: u32,
 }
 
@@ -38,9 +39,9 @@ impl Handlers {
     pub fn of(statements: &[Statement], cx: &mut Context) -> Handlers {
         let mut survey = super::conditions::Survey::default();
         statements.walk(&mut survey);
-        let needs_depth = survey.needs_depth();
+        let (needs_depth, traps_errors) = (survey.needs_depth(), survey.error_handlers > 0);
         survey.findings().for_each(|finding| cx.report(finding));
-        Handlers { needs_depth, ..Handlers::default() }
+        Handlers { needs_depth, traps_errors, ..Handlers::default() }
     }
 
     pub fn traps_no_data(&self) -> bool {

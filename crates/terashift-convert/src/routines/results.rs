@@ -2,7 +2,7 @@
 
 use terashift_ir::{
     Comparison, Expr, Finding, Guarded, Name, OrderKey, Query, RedshiftParameter, RedshiftType,
-    Span, Statement, Step,
+    Span, Statement, StatementKind, Step, Transaction,
 };
 
 use super::body::Body;
@@ -74,6 +74,10 @@ impl Body<'_, '_> {
             let query = syntax::probe(Vec::new(), Some(never)).into();
             let empty =
                 Step::OpenResult { cursor: Expr::variable(PARAMETER), query, holes: Vec::new() };
+            if self.handlers.traps_errors {
+                // A handled error has ended the caller's transaction, and a cursor needs one.
+                output.push(StatementKind::Transaction(Transaction::Begin).into());
+            }
             output.push(Step::If { branches, otherwise: vec![empty.into()] }.into());
         }
     }

@@ -87,7 +87,7 @@ impl Effect {
 impl Body<'_, '_> {
     pub fn status(&mut self, status: StatusVariable) -> Expr {
         let (ty, initial) = match status {
-            StatusVariable::ActivityCount => (Some(RedshiftType::BigInt), Expr::integer(0)),
+            StatusVariable::ActivityCount => (redshift_type(&status.ty()), Expr::integer(0)),
             StatusVariable::Sqlcode => (Some(RedshiftType::Integer), Expr::integer(0)),
             StatusVariable::MessageText => (redshift_type(&status.ty()), Expr::default()),
             _ => (Some(RedshiftType::VarChar(5)), Expr::string(SUCCESS_STATE)),

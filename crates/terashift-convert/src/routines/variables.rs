@@ -4,8 +4,8 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 use terashift_ir::{
     Children, Expr, ExprKind, MergeAction, Name, Query, RedshiftParameter, RelationRef, Select,
-    Signature, Statement, StatementKind, StatusVariable, Step, TableContents, TableRef, Variable,
-    Visitor, VisitorMut, Walk, format_text,
+    Signature, Statement, StatementKind, StatusVariable, Step, TableChange, TableContents,
+    TableRef, Variable, Visitor, VisitorMut, Walk, format_text,
 };
 
 /// Words of PL/pgSQL and SQL that Redshift does not reserve, and so the printer would not quote.
@@ -158,6 +158,13 @@ impl Visitor for Names {
                 }
                 TableContents::Query { column_names, .. } => self.take(column_names),
                 TableContents::Like(_) => {}
+            },
+            StatementKind::CreateView(view) => self.take(&view.column_names),
+            StatementKind::RedshiftAlter(alter) => match &alter.change {
+                TableChange::AddColumn(column) => self.take([&column.name]),
+                TableChange::DropColumn(name) | TableChange::RenameTo(name) => self.take([name]),
+                TableChange::RenameColumn { from, to } => self.take([from, to]),
+                _ => {}
             },
             StatementKind::Statistics(statistics) => {
                 self.take(statistics.column_groups.iter().flatten())

@@ -77,7 +77,7 @@ fn shape(form: &Form, execution: &Execution, span: Span) -> Result<Shape, String
             }
             Piece::Text(text) => source.push_str(text),
             Piece::Hole(_) if form.len() == 1 => {
-                return Err("all of it comes from outside the procedure".into());
+                return Err("its fixed text cannot be followed to here".into());
             }
             Piece::Hole(value) => {
                 source.push_str(&Hole::marker(holes.len()));

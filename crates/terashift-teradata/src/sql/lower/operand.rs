@@ -11,7 +11,7 @@ use super::name::{name, next_name, object_name, path_names};
 use super::operator::{expr, exprs, inner_expr};
 use super::query::inner_query;
 use super::types::phrases;
-use super::{Node, Result, Rule, no_counterpart};
+use super::{Node, Result, Rule, no_counterpart, refused};
 
 /// Functions that are written without parentheses.
 #[rustfmt::skip]
@@ -193,6 +193,21 @@ pub(super) fn conversion(operand: Expr, node: Node) -> Result<Expr> {
         }
         _ => cast(operand, node, CastStyle::Postfix),
     }
+}
+
+/// In `'on ' || day (FORMAT 'YYYY')` the picture is the whole string's, which it does not suit.
+pub(super) fn check_concatenation_format(mut run: Node) -> Result<()> {
+    let conversion = run.child()?;
+    let TypePhrases { data, format, .. } = phrases(conversion)?;
+    if data.is_none_or(DataType::is_text)
+        && format.is_some_and(|picture| !picture.starts_with(['X', 'x']))
+    {
+        refused(
+            conversion,
+            "this FORMAT applies to the whole concatenation; put its operand and it in parentheses",
+        );
+    }
+    Ok(())
 }
 
 /// Applies the phrases from the cursor on.

@@ -57,8 +57,12 @@ impl Run<'_> {
     fn above(&mut self, least: Rank) -> Result<Expr> {
         let start = self.node;
         start.measured(|| {
-            let mut left = self.prefixed()?;
+            let (mut left, mut last) = (self.prefixed()?, Rank::Operand);
             while let Some(rank) = self.next_rank().filter(|&rank| rank >= least) {
+                if let (Rank::Concat, Rank::Conversion) = (std::mem::replace(&mut last, rank), rank)
+                {
+                    operand::check_concatenation_format(self.node)?;
+                }
                 left = self.extend(left, rank)?;
                 left.span = self.node.span_since(start.mark());
                 start.grow()?;
