@@ -14,7 +14,8 @@ def load(folder: Path) -> duckdb.DuckDBPyConnection:
     database.execute((folder / "schema.sql").read_text())
     for file in folder.glob("*.tbl"):
         rows = database.read_csv(str(file), sep="|", header=False, all_varchar=True)
-        rows.insert_into(file.stem)
+        # Each line ends with a separator, which reads as one more column.
+        rows.select(*rows.columns[:-1]).insert_into(file.stem)
     return database
 
 

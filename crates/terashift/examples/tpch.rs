@@ -132,7 +132,7 @@ fn export(folder: &Path, scale: f64) -> io::Result<()> {
     for (table, _) in tpch::TABLES {
         let mut file = BufWriter::new(File::create(folder.join(format!("{table}.tbl")))?);
         tpch::lines(table, scale)
-            .try_for_each(|line| writeln!(file, "{}", line.trim_end_matches('|')))?;
+            .try_for_each(|line| writeln!(file, "{line}"))?;
         file.flush()?;
     }
     Ok(())

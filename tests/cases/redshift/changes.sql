@@ -291,3 +291,13 @@ DEALLOCATE add_bin;
 SELECT * FROM bins ORDER BY 1, 2;
 -- expect:
 -- 2|pegs
+
+-- case: merge-source-without-a-table-may-ignore-case
+-- basis: general knowledge (unconfirmed)
+CREATE TABLE bins (label VARCHAR(8) COLLATE CASE_INSENSITIVE, qty INTEGER);
+INSERT INTO bins VALUES ('nuts', 1);
+MERGE INTO bins USING (SELECT COLLATE('NUTS', 'case_insensitive'), 9) AS s (label, qty) ON bins.label = s.label
+WHEN MATCHED THEN UPDATE SET qty = s.qty WHEN NOT MATCHED THEN INSERT VALUES (s.label, s.qty);
+SELECT label, qty FROM bins;
+-- expect:
+-- nuts|9

@@ -6,7 +6,7 @@ use std::sync::{Arc, LazyLock};
 use datafusion::arrow::array::{ArrayRef, RecordBatch, RecordBatchOptions};
 use datafusion::common::DFSchema;
 use datafusion::common::config::ConfigOptions;
-use datafusion::common::tree_node::{TreeNode, TreeNodeRecursion};
+use datafusion::common::tree_node::TreeNodeRecursion;
 use datafusion::error::DataFusionError;
 use datafusion::execution::disk_manager::{DiskManagerBuilder, DiskManagerMode};
 use datafusion::execution::runtime_env::RuntimeEnvBuilder;
@@ -28,9 +28,8 @@ use tokio::runtime::{Builder, Runtime};
 
 use super::exchange::Route;
 use super::planner::{Node, Planner};
-use super::{Expression, Meter, Plan};
+use super::{Expression, Meter, Plan, rows_scanned};
 use crate::error::{EngineError, Result, sqlstate};
-use crate::storage::ScanExec;
 use crate::{Options, QueryMetrics};
 
 /// A query over fewer rows than this gains nothing from running on every slice.
@@ -147,15 +146,6 @@ fn wait<T>(work: impl Future<Output = Result<T, DataFusionError>>) -> Result<T> 
         .as_ref()
         .map_err(|error| EngineError::unsupported(format!("cannot start threads: {error}")))?;
     Ok(workers.block_on(work)?)
-}
-
-fn rows_scanned(plan: &Plan) -> Result<usize> {
-    let mut rows = 0;
-    plan.apply(|operator| {
-        rows += operator.downcast_ref::<ScanExec>().map_or(0, |scan| scan.source.rows().stored());
-        Ok(TreeNodeRecursion::Continue)
-    })?;
-    Ok(rows)
 }
 
 /// DataFusion checks its finished plan against its own idea of partitioning, which knows nothing of slices. This rule

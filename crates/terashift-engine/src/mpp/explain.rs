@@ -1,11 +1,13 @@
 //! A plan as Redshift's EXPLAIN shows it.
 
+use datafusion::common::ScalarValue;
 use datafusion::physical_expr::ScalarFunctionExpr;
 use datafusion::physical_expr::expressions::{BinaryExpr, CastExpr, Column, Literal};
 use itertools::Itertools;
 
 use super::Expression;
 use crate::storage::is_comparison_key;
+use crate::types::{SqlType, render};
 
 #[derive(Debug, Default)]
 pub struct Step {
@@ -44,11 +46,12 @@ fn text(expr: &Expression) -> String {
     let call = expr.downcast_ref::<ScalarFunctionExpr>();
     let operands = expr.children().into_iter().map(text).join(", ");
     if let Some(column) = expr.downcast_ref::<Column>() {
-        column.name().to_owned()
+        // The binder numbers the names that it makes.
+        column.name().rsplit_once("_N").map_or(column.name(), |(stem, _)| stem).to_owned()
     } else if let Some(literal) = expr.downcast_ref::<Literal>() {
         match literal.value().data_type().is_numeric() || literal.value().is_null() {
             true => literal.to_string(),
-            false => format!("'{literal}'"),
+            false => format!("'{}'", shown(literal.value()).unwrap_or_else(|| literal.to_string())),
         }
     } else if let Some(binary) = expr.downcast_ref::<BinaryExpr>() {
         format!("({} {} {})", text(binary.left()), binary.op(), text(binary.right()))
@@ -61,4 +64,8 @@ fn text(expr: &Expression) -> String {
     } else {
         datafusion::physical_expr_common::physical_expr::fmt_sql(expr.as_ref()).to_string()
     }
+}
+
+fn shown(value: &ScalarValue) -> Option<String> {
+    render(&value.to_array().ok()?, SqlType::from_arrow(&value.data_type()).ok()?).ok()?.pop()?
 }

@@ -1,24 +1,20 @@
-//! Orders a tree of inner joins by estimated work and movement.
-//!
-//! The tree is flattened into its inputs and its conditions, with every input's columns numbered in one series. Sets
-//! of inputs are bit masks.
+//! Orders a tree of inner joins by estimated work and movement. Sets of inputs are bit masks.
 
 use std::rc::Rc;
 use std::sync::Arc;
 
 use datafusion::arrow::datatypes::{FieldRef, Schema};
-use datafusion::common::tree_node::{Transformed, TreeNode};
 use datafusion::common::{JoinSide, JoinType, NullEquality};
 use datafusion::error::Result;
 use datafusion::logical_expr::Operator;
 use datafusion::physical_expr::expressions::{BinaryExpr, Column};
-use datafusion::physical_expr::utils::{collect_columns, conjunction_opt, split_conjunction};
+use datafusion::physical_expr::utils::{collect_columns, conjunction_opt};
 use datafusion::physical_plan::joins::utils::{ColumnIndex, JoinFilter};
-use datafusion::physical_plan::projection::ProjectionExec;
 use itertools::Itertools;
 
 use super::estimate::{ColumnEstimate, Estimate, UNKNOWN_SELECTIVITY, join_selectivity};
 use super::join::Join;
+use super::join_tree::{Flattened, named_like, renumbered};
 use super::movement::{Side, choose};
 use super::placement::{Placement, hashed_column};
 use super::planner::{Node, Planner};
@@ -31,89 +27,37 @@ const EXHAUSTIVE_INPUTS: usize = 9;
 
 impl Planner {
     pub fn joins(&self, plan: &Plan, join: Join) -> Result<Node> {
+        if self.distributed
+            && let Some(node) = self.reordered(plan, &join)?
+        {
+            return Ok(node);
+        }
+        let (left, right) = self.inputs_of(plan, &join)?;
+        self.join(join, left, right)
+    }
+
+    /// `None` where there is no order to choose. An IN over the tree first narrows the one input that it tests.
+    fn reordered(&self, plan: &Plan, join: &Join) -> Result<Option<Node>> {
+        let is_in = join.kind == JoinType::LeftSemi && join.filter.is_none();
         let mut tree = Flattened::default();
-        let outputs = if self.distributed { tree.absorb(plan)? } else { Vec::new() };
-        if !(3..=Inputs::BITS as usize).contains(&tree.inputs.len()) {
-            let inputs = plan.children();
-            return self.join(join, self.place(inputs[0])?, self.place(inputs[1])?);
+        let mut outputs = tree.absorb(if is_in { plan.children()[0] } else { plan })?;
+        let narrowing = if is_in { tree.on_one_input(join, &outputs)? } else { None };
+        let count = tree.inputs.len() + usize::from(is_in);
+        if !(3..=Inputs::BITS as usize).contains(&count) || is_in && narrowing.is_none() {
+            return Ok(None);
         }
         let mut nodes: Vec<_> = tree.inputs.iter().map(|input| self.place(input)).try_collect()?;
+        if let Some((input, semi)) = narrowing {
+            let narrowed = self.join(semi, nodes.remove(input), self.place(plan.children()[1])?)?;
+            nodes.insert(input, narrowed);
+            outputs = join.outputs.iter().map(|column| outputs[column.index]).collect();
+        }
         let graph = Graph::new(tree, &nodes, &outputs, self.meter.cluster.nodes());
         let best = graph.best_order(&nodes);
-        let mut nodes = nodes.drain(..).map(Some).collect_vec();
-        Ok(graph.build(self, &best, &mut nodes, Some(outputs))?.0)
+        let mut nodes = nodes.into_iter().map(Some).collect_vec();
+        let (node, _) = graph.build(self, &best, &mut nodes, Some(outputs))?;
+        Ok(Some(Node { plan: named_like(node.plan, &plan.schema())?, ..node }))
     }
-}
-
-#[derive(Default)]
-struct Flattened {
-    inputs: Vec<Plan>,
-    /// Each column, with the input that it belongs to.
-    columns: Vec<(usize, FieldRef)>,
-    equalities: Vec<(Expression, Expression)>,
-    filters: Vec<Expression>,
-}
-
-impl Flattened {
-    /// Takes in `plan`, and gives the numbers of its output columns.
-    fn absorb(&mut self, plan: &Plan) -> Result<Vec<usize>> {
-        if let Some(join) = inner_join(plan) {
-            let inputs = plan.children();
-            let (left, right) = (self.absorb(inputs[0])?, self.absorb(inputs[1])?);
-            let number = |column: &ColumnIndex| if column.side == JoinSide::Left { &left } else { &right }[column.index];
-            for (ours, theirs) in &join.equalities {
-                let equality = (self.numbered(ours, &left)?, self.numbered(theirs, &right)?);
-                self.equalities.push(equality);
-            }
-            if let Some(filter) = &join.filter {
-                let columns = filter.column_indices().iter().map(number).collect_vec();
-                let condition = self.numbered(filter.expression(), &columns)?;
-                self.filters.extend(split_conjunction(&condition).into_iter().cloned());
-            }
-            return Ok(join.outputs.iter().map(number).collect());
-        }
-        if let Some((input, picked)) = picked_from_join(plan) {
-            let columns = self.absorb(input)?;
-            return Ok(picked.into_iter().map(|column| columns[column]).collect());
-        }
-        let first = self.columns.len();
-        self.columns
-            .extend(plan.schema().fields().iter().map(|field| (self.inputs.len(), field.clone())));
-        self.inputs.push(plan.clone());
-        Ok((first..self.columns.len()).collect())
-    }
-
-    fn numbered(&self, expr: &Expression, numbers: &[usize]) -> Result<Expression> {
-        renumbered(expr, |column| {
-            Column::new(self.columns[numbers[column.index()]].1.name(), numbers[column.index()])
-        })
-    }
-}
-
-fn inner_join(plan: &Plan) -> Option<Join> {
-    Join::of(plan).filter(|join| {
-        join.kind == JoinType::Inner && join.nulls == NullEquality::NullEqualsNothing
-    })
-}
-
-/// The input and columns of a projection that only picks from an inner join.
-fn picked_from_join(plan: &Plan) -> Option<(&Plan, Vec<usize>)> {
-    let projection = plan.downcast_ref::<ProjectionExec>()?;
-    let picked =
-        projection.expr().iter().map(|item| item.expr.downcast_ref::<Column>().map(Column::index));
-    let picked = picked.collect::<Option<_>>()?;
-    let input = projection.input();
-    (inner_join(input).is_some() || picked_from_join(input).is_some()).then_some((input, picked))
-}
-
-fn renumbered(expr: &Expression, new: impl Fn(&Column) -> Column) -> Result<Expression> {
-    let changed = expr.clone().transform_up(|expr| {
-        Ok(match expr.downcast_ref::<Column>() {
-            Some(column) => Transformed::yes(Arc::new(new(column)) as Expression),
-            None => Transformed::no(expr),
-        })
-    });
-    Ok(changed?.data)
 }
 
 /// One side of an equality.

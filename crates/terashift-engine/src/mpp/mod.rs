@@ -10,20 +10,26 @@ mod executor;
 mod explain;
 mod join;
 mod join_order;
+mod join_tree;
 mod meter;
 mod movement;
 mod placement;
 mod planner;
+mod reduction;
 
 use std::sync::Arc;
 
 use datafusion::arrow::datatypes::SchemaRef;
+use datafusion::common::tree_node::{TreeNode, TreeNodeRecursion};
+use datafusion::error::Result;
 use datafusion::physical_expr::EquivalenceProperties;
 use datafusion::physical_plan::execution_plan::{Boundedness, EmissionType};
 use datafusion::physical_plan::{ExecutionPlan, Partitioning, PhysicalExpr, PlanProperties};
 
 pub use executor::Executor;
 pub use meter::Meter;
+
+use crate::storage::ScanExec;
 
 type Plan = Arc<dyn ExecutionPlan>;
 type Expression = Arc<dyn PhysicalExpr>;
@@ -36,4 +42,13 @@ pub fn unordered(schema: SchemaRef, streams: usize) -> Arc<PlanProperties> {
         EmissionType::Incremental,
         Boundedness::Bounded,
     ))
+}
+
+fn rows_scanned(plan: &Plan) -> Result<usize> {
+    let mut rows = 0;
+    plan.apply(|operator| {
+        rows += operator.downcast_ref::<ScanExec>().map_or(0, |scan| scan.source.rows().stored());
+        Ok(TreeNodeRecursion::Continue)
+    })?;
+    Ok(rows)
 }

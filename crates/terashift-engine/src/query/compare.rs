@@ -125,6 +125,12 @@ pub fn comparable(left: Typed, op: Operator, right: Typed) -> Result<(Expr, Expr
         };
         return Ok((key(left), key(right)));
     }
+    // A date plus an interval is a timestamp. One at midnight compares as its date, which spares the column a cast.
+    if (left.ty, right.ty) == (SqlType::Date, SqlType::Timestamp)
+        && let Some(date) = same_number_as(&right, &DataType::Date32)
+    {
+        return Ok((left.expr, date));
+    }
     let common = left.ty.common(right.ty).map_err(|_| {
         let message = format!("operator does not exist: {} {op} {}", types.0, types.1);
         EngineError::rejected(sqlstate::UNDEFINED_FUNCTION, message)

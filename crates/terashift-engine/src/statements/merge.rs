@@ -31,7 +31,8 @@ impl Statement<'_> {
             );
         }
         let whole_source = all_rows(source.clone())?;
-        let describe = |context: query::Context| query::describe(&whole_source, context);
+        // Alone the source might count as a leader node query, so its faults are left to the queries that follow.
+        let describe = |context: query::Context| Ok(query::describe(&whole_source, context).ok());
         let (described, usage) =
             self.session.bound(Viewpoint::Statement, self.variables, describe)?;
         if usage.named.values().any(|binding| binding.relation == writer.relation().id) {
@@ -40,7 +41,9 @@ impl Statement<'_> {
         let search =
             Search { others: vec![source], condition: Some(condition), ..Search::default() };
         let outcome = if self.tokens.eat("remove duplicates") {
-            if described.columns.len() != writer.relation().columns.len() {
+            if described
+                .is_some_and(|source| source.columns.len() != writer.relation().columns.len())
+            {
                 reject!(
                     DATATYPE_MISMATCH,
                     "with REMOVE DUPLICATES the source must have the columns of the target"

@@ -1,5 +1,6 @@
 //! What no single script shows: where rows lie, what a query moves, and how sessions meet.
 
+mod equivalence;
 mod placement;
 mod sessions;
 mod storage;
