@@ -7,6 +7,7 @@ mod definition;
 mod dml;
 mod expr;
 mod file;
+mod literal;
 mod printer;
 mod query;
 mod routine;

@@ -24,6 +24,14 @@ SELECT a / n / n, a / n * n, n / a, w / 2, w / 10, n / 2.0, 7 / 2.00 FROM t;
 -- expect:
 -- 1.1|9.9|0.3|2|0|1.5|3.5
 
+-- case: a-chain-of-divisions
+-- basis: general knowledge (unconfirmed)
+CREATE MULTISET TABLE t (id INTEGER NOT NULL, a DECIMAL(9,2), n INTEGER) PRIMARY INDEX (id);
+INSERT INTO t VALUES (1, 1000.00, 3);
+SELECT a / n / n / n / n / n / n FROM t;
+-- expect:
+-- 1.37
+
 -- case: big-integers-scale-without-overflow
 -- basis: general knowledge (unconfirmed)
 CREATE MULTISET TABLE t (id INTEGER NOT NULL, n INTEGER, g BIGINT) PRIMARY INDEX (id);

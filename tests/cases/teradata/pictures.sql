@@ -124,6 +124,14 @@ SELECT CAST(a AS DATE FORMAT 'YYYYMM'), CAST(b AS TIMESTAMP(0) FORMAT 'MM/DD/YYY
 -- expect:
 -- 2024-03-01|2024-03-05 17:08:00|17:08:09|2024-03-05|2024-03-05
 
+-- case: a-written-picture-is-followed-even-if-it-is-the-default
+-- basis: general knowledge (unconfirmed)
+CREATE MULTISET TABLE t (id INTEGER NOT NULL, s CHAR(8)) PRIMARY INDEX (id);
+INSERT INTO t VALUES (1, '11/03/05');
+SELECT s (DATE, FORMAT 'YY/MM/DD') FROM t;
+-- expect:
+-- 1911-03-05
+
 -- case: parsing-a-zone
 -- basis: general knowledge (unconfirmed)
 CREATE MULTISET TABLE t (id INTEGER NOT NULL, s VARCHAR(30)) PRIMARY INDEX (id);

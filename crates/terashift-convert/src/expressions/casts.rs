@@ -42,6 +42,10 @@ impl Converter<'_, '_> {
         let ty = Type { not_null: value.ty.not_null, ..to.clone() };
         match to.data {
             text if text.is_text() => self.cast_to_text(value, text, CastStyle::Postfix),
+            // Nobody wrote this FORMAT for the conversion; it is the other value's.
+            moment if moment.is_datetime() => {
+                Ok(self.convert_to(value, to, CastStyle::Assignment)?.typed(ty))
+            }
             _ => Ok(self.convert_to(value, to, CastStyle::Postfix)?.typed(ty)),
         }
     }

@@ -6,6 +6,9 @@ use super::collation::{case_variant, is_blind};
 use super::forms::{call, replace};
 use super::{Converter, Rewritten};
 
+/// A repeated test is harmless, so the search for one stays short.
+const MAX_REPEATS_SOUGHT: usize = 32;
+
 impl Converter<'_, '_> {
     pub(super) fn case(&mut self, mut case: Box<Case>, ty: &Type) -> Rewritten {
         if let Some(operand) = &mut case.operand {
@@ -112,7 +115,7 @@ impl Converter<'_, '_> {
             _ => vec![self.copy(value)?.null_test(false)],
         };
         for test in found {
-            if !tests.contains(&test) {
+            if !tests.iter().take(MAX_REPEATS_SOUGHT).any(|earlier| *earlier == test) {
                 tests.push(test);
             }
         }

@@ -103,7 +103,7 @@ impl Converter<'_, '_> {
             Expr::from(ExprKind::RedshiftCast { operand: Box::new(value), to: target, or_null })
         };
         // This picture is what SHOW TABLE prints for a column that names none.
-        let is_default = matches!(style, CastStyle::Assignment | CastStyle::Postfix)
+        let is_default = style == CastStyle::Assignment
             && to.format.as_deref().is_some_and(|own| own.eq_ignore_ascii_case("YY/MM/DD"))
             && !value.as_string().is_some_and(|text| text.contains('/'));
         match (value.ty.data, to.data) {

@@ -2,26 +2,23 @@
 //! its like only where a Redshift value is needed.
 
 use terashift_ir::{
-    BinaryOp, Comparison, DataType, DateField, Expr, ExprKind, IntervalType, Literal, RedshiftType,
-    format_text,
+    BinaryOp, DataType, DateField, Expr, ExprKind, IntervalType, Literal, RedshiftType, format_text,
 };
 
 use super::dates::without_zone;
-use super::forms::{
-    SHORT_TEXT, call, concat, constant_text, divided, int, negated, power_of_ten, times, word,
-};
+use super::forms::{call, divided, int, negated, times, word};
 use super::{Converter, Rewritten};
 
 const MICROSECOND: &str = "0.000001";
 
 #[derive(Clone, Copy, PartialEq)]
-enum Unit {
+pub(super) enum Unit {
     Field(DateField),
     Microsecond,
 }
 
 impl Unit {
-    fn finest(interval: IntervalType) -> Unit {
+    pub(super) fn finest(interval: IntervalType) -> Unit {
         match interval.trailing {
             DateField::Second if interval.fraction > 0 => Unit::Microsecond,
             field => Unit::Field(field),
@@ -29,7 +26,7 @@ impl Unit {
     }
 
     /// In months or in microseconds.
-    fn size(self) -> i64 {
+    pub(super) fn size(self) -> i64 {
         match self {
             Unit::Field(DateField::Year) => 12,
             Unit::Field(DateField::Day) => 86_400_000_000,
@@ -49,14 +46,14 @@ impl Unit {
 }
 
 /// An interval as a whole number of units.
-struct Count {
-    number: Expr,
-    unit: Unit,
+pub(super) struct Count {
+    pub(super) number: Expr,
+    pub(super) unit: Unit,
 }
 
 impl Count {
     /// Whole `unit`s, cut toward zero.
-    fn of(self, unit: Unit) -> Expr {
+    pub(super) fn of(self, unit: Unit) -> Expr {
         match self.unit.size() / unit.size() {
             0 => divided(self.number, unit.size() / self.unit.size()),
             1 => self.number,
@@ -67,7 +64,7 @@ impl Count {
         }
     }
 
-    fn into_interval(self) -> Expr {
+    pub(super) fn into_interval(self) -> Expr {
         let (field, one) = match self.unit {
             Unit::Field(field) => (field, "1"),
             Unit::Microsecond => (DateField::Second, MICROSECOND),
@@ -96,7 +93,7 @@ fn literal_count(value: &Expr) -> Option<(i64, Unit)> {
     }
 }
 
-fn interval_of(operand: &Expr) -> Option<IntervalType> {
+pub(super) fn interval_of(operand: &Expr) -> Option<IntervalType> {
     match operand.ty.data {
         DataType::Interval(interval) => Some(interval),
         _ => None,
@@ -104,7 +101,7 @@ fn interval_of(operand: &Expr) -> Option<IntervalType> {
 }
 
 impl Converter<'_, '_> {
-    fn count(&self, value: Expr, interval: IntervalType) -> Rewritten<Count> {
+    pub(super) fn count(&self, value: Expr, interval: IntervalType) -> Rewritten<Count> {
         if let Some((constant, unit)) = literal_count(&value) {
             return Ok(Count { number: int(constant), unit });
         }
@@ -237,96 +234,6 @@ impl Converter<'_, '_> {
             false => moment.binary(op, by),
         })
     }
-
-    pub(super) fn interval_field(
-        &mut self,
-        field: DateField,
-        value: Expr,
-        interval: IntervalType,
-    ) -> Rewritten {
-        let count = self.count(value, interval)?;
-        let has_fraction = field == DateField::Second && count.unit == Unit::Microsecond;
-        let unit = if has_fraction { Unit::Microsecond } else { Unit::Field(field) };
-        let mut number = count.of(unit);
-        if field > interval.leading {
-            number = number
-                .binary(BinaryOp::Modulo, int(Unit::Field(enclosing(field)).size() / unit.size()));
-        }
-        Ok(if has_fraction { number.binary(BinaryOp::Multiply, power_of_ten(-6)) } else { number })
-    }
-
-    pub(super) fn interval_to_number(&mut self, value: Expr, interval: IntervalType) -> Rewritten {
-        let data = match Unit::finest(interval) {
-            _ if interval.leading != interval.trailing => {
-                return Err(self.no_conversion(value.ty.data, DataType::Integer));
-            }
-            Unit::Microsecond => DataType::Decimal { precision: 10, scale: 6 },
-            Unit::Field(_) => DataType::Integer,
-        };
-        Ok(self.interval_field(interval.leading, value, interval)?.typed(data))
-    }
-
-    pub(super) fn cast_to_interval(&mut self, value: Expr, to: IntervalType) -> Rewritten {
-        use DateField::*;
-        let from = value.ty.data;
-        if let Some(own) = interval_of(&value) {
-            let unit = Unit::finest(to);
-            if Unit::finest(own).size() >= unit.size() {
-                return Ok(value);
-            }
-            return Ok(Count { number: self.count(value, own)?.of(unit), unit }.into_interval());
-        }
-        if let Some(text) = constant_text(&value) {
-            return Ok(Literal::Interval { value: text.trim().into(), interval: to }.into());
-        }
-        match (to.leading, to.trailing) {
-            (Second, Second) if to.fraction > 0 && !from.is_integer() => {
-                let micros = self.exact_number(value)?.binary(BinaryOp::Multiply, power_of_ten(6));
-                let number = call("TRUNC", [micros]).redshift_cast(RedshiftType::BigInt);
-                Ok(Count { number, unit: Unit::Microsecond }.into_interval())
-            }
-            (leading, trailing) if leading == trailing => {
-                Ok(Count { number: self.integer(value)?, unit: Unit::Field(leading) }
-                    .into_interval())
-            }
-            (Year, Month) if from.is_text() => {
-                Ok(value.redshift_cast(RedshiftType::IntervalYearToMonth))
-            }
-            (Day | Hour, Second) if from.is_text() => {
-                Ok(value.redshift_cast(RedshiftType::IntervalDayToSecond))
-            }
-            _ => Err(self.no_conversion(from, DataType::Interval(to))),
-        }
-    }
-
-    /// The first field is right-justified, with its sign.
-    pub(super) fn interval_to_text(&mut self, value: Expr, interval: IntervalType) -> Rewritten {
-        use DateField::*;
-        let Count { number, unit } = self.count(value, interval)?;
-        let is_negative = self.copy(&number)?.compare(Comparison::Less, int(0));
-        let sign = Expr::searched_case([(is_negative, Expr::string("-"))], Some(Expr::string("")));
-        let size = call("ABS", [number]);
-        let whole = |of: Unit| Ok(Count { number: self.copy(&size)?, unit }.of(of));
-        let leading =
-            concat([sign, whole(Unit::Field(interval.leading))?.redshift_cast(SHORT_TEXT)]);
-        let mut parts = vec![call("LPAD", [leading, int(interval.precision + 1)])];
-        for (field, separator) in [(Month, "-"), (Hour, " "), (Minute, ":"), (Second, ":")] {
-            if field > interval.leading && field <= interval.trailing {
-                let modulus = Unit::Field(enclosing(field)).size() / Unit::Field(field).size();
-                let number = whole(Unit::Field(field))?.binary(BinaryOp::Modulo, int(modulus));
-                parts.extend([
-                    Expr::string(separator),
-                    call("TO_CHAR", [number, Expr::string("FM00")]),
-                ]);
-            }
-        }
-        if Unit::finest(interval) == Unit::Microsecond {
-            let micros = whole(Unit::Microsecond)?.binary(BinaryOp::Modulo, power_of_ten(6));
-            let digits = call("TO_CHAR", [micros, Expr::string("FM000000")]);
-            parts.extend([Expr::string("."), call("LEFT", [digits, int(interval.fraction)])]);
-        }
-        Ok(concat(parts))
-    }
 }
 
 /// Keeps the day of the month, or takes the last one of a shorter month.
@@ -334,13 +241,4 @@ pub(super) fn add_months(moment: Expr, months: Expr) -> Expr {
     let is_date = moment.ty.data == DataType::Date;
     let moved = call("DATEADD", [word("month"), months, without_zone(moment)]);
     if is_date { moved.redshift_cast(RedshiftType::Date) } else { moved }
-}
-
-fn enclosing(field: DateField) -> DateField {
-    match field {
-        DateField::Month => DateField::Year,
-        DateField::Second => DateField::Minute,
-        DateField::Minute => DateField::Hour,
-        _ => DateField::Day,
-    }
 }

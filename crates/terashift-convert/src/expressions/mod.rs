@@ -19,6 +19,7 @@ mod dates;
 mod format_models;
 mod forms;
 mod geometry;
+mod interval_casts;
 mod intervals;
 mod json;
 mod like;
@@ -50,12 +51,20 @@ type Rewritten<T = Expr> = Result<T, Finding>;
 /// Converts the expressions of a statement, or one expression that stands alone.
 pub(crate) fn convert(node: &mut impl Walk, cx: &mut Context) {
     let placement = Placement::of(node);
-    node.walk_mut(&mut Converter { cx, placement, span: Span::NONE, group_keys: Vec::new() });
+    node.walk_mut(&mut Converter {
+        cx,
+        placement,
+        is_writing: false,
+        span: Span::NONE,
+        group_keys: Vec::new(),
+    });
 }
 
 struct Converter<'a, 'options> {
     cx: &'a mut Context<'options>,
     placement: Placement,
+    /// The statement in hand stores rows, or checks or stages them for a write.
+    is_writing: bool,
     /// That of the innermost expression in hand that has one.
     span: Span,
     /// The converted expressions that the SELECT in hand groups by, other than columns.

@@ -13,6 +13,11 @@ use crate::SUPPORT_SCHEMA;
 impl Converter<'_, '_> {
     pub(super) fn convert_statement(&mut self, statement: &mut Statement) {
         self.span = statement.span;
+        self.is_writing = statement.supporting
+            || matches!(
+                statement.kind,
+                StatementKind::Insert(_) | StatementKind::Update(_) | StatementKind::Merge(_)
+            );
         statement.walk_children_mut(self);
         match &mut statement.kind {
             StatementKind::Query(query) => finish(query),

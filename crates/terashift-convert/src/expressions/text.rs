@@ -168,7 +168,11 @@ impl Converter<'_, '_> {
     /// ANSI mode refuses to store a string that would lose more than blanks.
     fn cut(&self, text: Expr, length: u32, is_stored: bool, ty: &Type) -> Expr {
         if is_stored && self.cx.options.mode == TransactionMode::Ansi {
-            return self.with_case_rule(support("must_fit", [text, int(length)]), ty);
+            return match self.is_writing {
+                // The write's guard refuses it.
+                true => text,
+                false => self.with_case_rule(support("must_fit", [text, int(length)]), ty),
+            };
         }
         match constant_text(&text) {
             Some(whole) => Expr::string(whole.chars().take(length as usize).collect::<String>()),

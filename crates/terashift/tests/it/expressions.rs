@@ -9,9 +9,8 @@ const TABLE: &str = "CREATE MULTISET TABLE t (n INTEGER, amt DECIMAL(9,2), s VAR
 /// The script as converted under a `terashift.toml`, which must leave nothing above a note.
 fn converted_with(settings: &str, statements: &str) -> String {
     let script = format!("{TABLE}\n{statements}");
-    let scratch = Scratch::with(&[("src/terashift.toml", settings), ("src/job.sql", &script)]);
-    scratch.run("convert src -o out").exits(0);
-    scratch.read("out/sql/job.sql")
+    let scratch = Scratch::with(&[("settings.toml", settings)]);
+    scratch.pipe("convert - --config settings.toml", script).exits(0).stdout
 }
 
 fn rules_above_a_note(statement: &str) -> Vec<String> {
@@ -40,7 +39,9 @@ fn a_project_maps_its_own_function_and_replaces_a_built_in_one() {
         "SELECT 'FY' || util.fiscal_year('2024-11-05'), HASHROW(n) FROM t;",
     );
     assert!(sql.contains("DATEADD(month, 13 - 10, DATE '2024-11-05')"), "{sql}");
-    assert!(sql.contains("AS VARCHAR(20)), 6)") && sql.contains("FNV_HASH(n)"), "{sql}");
+    assert!(sql.contains("FNV_HASH(n)"), "{sql}");
+    let width_of_a_smallint = "ASVARCHAR(20)),6)";
+    assert!(sql.replace([' ', '\n'], "").contains(width_of_a_smallint), "{sql}");
 }
 
 #[test]
@@ -67,14 +68,14 @@ fn relaxed_case_rules_need_no_collation() {
 }
 
 #[test]
-fn ansi_mode_refuses_to_cut_a_stored_string() {
-    let statements = "INSERT INTO t (c) VALUES ('fits  '); COMMIT; INSERT INTO t (c) VALUES ('longer'); COMMIT; SELECT c FROM t;";
-    let (rows, errors) = run(&converted_with("mode = 'ansi'", statements));
+fn ansi_mode_refuses_to_cut_a_string_for_a_variable() {
+    let statements = "REPLACE PROCEDURE keep (IN given VARCHAR(9)) BEGIN DECLARE short VARCHAR(4); SET short = given; END;
+        CALL keep('fits  '); CALL keep('longer');";
+    let (_, errors) = run(&converted_with("mode = 'ansi'", statements));
     assert!(
-        matches!(&errors[..], [only] if only.to_string().contains("right truncation")),
+        matches!(&errors[..], [only] if only.to_string().contains("truncation of: longer")),
         "{errors:?}"
     );
-    assert_eq!(rows.unwrap().len(), 1);
 }
 
 #[test]
