@@ -28,9 +28,9 @@ SELECT a / n / n, a / n * n, n / a, w / 2, w / 10, n / 2.0, 7 / 2.00 FROM t;
 -- basis: general knowledge (unconfirmed)
 CREATE MULTISET TABLE t (id INTEGER NOT NULL, a DECIMAL(9,2), n INTEGER) PRIMARY INDEX (id);
 INSERT INTO t VALUES (1, 1000.00, 3);
-SELECT a / n / n / n / n / n / n FROM t;
+SELECT a / n / n / n / n, -a / 8000, a / -8000 * 3, -a * 3 / -8000 FROM t;
 -- expect:
--- 1.37
+-- 12.35|-0.12|-0.36|0.38
 
 -- case: big-integers-scale-without-overflow
 -- basis: general knowledge (unconfirmed)
