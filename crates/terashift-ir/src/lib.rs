@@ -11,6 +11,7 @@ mod build;
 mod definition;
 mod dml;
 mod expr;
+pub mod figures;
 mod finding;
 mod guard;
 pub mod heredoc;

@@ -1,5 +1,7 @@
 //! Keeps names and SQL from the source text wherever they are shown.
 
+use std::borrow::Cow;
+
 /// For one line or table cell.
 pub(crate) fn markdown(text: &str) -> String {
     let escape = |c: char| {
@@ -16,6 +18,14 @@ pub(crate) fn fenced(language: &str, code: &str) -> String {
 }
 
 /// Without the control characters that could drive the terminal.
-pub(crate) fn terminal(line: &str) -> String {
+pub fn terminal(line: &str) -> String {
     line.replace(|c: char| c.is_control() && c != '\t', "\u{fffd}")
+}
+
+/// For one cell. A spreadsheet takes text that starts like a formula for one, unless a quote leads.
+pub(crate) fn spreadsheet(text: &str) -> Cow<'_, str> {
+    if text.trim_start().starts_with(['=', '+', '-', '@']) || text.starts_with(['\t', '\r']) {
+        return format!("'{text}").into();
+    }
+    text.into()
 }

@@ -23,6 +23,8 @@ pub struct Manifest {
     pub skipped_files: usize,
     /// In name order.
     pub objects: Vec<ObjectRecord>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub unparsed_objects: Vec<crate::UnparsedObject>,
     /// Indexes into `objects`, each after those that it needs.
     pub deploy_order: Vec<u32>,
     /// Absent when the optimizer did not run.
@@ -35,10 +37,13 @@ pub struct Manifest {
     /// The objects' statuses when the baseline was written.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub baseline: Option<crate::StatusCounts>,
+    #[serde(default)]
+    pub effort_rates: crate::EffortRates,
     /// The overrides whose object or statement is gone.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub unused_overrides: Vec<String>,
-    /// The hash of each file written, by its path under the output folder.
+    /// The hash of each file written, by its path under the output folder. It must stay the last
+    /// field, for [`Manifest::json_with_written`].
     pub written: BTreeMap<String, String>,
 }
 
@@ -298,14 +303,23 @@ impl Manifest {
         serde_json::to_string(self).expect("a manifest has only text keys") + "\n"
     }
 
+    /// Completes the JSON that was made while `written` was still empty, beside the files that it lists.
+    pub fn json_with_written(&self, mut json: String) -> String {
+        json.truncate(json.trim_end().len() - "{}}".len());
+        json + &serde_json::to_string(&self.written).expect("paths are text") + "}\n"
+    }
+
     /// Whether every index is in range and every path stays under the output folder, as readers of
     /// the manifest take for granted.
     pub fn is_consistent(&self) -> bool {
         let is_object = |id: &u32| (*id as usize) < self.objects.len();
-        let is_sound = |object: &ObjectRecord| {
+        let is_statement = |file: u32, statement: u32| {
             self.files
-                .get(object.file as usize)
-                .is_some_and(|file| (object.statement as usize) < file.statements.len())
+                .get(file as usize)
+                .is_some_and(|file| (statement as usize) < file.statements.len())
+        };
+        let is_sound = |object: &ObjectRecord| {
+            is_statement(object.file, object.statement)
                 && object.dependencies.iter().all(is_object)
                 && object
                     .table
@@ -324,6 +338,7 @@ impl Manifest {
                 .chain(&self.deploy_order)
                 .all(is_object)
             && self.objects.iter().all(is_sound)
+            && self.unparsed_objects.iter().all(|own| is_statement(own.file, own.statement))
             && self.statements().all(|(_, statement)| {
                 (1..=statement.output_lines.1).contains(&statement.output_lines.0)
             })

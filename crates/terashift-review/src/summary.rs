@@ -48,7 +48,12 @@ impl Summary {
             files: manifest.files.len(),
             skipped_files: manifest.skipped_files,
             statements: manifest.statements().map(|(_, statement)| statement.status).collect(),
-            objects: manifest.objects.iter().map(|object| object.status).collect(),
+            objects: manifest
+                .objects
+                .iter()
+                .map(|object| object.status)
+                .chain(manifest.unparsed_objects.iter().map(|_| Status::Unparsed))
+                .collect(),
             failing_findings: manifest.findings().filter(|(_, finding)| finding.fails()).count(),
             excused_findings: manifest
                 .findings()

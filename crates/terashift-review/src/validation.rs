@@ -7,7 +7,8 @@ use crate::Measurement;
 /// Its records are in the order of the manifest's.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Validation {
-    /// Of `manifest.json`, so that results for an earlier conversion are not taken for this one's.
+    /// Of the manifest less its reports' hashes, so that results for an earlier conversion are
+    /// not taken for this one's.
     pub manifest_hash: String,
     pub files: Vec<Vec<Verdict>>,
     pub objects: Vec<Verdict>,

@@ -131,8 +131,7 @@ fn export(folder: &Path, scale: f64) -> io::Result<()> {
     }
     for (table, _) in tpch::TABLES {
         let mut file = BufWriter::new(File::create(folder.join(format!("{table}.tbl")))?);
-        tpch::lines(table, scale)
-            .try_for_each(|line| writeln!(file, "{line}"))?;
+        tpch::lines(table, scale).try_for_each(|line| writeln!(file, "{line}"))?;
         file.flush()?;
     }
     Ok(())

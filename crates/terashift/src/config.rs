@@ -41,6 +41,7 @@ pub struct Config {
     relax: Vec<Protection>,
     pub(crate) waive: Vec<crate::gate::Waiver>,
     scripts: terashift_convert::ScriptSettings,
+    pub(crate) effort: terashift_review::EffortRates,
 }
 
 #[derive(Clone, Debug, Default, Deserialize)]
@@ -143,6 +144,7 @@ impl Default for Config {
             relax: Vec::new(),
             waive: Vec::new(),
             scripts: Default::default(),
+            effort: Default::default(),
         }
     }
 }

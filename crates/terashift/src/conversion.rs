@@ -4,10 +4,10 @@ use std::path::Path;
 
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
-use terashift_review::{Manifest, Summary};
+use terashift_review::{Listing, Manifest, Report, Summary};
 
 use crate::output::{self, MANIFEST, OutputFile};
-use crate::{Progress, Result, Source, threads};
+use crate::{Progress, Result, Source, reports, threads};
 
 #[derive(Debug)]
 pub struct Conversion {
@@ -54,14 +54,18 @@ impl Conversion {
     pub fn write(&mut self, out: &Path, progress: &dyn Progress) -> Result<()> {
         threads::run(|| {
             progress.stage("report", 0);
-            let reports = [OutputFile::new(
-                "report/migration_report.md",
-                terashift_review::migration_report(&self.manifest),
-            )];
+            let listings: Vec<_> = std::iter::zip(&self.sources, &self.files)
+                .map(|(source, file)| Listing { teradata: &source.text, redshift: &file.text })
+                .collect();
+            self.manifest.written.clear();
+            let (json, reports) = rayon::join(
+                || self.manifest.to_json(),
+                || reports::files(&Report::new(&self.manifest, None), &listings),
+            );
             let files = self.files.iter().chain(&reports);
             self.manifest.written =
                 files.clone().map(|file| (file.path.clone(), file.hash.clone())).collect();
-            let manifest = OutputFile::new(MANIFEST, self.manifest.to_json());
+            let manifest = OutputFile::new(MANIFEST, self.manifest.json_with_written(json));
             progress.stage("write", 0);
             output::write(out, &files.chain([&manifest]).collect::<Vec<_>>(), &self.adopted)
         })

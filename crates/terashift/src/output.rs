@@ -157,7 +157,7 @@ pub(crate) fn write_kit(folder: &Path, files: Vec<OutputFile>) -> Result<()> {
 }
 
 /// `written` reads the file `index`, which says what the last run wrote.
-fn replace(
+pub(crate) fn replace(
     out: &Path,
     files: &[&OutputFile],
     index: &str,

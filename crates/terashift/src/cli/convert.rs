@@ -222,6 +222,6 @@ fn paths_text(summary: &Summary, out: &Path) -> String {
         "\nFiles:   {}\nDeploy:  {}{left_out}\nReport:  {}\n",
         path("sql"),
         path("deploy.sql"),
-        path("report/migration_report.md")
+        path(terashift::REPORT_PAGE)
     )
 }

@@ -12,6 +12,7 @@ mod init;
 #[cfg(feature = "engine")]
 mod measurement;
 mod progress;
+mod report;
 #[cfg(feature = "engine")]
 mod run;
 #[cfg(feature = "engine")]
@@ -49,6 +50,7 @@ enum Command {
     Validate(validate::Args),
     #[cfg(feature = "engine")]
     Run(run::Args),
+    Report(report::Args),
     Diff(diff::Args),
     Adopt(adopt::Args),
     Wave(wave::Args),
@@ -106,6 +108,7 @@ impl Command {
             Command::Validate(args) => args.run(),
             #[cfg(feature = "engine")]
             Command::Run(args) => args.run(),
+            Command::Report(args) => args.run(),
             Command::Diff(args) => args.run(),
             Command::Adopt(args) => args.run(),
             Command::Wave(args) => args.run(),

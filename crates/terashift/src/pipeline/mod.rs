@@ -19,7 +19,7 @@ use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 use terashift_bind::{Catalog, Script};
 use terashift_ir::{Span, Statement, StatementKind};
-use terashift_review::{FORMAT_VERSION, Inputs, Manifest, RuleRecord};
+use terashift_review::{FORMAT_VERSION, Inputs, Manifest, RuleRecord, UnparsedObject};
 use terashift_teradata::{ParseOptions, parse_script};
 
 pub use self::deploy::{select_wave, wave_script};
@@ -126,9 +126,12 @@ impl Project {
             deploy_order: catalog.deploy_order().iter().map(|id| id.0).collect(),
             files: files.iter_mut().map(|file| std::mem::take(&mut file.record)).collect(),
             schemas: needs.schemas.keys().map(terashift_redshift::print_name).collect(),
+            effort_rates: self.config.effort,
             ..Manifest::default()
         };
         manifest.rules = rules_in(&manifest);
+        let texts = sources.iter().map(|source| source.text.as_str());
+        manifest.unparsed_objects = UnparsedObject::all_in(&manifest, texts);
         crate::gate::excuse(&mut manifest, &sources, &self.config.waive, self.baseline.as_ref());
         let used: FxHashSet<_> = manifest
             .statements()

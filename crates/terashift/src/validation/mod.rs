@@ -29,10 +29,7 @@ use self::job::Job;
 pub use self::measurement::measure;
 use self::stand_ins::StandIns;
 use self::witnesses::Witnesses;
-use crate::output::{self, MANIFEST};
-use crate::{Error, Progress, Result, threads};
-
-const RESULTS: &str = "report/validation.json";
+use crate::{Progress, Result, threads};
 
 /// What to validate with, beyond generated rows on the engine.
 #[derive(Clone, Default)]
@@ -116,7 +113,7 @@ pub fn validate(
         };
         let files = jobs.par_iter().zip(&wave.files).map(run).collect();
         let mut validation = Validation {
-            manifest_hash: manifest_hash(out)?,
+            manifest_hash: crate::reports::conversion_hash(manifest),
             files,
             objects,
             problems,
@@ -130,16 +127,6 @@ pub fn validate(
         objects::reconcile(manifest, &mut validation.objects, &mut validation.files);
         Ok(validation)
     })
-}
-
-fn manifest_hash(out: &Path) -> Result<String> {
-    let path = out.join(MANIFEST);
-    output::current_hash(&path).map_err(Error::io("read", &path))
-}
-
-/// Keeps the results beside the reports, which then show them.
-pub fn save_validation(out: &Path, validation: &Validation) -> Result<()> {
-    output::write_file(&out.join(RESULTS), &serde_json::json!(validation).to_string())
 }
 
 fn failure(error: &EngineError) -> Verdict {

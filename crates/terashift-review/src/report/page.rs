@@ -1,0 +1,74 @@
+//! `index.html`: one file that holds the program, the report's JSON and every file's text.
+
+/// Nothing ends this element, so the texts after it need no escaping, and can be read back as they are.
+const LISTINGS: &str = "</script>\n<plaintext id=\"listings\" hidden>";
+/// Ends each text.
+const SEPARATOR: char = '\u{1e}';
+
+/// Each comes after those that it imports.
+const MODULES: [&str; 10] = [
+    include_str!("page/data.js"),
+    include_str!("page/dom.js"),
+    include_str!("page/charts.js"),
+    include_str!("page/listing.js"),
+    include_str!("page/overview.js"),
+    include_str!("page/lists.js"),
+    include_str!("page/graph.js"),
+    include_str!("page/design.js"),
+    include_str!("page/details.js"),
+    include_str!("page/main.js"),
+];
+
+/// One file, before and after.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Listing<'a> {
+    /// Without passwords.
+    pub teradata: &'a str,
+    pub redshift: &'a str,
+}
+
+impl<'a> Listing<'a> {
+    /// The page for a report's `json`, with a listing for each of its files.
+    pub fn page(json: &str, listings: &[Listing]) -> String {
+        let texts = || listings.iter().flat_map(|listing| [listing.teradata, listing.redshift]);
+        let bytes: usize = texts().map(|text| text.len() + 1).sum();
+        let mut page = String::with_capacity(bytes + json.len() + (1 << 17));
+        page += include_str!("page/frame.html");
+        page.extend(["<style>\n", include_str!("page/style.css"), "</style>\n"]);
+        // A page on disk may not import, so the modules become one.
+        page += "<script type=\"module\">\n";
+        page.extend(MODULES.map(|module| module.rsplit(".js\";").next().unwrap_or(module)));
+        page += "</script>\n<script type=\"application/json\" id=\"report\">";
+        push_replacing(&mut page, json, '<', "\\u003c");
+        page += LISTINGS;
+        for text in texts() {
+            push_replacing(&mut page, text, SEPARATOR, " ");
+            page.push(SEPARATOR);
+        }
+        page
+    }
+
+    /// Those that a page was made with.
+    pub fn all_in(page: &'a str) -> Vec<Listing<'a>> {
+        let texts = page.split_once(LISTINGS).map_or("", |(_, texts)| texts);
+        let pairs = itertools::Itertools::tuples(texts.split_terminator(SEPARATOR));
+        pairs.map(|(teradata, redshift)| Listing { teradata, redshift }).collect()
+    }
+}
+
+fn push_replacing(page: &mut String, text: &str, special: char, replacement: &str) {
+    page.extend(itertools::intersperse(text.split(special), replacement));
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn any_text_can_be_read_back() {
+        let listings =
+            [Listing { teradata: LISTINGS, redshift: "é <!-- </plaintext>" }, Listing::default()];
+        let page = Listing::page(&serde_json::json!(LISTINGS).to_string(), &listings);
+        assert_eq!(Listing::all_in(&page), listings);
+    }
+}
