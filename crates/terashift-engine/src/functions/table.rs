@@ -5,7 +5,9 @@ use std::sync::LazyLock;
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
-use super::{Environment, aggregates, bytes, conditional, date_format, dates, json, math};
+use super::{
+    Environment, aggregates, bytes, conditional, date_format, date_input, dates, json, math,
+};
 use super::{number_format, number_input, regexp, strings, system, windows};
 use crate::error::{EngineError, Result, sqlstate};
 use crate::types::kernel::{self, Row};
@@ -45,6 +47,7 @@ static SCALARS: LazyLock<FxHashMap<&str, Vec<&Function>>> = LazyLock::new(|| {
         dates::FUNCTIONS,
         number_format::FUNCTIONS,
         date_format::FUNCTIONS,
+        date_input::FUNCTIONS,
         number_input::FUNCTIONS,
         conditional::FUNCTIONS,
         bytes::FUNCTIONS,

@@ -6,6 +6,8 @@ mod call;
 mod check;
 mod control;
 mod cursor;
+mod cursor_variables;
+mod declarations;
 mod embedded;
 mod parser;
 mod values;

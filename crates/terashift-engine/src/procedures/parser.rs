@@ -2,16 +2,12 @@
 
 use datafusion::sql::sqlparser::tokenizer::{Token, TokenWithSpan};
 
-use super::ast::{
-    Action, Block, BoundCursor, Declaration, Declared, Expression, Handler, Iteration, Jump, Rows,
-    Statement,
-};
+use super::ast::{Action, Block, Expression, Handler, Iteration, Jump, Rows, Statement};
 use super::embedded::{bounds, call, expression, rows, selected, sql};
-use crate::error::{EngineError, Result, sqlstate};
+use crate::error::{EngineError, Result};
 use crate::syntax::{self, Tokens};
 
 const MAX_NESTING: usize = 100;
-const MAX_VARIABLES: usize = 1024;
 
 pub fn parse(body: &str, is_nonatomic: bool) -> Result<Block> {
     let tokens = syntax::tokens(body)?;
@@ -27,11 +23,11 @@ pub fn parse(body: &str, is_nonatomic: bool) -> Result<Block> {
     parser.tokens.expect_end().map(|()| block)
 }
 
-struct Parser<'a> {
-    tokens: Tokens<'a>,
+pub struct Parser<'a> {
+    pub tokens: Tokens<'a>,
     is_nonatomic: bool,
     depth: usize,
-    variables: usize,
+    pub variables: usize,
     /// The label of each open block and loop, and whether it is a loop.
     enclosing: Vec<(Option<String>, bool)>,
 }
@@ -102,45 +98,7 @@ impl Parser<'_> {
         if self.is_nonatomic { Ok(()) } else { Err(refusal()) }
     }
 
-    fn declaration(&mut self) -> Result<Declaration> {
-        self.variables += 1;
-        if self.variables > MAX_VARIABLES {
-            return Err(EngineError::rejected(
-                sqlstate::PROGRAM_LIMIT_EXCEEDED,
-                "a procedure has at most 1,024 variables",
-            ));
-        }
-        let (line, name) = (self.tokens.line(), self.tokens.word()?);
-        let kind = match self.tokens.eat_any(&["alias for", "record", "refcursor", "cursor"]) {
-            Some("alias for") => Declared::Alias(self.tokens.word()?),
-            Some("record") => Declared::Record,
-            Some("refcursor") => Declared::RefCursor { name: self.default()? },
-            Some(_) => {
-                let parameter = |tokens: &mut Tokens| Ok((tokens.word()?, tokens.data_type()?));
-                let parameters = if self.tokens.at("(") {
-                    self.tokens.arguments(parameter)?
-                } else {
-                    Vec::new()
-                };
-                self.tokens.eat_any(&["for", "is"]).ok_or_else(|| self.tokens.unexpected())?;
-                Declared::Cursor(BoundCursor { parameters, query: self.tokens.until(&[]).query()? })
-            }
-            None => Declared::Scalar {
-                is_constant: self.tokens.eat("constant"),
-                ty: self.tokens.data_type()?,
-                not_null: self.tokens.eat("not null"),
-                default: self.default()?,
-            },
-        };
-        self.tokens.expect(";")?;
-        Ok(Declaration { line, name, kind })
-    }
-
-    fn default(&mut self) -> Result<Option<Expression>> {
-        self.tokens.eat_any(&[":=", "=", "default"]).map(|_| self.expression(&[])).transpose()
-    }
-
-    fn expression(&mut self, stops: &[&str]) -> Result<Expression> {
+    pub fn expression(&mut self, stops: &[&str]) -> Result<Expression> {
         expression(self.tokens.until(stops))
     }
 

@@ -81,9 +81,10 @@ impl Batch<'_> {
         body: &dyn for<'a> Fn(&Row<'a>) -> Result<Value<'a>>,
     ) -> Result<ArrayRef> {
         let mut column = ColumnBuilder::new(self.result, self.rows);
+        let skips_nulls = nulls == Nulls::Propagate
+            && self.args.iter().any(|arg| arg.values.logical_null_count() > 0);
         for index in 0..self.rows {
-            let is_null =
-                nulls == Nulls::Propagate && self.args.iter().any(|arg| arg.is_null(index));
+            let is_null = skips_nulls && self.args.iter().any(|arg| arg.is_null(index));
             column.push(if is_null {
                 Value::Null
             } else {

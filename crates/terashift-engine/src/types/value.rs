@@ -16,6 +16,9 @@ use datafusion::arrow::datatypes::{
 use super::{Interval, SqlType, datetime, decimal};
 use crate::error::{EngineError, Result};
 
+/// So near to 1970, a date needs no calendar to check it.
+const SURELY_VALID_DAYS: u64 = 2_000_000;
+
 #[derive(Clone, Debug, PartialEq)]
 pub enum Value<'a> {
     Null,
@@ -90,6 +93,12 @@ impl<'a> Value<'a> {
         let fits = match (&self, ty) {
             (Self::Integer(value), SqlType::SmallInt) => i16::try_from(*value).is_ok(),
             (Self::Integer(value), SqlType::Integer) => i32::try_from(*value).is_ok(),
+            (Self::Integer(days), SqlType::Date) if days.unsigned_abs() < SURELY_VALID_DAYS => true,
+            (Self::Integer(micros), SqlType::Timestamp | SqlType::TimestampTz)
+                if (micros / datetime::DAY).unsigned_abs() < SURELY_VALID_DAYS =>
+            {
+                true
+            }
             (Self::Integer(days), SqlType::Date) => return datetime::date(*days).map(|_| self),
             (Self::Integer(micros), SqlType::Timestamp | SqlType::TimestampTz) => {
                 return datetime::timestamp(*micros).map(|_| self);
