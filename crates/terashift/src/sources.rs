@@ -81,7 +81,10 @@ fn walk(top: &Path, prefix: &str, config: &Config, found: &mut Vec<Candidate>) {
             Err(_) => continue,
         };
         let path = slashed(location.strip_prefix(top).unwrap_or(&location));
-        if config.selects(&path) {
+        let is_setting = path.starts_with("terashift")
+            && (path.ends_with(".toml") || path.ends_with(".json"))
+            || path == "inventory.json";
+        if config.selects(&path) && !is_setting {
             found.push(Candidate { path: format!("{prefix}{path}"), location, is_named: false });
         }
     }

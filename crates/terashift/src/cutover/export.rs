@@ -9,6 +9,8 @@ use terashift_review::ColumnModel;
 
 use super::{Table, teradata_column};
 
+/// Not `\N`, which real text may be. Should a value equal even this, its column's NULL count will not reconcile.
+pub(super) const NULL_MARK: &str = "~7f3a~NULL~";
 /// OREPLACE returns no more characters than this, and fails rather than cut.
 const MAX_REPLACED: u32 = 8000;
 
@@ -54,7 +56,7 @@ pub(super) fn job(table: &Table, slices: usize) -> String {
         .columns
         .iter()
         .filter_map(as_text)
-        .map(|(text, length)| (text, length.max(2)))
+        .map(|(text, length)| (text, length.max(NULL_MARK.len() as u32)))
         .collect_vec();
     let schema = fields
         .iter()
@@ -62,7 +64,7 @@ pub(super) fn job(table: &Table, slices: usize) -> String {
         .map(|(number, (_, length))| format!("    f{number} VARCHAR({})", 3 * length))
         .join(",\n");
     let items = fields.iter().map(|(text, length)| {
-        format!("        CAST(COALESCE({text}, '\\N') AS VARCHAR({length}) CHARACTER SET UNICODE)")
+        format!("        CAST(COALESCE({text}, '{NULL_MARK}') AS VARCHAR({length}) CHARACTER SET UNICODE)")
     });
     let query = format!("SELECT\n{}\n      FROM {};", items.format(",\n"), table.teradata_name())
         .replace('\'', "''");

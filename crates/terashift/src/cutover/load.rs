@@ -5,6 +5,7 @@ use terashift_ir::Text;
 use terashift_redshift::{commented, string_literal};
 use terashift_review::Manifest;
 
+use super::export::NULL_MARK;
 use super::{Staging, Table, redshift_name};
 
 pub(super) fn script(table: &Table, staging: &Staging) -> String {
@@ -15,7 +16,7 @@ pub(super) fn script(table: &Table, staging: &Staging) -> String {
     let copy = |into: &str, extra: &str| {
         format!(
             "COPY {into} ({columns})\nFROM {address}\nIAM_ROLE {}\n\
-             DELIMITER '|' ESCAPE NULL AS '\\\\N' GZIP DATEFORMAT 'auto' TIMEFORMAT 'auto'{extra};",
+             DELIMITER '|' ESCAPE NULL AS '{NULL_MARK}' GZIP DATEFORMAT 'auto' TIMEFORMAT 'auto'{extra};",
             string_literal(&staging.iam_role)
         )
     };

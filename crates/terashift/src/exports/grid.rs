@@ -87,6 +87,9 @@ impl Grid {
             {
                 continue;
             }
+            if header.len() > 1 && matches!(&cells[..], [(only, false)] if only.trim().is_empty()) {
+                continue;
+            }
             while cells.len() > header.len() && cells.pop_if(|(text, _)| text.is_empty()).is_some()
             {
             }

@@ -84,7 +84,7 @@ fn number(text: &str, point: Option<char>, scale: u8) -> Result<String, &'static
             );
         }
         // No value of the column has three decimals.
-        None if text.contains('.') && scale < 3 && !text.ends_with('0') => ',',
+        None if text.contains('.') && scale < 3 => ',',
         None => '.',
     };
     let group = if point == '.' { ',' } else { '.' };

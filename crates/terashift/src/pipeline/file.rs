@@ -69,6 +69,13 @@ pub(super) fn convert(
         let output = if status.is_converted() { &statement.output[..] } else { &[] };
         support.extend(statement.support.iter().filter(|_| status.is_converted()));
         schemas.extend(output.iter().filter_map(schema_needed));
+        // Redshift lets a view name a missing table, but not a missing schema.
+        if output.iter().any(|own| matches!(own.kind, StatementKind::CreateView(_))) {
+            let databases = uses.missing.iter().filter_map(|(name, _)| name.database.as_ref());
+            schemas.extend(databases.map(|database| {
+                (terashift_convert::redshift_schema(database, shared.options), false)
+            }));
+        }
         comments.extend(origin.comments_on.and_then(|id| ObjectComment::of(id, output, shared)));
         if !origin.is_counted && status == Status::Ready {
             continue;

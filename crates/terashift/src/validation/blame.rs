@@ -53,10 +53,11 @@ impl<'a> Blame<'a> {
         self.lost.extend(cause.map(|cause| (bare.to_owned(), cause.replace('"', ""))));
     }
 
-    pub fn verdict(&self, statement: usize, line: u32, error: &EngineError) -> Verdict {
+    pub fn verdict(&self, sql: &str, line: u32, error: &EngineError) -> Verdict {
+        let statement = self.job.statement_at(line);
         let own = failure(error);
         let cause =
-            self.inherited_cause(statement, error).filter(|_| may_follow_from_trouble(&own));
+            self.inherited_cause(sql, statement, error).filter(|_| may_follow_from_trouble(&own));
         let cause = cause.or_else(|| self.guessed_value(statement, error));
         Verdict {
             line: Some(line),
@@ -64,7 +65,7 @@ impl<'a> Blame<'a> {
         }
     }
 
-    fn inherited_cause(&self, statement: usize, error: &EngineError) -> Option<String> {
+    fn inherited_cause(&self, sql: &str, statement: usize, error: &EngineError) -> Option<String> {
         let record = self.job.record.statements.get(statement)?;
         if let Some(trouble) =
             record.uses.iter().find_map(|&id| self.estate.troubles[id as usize].clone())
@@ -74,8 +75,13 @@ impl<'a> Blame<'a> {
         if !UNDEFINED.contains(&error.sqlstate) {
             return None;
         }
+        let is_named = |bare: &str, text: &str| {
+            text.split(|c: char| !c.is_alphanumeric() && c != '_')
+                .any(|word| word.eq_ignore_ascii_case(bare))
+        };
         let names = |bare: &str| {
-            ['"', '.', ' '].iter().any(|before| error.message.contains(&format!("{before}{bare}")))
+            is_named(bare, &error.message)
+                || error.sqlstate == UNDEFINED_TABLE && is_named(bare, sql)
         };
         if let Some(missing) = record.missing.first().filter(|_| error.sqlstate != UNDEFINED_COLUMN)
         {

@@ -53,14 +53,14 @@ fn check(job: &Job, estate: &Estate) -> (Vec<Verdict>, bool) {
             {
                 Ok(()) if defines_only && step.outline != Outline::Writes => Level::Executed.into(),
                 Ok(()) => Level::Checked.into(),
-                Err((line, error)) => blame.verdict(step.statement, line, &error),
+                Err((line, error)) => blame.verdict(step.sql, line, &error),
             };
             blame.note(&step, &verdict);
             record(step.statement, verdict);
             result.ok()
         });
     for (line, error) in command_errors {
-        record(job.statement_at(line), blame.verdict(job.statement_at(line), line, &error));
+        record(job.statement_at(line), blame.verdict("", line, &error));
     }
     let settle =
         |(verdict, statement): (Option<Verdict>, &terashift_review::StatementRecord)| match verdict

@@ -114,7 +114,11 @@ fn formatting_comments_and_moves_are_no_change() {
 
 #[test]
 fn the_terminal_shows_changes_causes_and_dependants() {
-    insta::assert_snapshot!(changed("note VARCHAR(5), extra INTEGER) PRIMARY INDEX (id);\nREPLACE VIEW dw.notes AS SELECT id,", "note VARCHAR(9), extra DATE) PRIMARY INDEX (shop);\nREPLACE VIEW dw.notes AS SELECT id, shop,").run("diff old new").stdout);
+    let scratch = changed(
+        "note VARCHAR(5), extra INTEGER) PRIMARY INDEX (id);\nREPLACE VIEW dw.notes AS SELECT id,",
+        "note VARCHAR(9), extra DATE) PRIMARY INDEX (shop);\nREPLACE VIEW dw.notes AS SELECT id, shop,",
+    );
+    insta::assert_snapshot!(scratch.run("diff old new").stdout);
 }
 
 #[test]

@@ -16,8 +16,9 @@ fn converted() -> Scratch {
 #[test]
 fn the_same_input_gives_the_same_bytes() {
     let scratch = Scratch::with_example("bank");
-    ["convert src -o one", "convert src -o two", "convert src -o two"]
-        .map(|command| scratch.run(command).exits(0));
+    for out in ["one", "two", "two"] {
+        scratch.run(&format!("convert src -o {out}")).exits(0);
+    }
     assert!(scratch.files("one") == scratch.files("two"));
 }
 

@@ -1,7 +1,7 @@
 //! Runs the example of each record in `conversion-rules/rules`.
 
 use itertools::Itertools;
-use rayon::prelude::*;
+
 use terashift_convert::{Rule, rule, rules};
 
 use crate::support::{Scratch, checkout, convert};
@@ -25,7 +25,7 @@ fn fault(rule: &Rule) -> Option<String> {
 #[test]
 fn each_example_converts_as_its_record_says() {
     let faults: Vec<_> =
-        rules().par_iter().filter(|rule| !rule.before.is_empty()).filter_map(fault).collect();
+        rules().iter().filter(|rule| !rule.before.is_empty()).filter_map(fault).collect();
     assert!(faults.is_empty(), "{}", faults.join("\n"));
 }
 

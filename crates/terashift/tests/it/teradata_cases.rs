@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 use rayon::prelude::*;
-use terashift::Request;
+use terashift::{ConvertedScript, Request};
 
 use crate::reader::{self, Case};
 use crate::support::{Scratch, checkout, convert_with, run};
@@ -13,7 +13,13 @@ const MAY_FAIL: [&str; 2] = ["bteq", "guards"];
 #[test]
 fn converted_cases_return_teradatas_rows() {
     let cases = reader::cases("teradata");
-    let results: Vec<_> = cases.par_iter().map(try_case).collect();
+    let convert = |case: &Case| {
+        [false, true].map(|no_optimize| {
+            convert_with(Request { no_optimize, ..Request::default() }, &case.sql)
+        })
+    };
+    let scripts = cases.iter().map(convert).collect_vec();
+    let results: Vec<_> = cases.par_iter().zip(&scripts).map(try_case).collect();
     let (clean, faults): (Vec<bool>, Vec<String>) = results.into_iter().partition_result();
     assert!(
         faults.is_empty(),
@@ -30,9 +36,7 @@ fn converted_cases_return_teradatas_rows() {
 }
 
 /// Returns whether it converts with nothing above a note.
-fn try_case(case: &Case) -> Result<bool, String> {
-    let scripts = [false, true]
-        .map(|no_optimize| convert_with(Request { no_optimize, ..Request::default() }, &case.sql));
+fn try_case((case, scripts): (&Case, &[ConvertedScript; 2])) -> Result<bool, String> {
     for sql in scripts.iter().map(|script| &script.sql).dedup() {
         let (rows, errors) = run(sql);
         let may_fail = MAY_FAIL.iter().any(|file| case.name.starts_with(file));

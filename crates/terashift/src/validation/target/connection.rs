@@ -53,6 +53,10 @@ fn verifier(roots: Option<&str>) -> Result<MakeRustlsConnect> {
             store.add_parsable_certificates(certificates.flatten())
         }
     };
+    #[expect(
+        deprecated,
+        reason = "the provider with post-quantum key exchange takes minutes to build"
+    )]
     let builder = rustls::ClientConfig::builder_with_provider(
         rustls::crypto::ring::default_provider().into(),
     );
