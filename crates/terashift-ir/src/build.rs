@@ -30,6 +30,7 @@ impl Expr {
     }
 
     /// Moves the expression out, leaving NULL.
+    #[inline]
     pub fn take(&mut self) -> Expr {
         std::mem::take(self)
     }
@@ -121,6 +122,7 @@ impl Expr {
         }
     }
 
+    #[inline]
     pub fn as_call(&self) -> Option<&Call> {
         match &self.kind {
             ExprKind::Call(call) => Some(call),

@@ -20,12 +20,19 @@ impl Name {
         Name { text: text.into(), quoted: false, templated: false }
     }
 
+    #[inline]
     pub fn as_str(&self) -> &str {
         &self.text
     }
 
+    #[inline]
     pub fn is(&self, word: &str) -> bool {
-        self.text.eq_ignore_ascii_case(word)
+        let text = self.text.as_str();
+        // Names that differ mostly differ in length or at an end.
+        text.len() == word.len()
+            && text.bytes().next_back().map(|last| last | 0x20)
+                == word.bytes().next_back().map(|last| last | 0x20)
+            && text.eq_ignore_ascii_case(word)
     }
 
     /// The same name with `suffix` appended.
@@ -47,6 +54,7 @@ impl From<&str> for Name {
 }
 
 impl PartialEq for Name {
+    #[inline]
     fn eq(&self, other: &Name) -> bool {
         self.is(&other.text)
     }
@@ -106,6 +114,7 @@ impl ObjectName {
         ObjectName { database: Some(database.into()), name: name.into() }
     }
 
+    #[inline]
     pub fn is_in(&self, database: &str) -> bool {
         self.database.as_ref().is_some_and(|own| own.is(database))
     }

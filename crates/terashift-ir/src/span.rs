@@ -17,25 +17,30 @@ impl Span {
     pub const NONE: Span = Span { start: 0, end: 0 };
 
     /// Offsets fit, because files past the size limit are refused before they are scanned.
+    #[inline]
     pub fn new(start: usize, end: usize) -> Span {
         Span { start: start as u32, end: end as u32 }
     }
 
     /// From the start of `self` to the end of `last`.
+    #[inline]
     pub fn to(self, last: Span) -> Span {
         Span { start: self.start, end: last.end }
     }
 
+    #[inline]
     pub fn is_empty(self) -> bool {
         self.start >= self.end
     }
 
+    #[inline]
     pub fn range(self) -> Range<usize> {
         self.start as usize..self.end as usize
     }
 }
 
 impl PartialEq for Span {
+    #[inline]
     fn eq(&self, _: &Span) -> bool {
         true
     }

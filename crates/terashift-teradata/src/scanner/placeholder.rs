@@ -12,7 +12,17 @@ const CONNECTIVES: [&str; 9] =
     ["AND", "OR", "THEN", "WHEN", "WHERE", "ON", "HAVING", "QUALIFY", "DO"];
 
 /// The length of the placeholder that `text` starts with. It is `glued` when a name ends just before.
+#[inline]
 pub fn length(text: &[u8], glued: bool, options: &ParseOptions) -> Option<usize> {
+    let may_open = matches!(text.first()?, b'$' | b'{' | b'<' | b'&' | b'?' | b'@' | b'#' | b'%');
+    if may_open || !options.placeholders.is_empty() {
+        of_any_style(text, glued, options)
+    } else {
+        None
+    }
+}
+
+fn of_any_style(text: &[u8], glued: bool, options: &ParseOptions) -> Option<usize> {
     let text = &text[..text.len().min(MAX_LENGTH)];
     let configured = |(open, close): &(String, String)| match close.as_str() {
         "" => named(text, open),

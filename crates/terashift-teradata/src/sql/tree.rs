@@ -245,8 +245,17 @@ impl<'a> Node<'a> {
     }
 
     /// Lowers every child that matched `rule`.
-    pub fn each<T>(self, rule: Rule, lower: impl FnMut(Node<'a>) -> Result<T>) -> Result<Vec<T>> {
-        self.all(rule).map(lower).collect()
+    pub fn each<T>(
+        self,
+        rule: Rule,
+        mut lower: impl FnMut(Node<'a>) -> Result<T>,
+    ) -> Result<Vec<T>> {
+        // Every statement is held until all are bound, so spare capacity would add up.
+        let mut lowered = Vec::with_capacity(self.all(rule).count());
+        for child in self.all(rule) {
+            lowered.push(lower(child)?);
+        }
+        Ok(lowered)
     }
 
     /// The nodes at any depth that matched `rule`.

@@ -24,7 +24,8 @@ pub(super) fn name(mut node: Node) -> Result<Name> {
 
 /// The names of a path, up to a star or a foreign server. The cursor stops there.
 pub(super) fn path_names(path: &mut Node) -> Result<Vec<Name>> {
-    let mut names = vec![next_name(path)?];
+    let mut names = Vec::with_capacity(path.token_count().div_ceil(2));
+    names.push(next_name(path)?);
     while path.eat(".") && path.peek() != "*" {
         names.push(next_name(path)?);
     }

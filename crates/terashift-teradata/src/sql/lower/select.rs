@@ -83,7 +83,7 @@ fn adjacency(node: Node) -> Normalize {
 
 /// Moves past the select list at the cursor.
 pub(super) fn items(node: &mut Node) -> Result<Vec<SelectItem>> {
-    let mut items = Vec::new();
+    let mut items = Vec::with_capacity(node.all(Rule::expr).count());
     loop {
         let mark = node.mark();
         items.push(if node.eat("*") {
