@@ -645,3 +645,11 @@ FROM crops ORDER BY 1;
 -- expect:
 -- 1|NULL
 -- 2|2
+
+-- case: qualify-without-its-own-window-filters-last
+-- basis: Redshift guide, QUALIFY clause
+CREATE TABLE crops (farm INTEGER, grain VARCHAR(8));
+INSERT INTO crops VALUES (1, 'rye'), (2, 'oats');
+SELECT COUNT(*) OVER (), RANK() OVER (ORDER BY grain) FROM crops c QUALIFY farm = 1;
+-- expect:
+-- 2|2

@@ -11,6 +11,7 @@ use datafusion::error::Result as DataFusionResult;
 use datafusion::logical_expr::planner::{
     ContextProvider, ExprPlanner, PlannerResult, RawBinaryExpr,
 };
+use datafusion::logical_expr::utils::find_window_exprs;
 use datafusion::logical_expr::{
     AggregateUDF, EmptyRelation, Expr, HigherOrderUDF, LogicalPlan, ScalarUDF, TableSource, Window,
     WindowUDF,
@@ -24,7 +25,7 @@ use datafusion::sql::sqlparser::ast::{
 
 use super::binder::FreshNames;
 use super::decorrelate::Subqueries;
-use super::grouping::{Grouping, group_by_collation, has_aggregate};
+use super::grouping::{Grouping, group_by_collation, has_aggregate, has_window};
 use super::kernels::pinned;
 use super::names::Named;
 use super::rows::Rows;
@@ -61,6 +62,14 @@ impl Block {
                     datafusion::functions_aggregate::count::count_all().unalias().is_not_null();
                 self.having = self.having.map(|having| having.and(counted));
             }
+        }
+        if let Some(qualify) = self.qualify.as_mut().filter(|qualify| !has_window(qualify))
+            && let Some(window) =
+                find_window_exprs(self.items.iter().map(|item| &item.value.expr)).pop()
+        {
+            // Redshift is content with a window in the select list, and DataFusion wants one in the condition.
+            *qualify =
+                std::mem::take(qualify).and(window.clone().is_null().or(window.is_not_null()));
         }
         let columns = self.items.iter().map(Named::output).collect();
         self.seal(&input)?;
