@@ -9,6 +9,7 @@ use terashift_ir::{
 };
 
 use crate::catalog::Entry;
+use crate::flow::Flow;
 use crate::query::KnownCte;
 use crate::scope::Scope;
 use crate::{Catalog, Options, Site, system};
@@ -29,6 +30,7 @@ pub(crate) struct Binder<'a> {
     /// What the script has created or altered so far, which hides the catalog's version.
     pub overlay: FxHashMap<ObjectName, Entry>,
     pub volatile: FxHashMap<Name, Arc<Relation>>,
+    pub flow: Flow,
     /// The file's own statement in hand.
     pub site: Option<Site>,
     /// Innermost last, like `ctes` and `variables`.
@@ -52,6 +54,7 @@ impl<'a> Binder<'a> {
             default_database,
             overlay: FxHashMap::default(),
             volatile: FxHashMap::default(),
+            flow: Flow::default(),
             site: None,
             scopes: Vec::new(),
             ctes: Vec::new(),
@@ -97,6 +100,16 @@ impl<'a> Binder<'a> {
             reference.name.database = None;
             reference.relation = Some(volatile);
             return true;
+        }
+        if let Some(database) = self.default_database.as_ref()
+            && self.flow.doubts_database
+            && reference.name.database.is_none()
+        {
+            let consequence = format!(
+                "{} was taken to be in {database}, but a branch can pass over the DATABASE statement",
+                reference.name
+            );
+            self.report(Finding::review("skipped-database", reference.span, consequence));
         }
         self.qualify(&mut reference.name);
         let entry = self.entry(&reference.name, reference.span);

@@ -6,6 +6,7 @@ use terashift_ir::{
 };
 
 use crate::binder::Binder;
+use crate::partition::pseudo_column;
 use crate::scope::{Found, Matches, Progress, Source};
 use crate::types;
 
@@ -47,6 +48,7 @@ impl Binder<'_> {
             Some(Resolved { binding, ty }) => (column.binding, expr.ty) = (binding, ty),
             None => self.not_a_column(expr),
         }
+        self.partition_number(expr);
     }
 
     pub fn variable_type(&self, variable: &Variable) -> Option<Type> {
@@ -64,10 +66,15 @@ impl Binder<'_> {
         let mut expr = scope.items[item].expr.take();
         let interrupted = (scope.current_item.replace(item), scope.preferred.take());
         let inner_scopes = self.scopes.split_off(level + 1);
+        let supplied = expr.as_column().map(|column| &column.name);
+        let supplied = supplied.filter(|name| pseudo_column(name).is_some()).cloned();
         self.expr(&mut expr);
         self.scopes.extend(inner_scopes);
         let scope = &mut self.scopes[level];
         (scope.current_item, scope.preferred) = interrupted;
+        if expr.as_column().is_none() {
+            scope.items[item].alias = scope.items[item].alias.take().or(supplied);
+        }
         scope.items[item].expr = expr;
         scope.progress[item] = Progress::Bound;
     }
@@ -264,15 +271,5 @@ impl Binder<'_> {
             None => format!("no table here has a column {name}, so Teradata would refuse this"),
         };
         self.report(Finding::manual("unknown-column", span, consequence));
-    }
-}
-
-/// The columns that Teradata supplies itself.
-fn pseudo_column(name: &Name) -> Option<Type> {
-    let word = name.as_str().split("#L").next().unwrap_or_default();
-    if word.eq_ignore_ascii_case("PARTITION") || name.is("SAMPLEID") {
-        Some(DataType::Integer.into())
-    } else {
-        name.is("ROWID").then(|| DataType::Byte(10).into())
     }
 }

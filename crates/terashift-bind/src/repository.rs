@@ -6,6 +6,7 @@ use terashift_ir::{Finding, Statement, StatementKind};
 
 use crate::binder::Binder;
 use crate::catalog::Entry;
+use crate::flow::Flow;
 use crate::statement::altered_table;
 use crate::{Catalog, Options, Script, Site, Uses};
 
@@ -22,9 +23,19 @@ impl Catalog {
         if let Some(index) = index {
             self.undo_own_changes(&mut binder, script, index);
         }
+        let has_commands =
+            script.statements.iter().any(|own| matches!(own.kind, StatementKind::Command(_)));
+        binder.flow = Flow::new(has_commands);
         let bind = |(position, statement): (usize, &mut Statement)| {
+            // Each heredoc is a session of its own.
+            if let StatementKind::Shell(_) = statement.kind {
+                binder.default_database.clone_from(&script.default_database);
+                binder.volatile.clear();
+                binder.flow = Flow::default();
+            }
             binder.site = index.map(|script| Site { script, statement: position as u32 });
             binder.statement(statement);
+            binder.flow.pass(&statement.kind);
             statement.findings.append(&mut binder.findings);
             if let Some(site) = binder.site {
                 self.report_definition(statement, site);
@@ -39,6 +50,8 @@ impl Catalog {
         for statement in &mut script.statements {
             if let StatementKind::UseDatabase(database) = &statement.kind {
                 binder.default_database = Some(database.clone());
+            } else if let StatementKind::Shell(_) = statement.kind {
+                binder.default_database.clone_from(&script.default_database);
             } else if let Some(table) = altered_table(&mut statement.kind) {
                 let mut name = table.name.clone();
                 binder.qualify(&mut name);

@@ -3,8 +3,8 @@
 use std::sync::Arc;
 
 use terashift_ir::{
-    Children, CommentOn, CreateTable, CreateView, Grant, GrantTarget, Grantee, Lifetime, Name,
-    ObjectKind, ObjectName, Relation, RelationKind, RelationRef, Rename, Span, Statement,
+    Children, CommentOn, CreateTable, CreateView, Finding, Grant, GrantTarget, Grantee, Lifetime,
+    Name, ObjectKind, ObjectName, Relation, RelationKind, RelationRef, Rename, Span, Statement,
     StatementKind, TableContents, ViewKind, VisitorMut,
 };
 
@@ -94,7 +94,32 @@ impl Binder<'_> {
             Some(relation) if create.source.is_none() => relation,
             _ => self.created_table(create),
         };
-        self.define(&mut create.name, relation);
+        if self.is_already_taken(&relation, create.name.span) {
+            create.name.relation = Some(relation);
+        } else {
+            self.define(&mut create.name, relation);
+        }
+    }
+
+    /// Whether the script is sure to have another table of this name, so that creating it fails.
+    fn is_already_taken(&mut self, new: &Relation, span: Span) -> bool {
+        let Some(Entry::Relation(old)) = self.overlay.get(&new.name) else { return false };
+        let (Some(old), Some(table)) = (old.table(), new.table()) else { return false };
+        let types = table.columns.iter().map(|column| (&column.name, &column.ty));
+        let is_alike = old.is_set == table.is_set
+            && old.unique_keys().eq(table.unique_keys())
+            && old.columns.iter().map(|column| (&column.name, &column.ty)).eq(types);
+        if is_alike || is_volatile(new) {
+            return false;
+        }
+        let is_taken = self.flow.is_straight && self.variables.is_empty();
+        let consequence = format!(
+            "this script has already created {} in another way; what follows was converted for {}",
+            new.name,
+            if is_taken { "the first definition" } else { "this definition" }
+        );
+        self.report(Finding::review("created-twice", span, consequence));
+        is_taken
     }
 
     fn create_view(&mut self, create: &mut CreateView) {

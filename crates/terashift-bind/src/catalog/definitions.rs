@@ -77,6 +77,11 @@ pub(super) fn effects_of(script: &Script, index: u32) -> ScriptEffects<'_> {
                 database = Some(name);
                 continue;
             }
+            StatementKind::Shell(_) => {
+                database = script.default_database.as_ref();
+                volatile.clear();
+                continue;
+            }
             StatementKind::CreateTable(create) if create.table.lifetime == Lifetime::Volatile => {
                 volatile.insert(&create.name.name.name);
                 continue;

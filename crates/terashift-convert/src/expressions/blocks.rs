@@ -24,6 +24,7 @@ impl Converter<'_, '_> {
             self.convert_query(&mut cte.query);
             if cte.recursive {
                 declare_widths(&mut cte.query);
+                self.collate_seed(&mut cte.query);
             }
             self.export(&mut cte.query);
         }
@@ -83,15 +84,36 @@ impl Converter<'_, '_> {
 
     /// Gives each case-blind column the collation that the readers of `query` count on.
     pub(super) fn export(&mut self, query: &mut Query) {
-        let mut selects = query.body.selects_mut();
+        self.collate_columns(&mut query.body.selects_mut());
+    }
+
+    fn collate_columns(&mut self, selects: &mut [&mut Select]) {
         for index in 0..selects.first().map_or(0, |first| first.items.len()) {
-            self.collate_column(&mut selects, index);
+            self.collate_column(selects, index);
+        }
+    }
+
+    /// A recursive query's columns take their collation from its first member alone.
+    fn collate_seed(&mut self, query: &mut Query) {
+        let mut selects = query.body.selects_mut();
+        selects.truncate(1);
+        self.collate_columns(&mut selects);
+    }
+
+    /// Each operator that compares rows needs the collation among its own branches.
+    fn collate_compared_branches(&mut self, body: &mut QueryBody) {
+        let QueryBody::SetOperation { op, all, branches } = body else { return };
+        branches.iter_mut().for_each(|branch| self.collate_compared_branches(branch));
+        if *op != SetOperator::Union || !*all {
+            self.collate_columns(&mut body.selects_mut());
         }
     }
 
     /// Every branch takes the first one's case rule.
     fn align_branches(&mut self, body: &mut QueryBody) {
-        let QueryBody::SetOperation { op, all, .. } = *body else { return };
+        if !matches!(body, QueryBody::SetOperation { .. }) {
+            return;
+        }
         let mut selects = body.selects_mut();
         for index in 0..selects.first().map_or(0, |first| first.items.len()) {
             let first = &selects[0].items[index].expr.ty;
@@ -108,10 +130,8 @@ impl Converter<'_, '_> {
                     self.group_keys.truncate(outer_keys);
                 }
             }
-            if op != SetOperator::Union || !all {
-                self.collate_column(&mut selects, index);
-            }
         }
+        self.collate_compared_branches(body);
     }
 
     fn collate_column(&mut self, selects: &mut [&mut Select], index: usize) {

@@ -35,8 +35,8 @@ mod text;
 mod zones;
 
 use terashift_ir::{
-    CaseRule, Children, DataType, Expr, ExprKind, Finding, Literal, Query, RedshiftType, Select,
-    Span, Statement, TableRef, Type, Visitor, VisitorMut, Walk,
+    Binding, CaseRule, Children, DataType, Expr, ExprKind, Finding, Literal, Query, RedshiftType,
+    Select, Span, Statement, TableRef, Type, Visitor, VisitorMut, Walk,
 };
 
 use self::placement::Placement;
@@ -94,7 +94,18 @@ impl VisitorMut for Converter<'_, '_> {
         }
         let is_leaf = match &expr.kind {
             ExprKind::Literal(_) => expr.ty.data != DataType::Float,
-            ExprKind::Column(_) | ExprKind::Variable(_) | ExprKind::Ordinal(_) => true,
+            ExprKind::Column(column) => {
+                let is_stored = matches!(
+                    column.binding,
+                    Binding::Source { position: Some(_), .. } | Binding::Alias { .. }
+                );
+                if !is_stored && column.name.is("ROWID") {
+                    let why = "a Redshift row has no ROWID";
+                    self.cx.report(Finding::manual("system-column", expr.span, why));
+                }
+                true
+            }
+            ExprKind::Variable(_) | ExprKind::Ordinal(_) => true,
             _ => false,
         };
         if is_leaf {

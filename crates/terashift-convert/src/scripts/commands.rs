@@ -106,6 +106,8 @@ impl Script {
         }
         match command {
             Command::Logon => return Err(self.logon(span)),
+            // A session that has run requests was logged on, if only by whatever started the script.
+            Command::Logoff => self.is_logged_on |= self.has_begun,
             Command::Repeat(times) => self.repeats = repeats(times, span)?,
             Command::Severities(rules) => self.grade(rules, span, cx),
             Command::GradeErrors(on) => self.severities.graded = on,

@@ -52,7 +52,13 @@ pub(super) fn convert(mut grant: Grant, span: Span, cx: &mut Context) -> Outcome
     }
     if !withheld.is_empty() {
         let names = syntax::listed(&withheld);
-        let consequence = format!("Redshift has no right as narrow as {names}, so it is left out");
+        let why = match &grant.on {
+            GrantTarget::Object { name, .. } if objects::is_view(name) => {
+                "converted writes go to the view's table, and a right on that would be wider"
+            }
+            _ => "Redshift has no right as narrow",
+        };
+        let consequence = format!("{names} is left out: {why}");
         cx.report(Finding::review("grant", span, consequence));
     }
     if let Some(usage) = usage(&grant).filter(|_| !rights.is_empty()) {
