@@ -57,7 +57,8 @@ fn shortened(name: &Name) -> Option<Name> {
 }
 
 fn changed_column(name: &Name) -> Option<Name> {
-    let is_taken = SYSTEM_COLUMNS.iter().any(|taken| name.is(taken));
+    let text = name.as_str();
+    let is_taken = SYSTEM_COLUMNS.iter().any(|taken| text.eq_ignore_ascii_case(taken));
     if is_taken { Some(name.with_suffix("_")) } else { shortened(name) }
 }
 

@@ -64,8 +64,9 @@ impl Eq for Name {}
 
 impl Hash for Name {
     fn hash<H: Hasher>(&self, state: &mut H) {
-        for chunk in self.text.as_bytes().chunks(8) {
-            let word = chunk.iter().fold(0, |word, &byte| word << 8 | u64::from(byte));
+        let (words, rest) = self.text.as_bytes().as_chunks();
+        let last = rest.iter().fold(0, |word, &byte| word << 8 | u64::from(byte));
+        for word in words.iter().copied().map(u64::from_le_bytes).chain([last]) {
             // Setting bit 5 folds letters; what else it merges only costs a rare collision.
             state.write_u64(word | 0x2020_2020_2020_2020);
         }
@@ -133,4 +134,18 @@ impl fmt::Debug for ObjectName {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "\"{self}\"")
     }
+}
+
+/// An ASCII letter, digit or underscore. A table is faster than the comparisons.
+#[inline]
+pub fn is_name_byte(byte: u8) -> bool {
+    const TABLE: [bool; 256] = {
+        let (mut table, mut byte) = ([false; 256], 0u8);
+        while byte.is_ascii() {
+            table[byte as usize] = byte.is_ascii_alphanumeric() || byte == b'_';
+            byte += 1;
+        }
+        table
+    };
+    TABLE[usize::from(byte)]
 }

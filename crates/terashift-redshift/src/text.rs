@@ -10,9 +10,8 @@ static RESERVED: LazyLock<FxHashSet<Name>> = LazyLock::new(|| {
 });
 
 fn needs_quotes(name: &Name) -> bool {
-    let is_plain = |byte: u8| byte.is_ascii_alphanumeric() || byte == b'_';
     !name.text.starts_with(|first: char| first.is_ascii_alphabetic() || first == '_')
-        || !name.text.bytes().all(is_plain)
+        || !name.text.bytes().all(terashift_ir::is_name_byte)
         || RESERVED.contains(name)
 }
 

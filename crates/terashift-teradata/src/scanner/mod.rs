@@ -3,7 +3,7 @@
 pub(crate) mod placeholder;
 mod token;
 
-use terashift_ir::{Comment, Span};
+use terashift_ir::{Comment, Span, is_name_byte};
 
 pub(crate) use self::token::{Token, TokenKind};
 use crate::ParseOptions;
@@ -233,10 +233,6 @@ fn is_blank_byte(byte: u8) -> bool {
 /// What text pasted from a web page or joined from several files holds in place of a blank.
 fn is_wide_blank(character: char) -> bool {
     character.is_whitespace() || matches!(character, '\u{200b}' | '\u{feff}')
-}
-
-fn is_name_byte(byte: u8) -> bool {
-    byte.is_ascii_alphanumeric() || byte == b'_'
 }
 
 fn name_length(text: &[u8]) -> usize {
