@@ -129,16 +129,7 @@ impl Sheet {
 
     pub(super) fn count(&self, row: &Row, field: Field) -> Result<Option<u64>, DumpError> {
         let Some(cell) = self.text(row, field) else { return Ok(None) };
-        let could_be_thousands = cell.split_once('.').is_some_and(|(whole, fraction)| {
-            whole.len() <= 3
-                && !whole.trim_matches('0').is_empty()
-                && fraction.len() == 3
-                && !fraction.contains(['e', 'E'])
-        });
         let problem = match cell.parse::<f64>() {
-            _ if could_be_thousands => {
-                "could have decimals or a thousands separator; export it without either"
-            }
             Ok(value) if value >= 0.0 => {
                 return Ok(Some(cell.parse().unwrap_or(value.round() as u64)));
             }

@@ -83,8 +83,9 @@ fn number(text: &str, point: Option<char>, scale: u8) -> Result<String, &'static
                 "could have a decimal comma or a thousands separator; export it without either",
             );
         }
-        // No value of the column has three decimals.
-        None if text.contains('.') && scale < 3 => ',',
+        None if text.contains('.') && scale < 3 => {
+            return Err("could have decimals or a thousands separator; export it without either");
+        }
         None => '.',
     };
     let group = if point == '.' { ',' } else { '.' };

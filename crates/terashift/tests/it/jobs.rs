@@ -245,7 +245,7 @@ fn backquotes_and_findings_make_the_shell_run_nothing_new() {
 MORE=$'SELECT 1;\nSELECT 2;'
 sent=`bteq <<EOF
 $MORE
-SELECT 'a\b' FROM t $MORE;
+SELECT 'a\b', FROM t $MORE;
 SELECT 'c\d';
 EOF
 `
@@ -255,7 +255,10 @@ printf '%s' "$sent"
     let sent = String::from_utf8(shell.stdout).unwrap();
     assert_eq!(String::from_utf8(shell.stderr).unwrap(), "");
     assert_eq!(sent.matches("SELECT 2;").count(), 1, "{sent}");
-    assert!(sent.contains("`$MORE`") && sent.contains(r"'c\\d'"), "{sent}");
+    assert!(
+        sent.contains("`FROM`") && sent.contains("t $MORE;") && sent.contains(r"'c\\d'"),
+        "{sent}"
+    );
 }
 
 #[test]
