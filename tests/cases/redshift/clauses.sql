@@ -653,3 +653,16 @@ INSERT INTO crops VALUES (1, 'rye'), (2, 'oats');
 SELECT COUNT(*) OVER (), RANK() OVER (ORDER BY grain) FROM crops c QUALIFY farm = 1;
 -- expect:
 -- 2|2
+
+-- case: empty-group-by-makes-one-group
+-- basis: general knowledge (unconfirmed)
+CREATE TABLE crops (farm INTEGER);
+INSERT INTO crops VALUES (1), (2);
+SELECT 7 FROM crops GROUP BY ();
+-- expect:
+-- 7
+
+-- case: series-cannot-fill-a-new-table
+-- basis: Redshift guide, Unsupported PostgreSQL functions
+CREATE TABLE counted AS SELECT GENERATE_SERIES(1, 3) AS n;
+-- expect: error

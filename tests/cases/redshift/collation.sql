@@ -235,3 +235,11 @@ INSERT INTO woods VALUES ('oak');
 SELECT kind LIKE 'oak', kind LIKE 'oak%', kind LIKE 'oak___', kind::VARCHAR LIKE 'oak' FROM woods;
 -- expect:
 -- false|true|true|true
+
+-- case: tableless-view-ignores-case-beside-a-table
+-- basis: general knowledge (unconfirmed)
+CREATE VIEW wanted AS SELECT COLLATE('RYE', 'case_insensitive') AS grain;
+CREATE TABLE crops AS SELECT COLLATE('rye', 'case_insensitive') AS grain;
+SELECT COUNT(*) FROM crops JOIN wanted USING (grain);
+-- expect:
+-- 1

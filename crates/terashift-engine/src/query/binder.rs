@@ -98,8 +98,11 @@ impl<'a> Binder<'a> {
                 Some(&target) => cast(value, target, CastMode::Assignment),
                 None => Ok(value.resolved()),
             })?;
-        self.placement.check(!targets.is_empty())?;
-        Ok(Planned { plan, columns, leader_only: self.placement.leader_function.is_some() })
+        self.placement.reads_user_table |= !targets.is_empty();
+        self.placement.check()?;
+        let (leader_only, fault_on_leader) =
+            (self.placement.leader_function.is_some(), self.placement.fault_on_leader());
+        Ok(Planned { plan, columns, leader_only, fault_on_leader })
     }
 
     pub fn constant(&mut self, expr: &ast::Expr) -> Result<Typed> {
@@ -157,24 +160,28 @@ impl Placement {
             self.compute_function.take().or_else(|| part.compute_function.clone());
     }
 
-    pub fn check(&self, writes_user_table: bool) -> Result<()> {
-        let on_compute_nodes = self.reads_user_table || writes_user_table;
+    /// Refuses a leader-only function beside a user table.
+    pub fn check(&self) -> Result<()> {
         match &self.leader_function {
-            Some(function) if on_compute_nodes => Err(EngineError::not_in_redshift(format!(
+            Some(function) if self.reads_user_table => Err(EngineError::not_in_redshift(format!(
                 "function \"{function}\" runs only on the leader node: not supported on Redshift tables"
             ))),
-            _ if let Some(function) =
-                self.compute_function.as_ref().filter(|_| !on_compute_nodes) =>
-            {
-                Err(EngineError::not_in_redshift(format!(
-                    "function \"{function}\" must be applied on at least one user-created table"
-                )))
-            }
-            _ if self.ignores_case && !on_compute_nodes => Err(EngineError::not_in_redshift(
-                "case insensitive collation is not supported in a leader node only query",
-            )),
             _ => Ok(()),
         }
+    }
+
+    fn fault_on_leader(&self) -> Option<EngineError> {
+        let message = match &self.compute_function {
+            _ if self.reads_user_table => return None,
+            Some(function) => format!(
+                "function \"{function}\" must be applied on at least one user-created table"
+            ),
+            None if self.ignores_case => {
+                "case insensitive collation is not supported in a leader node only query".to_owned()
+            }
+            None => return None,
+        };
+        Some(EngineError::not_in_redshift(message))
     }
 }
 

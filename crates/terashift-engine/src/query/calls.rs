@@ -84,9 +84,7 @@ impl Binder<'_> {
             functions::scalar(name, args, self.context.environment).or_else(|error| match error
                 .kind
             {
-                ErrorKind::Unsupported if self.placement.reads_user_table => {
-                    self.placement.check(false).and(Err(error))
-                }
+                ErrorKind::Unsupported => self.placement.check().and(Err(error)),
                 _ => Err(error),
             })?;
         self.placement.ignores_case |= name == "collate" && value.ty.is_case_insensitive();

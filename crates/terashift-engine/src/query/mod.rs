@@ -36,7 +36,7 @@ use datafusion::sql::sqlparser::ast;
 
 use self::binder::{Binder, Views};
 use crate::catalog::{Scope, SqlFunction};
-use crate::error::Result;
+use crate::error::{EngineError, Result};
 use crate::functions::Environment;
 use crate::types::{SqlType, Typed};
 
@@ -82,6 +82,8 @@ pub struct Planned {
     pub columns: Vec<Output>,
     /// Whether it calls a function that runs only on the leader node.
     pub leader_only: bool,
+    /// Why it cannot run by itself, with no user table to put it on the compute nodes.
+    pub fault_on_leader: Option<EngineError>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]

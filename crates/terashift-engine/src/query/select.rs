@@ -1,6 +1,6 @@
 //! One SELECT: its list and its clauses, bound in the order in which they see each other's names.
 
-use datafusion::logical_expr::Expr;
+use datafusion::logical_expr::{Expr, lit};
 use datafusion::sql::sqlparser::ast::{
     self, Distinct, ExcludeSelectItem, GroupByExpr, LimitClause, OrderByExpr, Select, SelectFlavor,
     SelectItem, SelectItemQualifiedWildcardKind, WildcardAdditionalOptions,
@@ -81,6 +81,9 @@ impl Binder<'_> {
         filter.iter().try_for_each(|filter| refuse_aggregates(filter, "WHERE"))?;
         having.iter().try_for_each(|having| refuse_windows(having, "HAVING"))?;
         let grouping = self.grouping(&select.group_by, &items)?;
+        // `GROUP BY ()` makes one group, as HAVING alone does.
+        let is_one_group = self.frame().grouped && grouping.exprs.is_empty();
+        let having = having.or_else(|| is_one_group.then(|| lit(true)));
         Ok(Block { items, filter, grouping, having, qualify })
     }
 

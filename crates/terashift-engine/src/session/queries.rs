@@ -91,6 +91,9 @@ impl Session {
         variables: Option<&dyn Variables>,
     ) -> Result<Fetched> {
         let (planned, _) = self.plan(query, targets, Viewpoint::Statement, variables)?;
+        if let Some(fault) = planned.fault_on_leader {
+            return Err(fault);
+        }
         self.fetch_planned(planned)
     }
 

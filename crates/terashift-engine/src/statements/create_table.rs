@@ -85,6 +85,9 @@ impl Statement<'_> {
         self.session.occupant(&name)?;
         let (planned, usage) =
             self.session.plan(query, &[], Viewpoint::Statement, self.variables)?;
+        if planned.leader_only {
+            reject!(FEATURE_NOT_SUPPORTED, "a leader node function cannot fill a table");
+        }
         let columns = columns_from(&planned.columns, names)?;
         let table = stored(&columns, &layout, inherited_keys(&planned.plan))?;
         let relation = Relation::new(name, columns, Definition::Table(table));
