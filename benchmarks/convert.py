@@ -141,6 +141,36 @@ def validation(bench: Bench) -> None:
         bench.command(f"validate {objects} objects", "validate", out)
 
 
+def review(bench: Bench) -> None:
+    texts = estate.scripts(bench.seed, 25_000, [estate.view])
+    old = bench.convert("25,000 objects", bench.generated(texts, 10))
+    texts[::100] = [text.replace("INTEGER", "BIGINT", 1) for text in texts[::100]]
+    new = bench.new_folder()
+    run([bench.program, "convert", str(bench.generated(texts, 10)), "-o", str(new)])
+    bench.command("diff, with one script in a hundred edited", "diff", old, new)
+    bench.command("report", "report", new)
+    if not shutil.which("chromium"):
+        print("the page was not timed: Chromium is not installed")
+        return
+    page = new / "report" / "index.html"
+    empty, full = (opening(bench, url) for url in ("about:blank", page.as_uri()))
+    if "objects ready" not in full.output:
+        raise SystemExit("the page did not open")
+    print(
+        f"the page, {page.stat().st_size / 1e6:.0f} MB: {full.seconds - empty.seconds:.3f} s, "
+        f"beyond the {empty.seconds:.3f} s that Chromium takes for an empty one"
+    )
+
+
+def opening(bench: Bench, url: str) -> Run:
+    """Its output is what the page's <main> shows."""
+    browser = ["chromium", "--headless", "--disable-gpu", "--disable-background-networking"]
+    browser += ["--disable-component-update", "--disable-sync", "--no-first-run", "--dump-dom"]
+    browser += [f"--user-data-dir={bench.new_folder()}", *["--no-sandbox"] * (os.geteuid() == 0)]
+    best = min((run([*browser, url]) for _ in range(bench.runs)), key=lambda each: each.seconds)
+    return Run(best.seconds, best.megabytes, best.output.partition("</main>")[0])
+
+
 def corpus(bench: Bench, folder: Path) -> None:
     """Each subfolder is a repository; they are converted as one, less what the peer cannot read."""
     readable = bench.new_folder()
@@ -160,6 +190,7 @@ SCENARIOS: list[Callable[[Bench], None]] = [
     optimizer,
     one_statement,
     validation,
+    review,
 ]
 
 

@@ -1,8 +1,9 @@
-//! Prints the terashift IR as Redshift SQL, PL/pgSQL and RSQL.
+//! Prints the terashift IR as Redshift SQL, PL/pgSQL and RSQL, or as a dbt project.
 //!
 //! The printer lays out and never rewrites: a node that only Teradata has becomes a finding.
 
 mod call;
+pub mod dbt;
 mod definition;
 mod dml;
 mod expr;

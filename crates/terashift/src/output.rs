@@ -21,6 +21,7 @@ pub(crate) const MANIFEST: &str = "manifest.json";
 pub(crate) const DEPLOY: &str = "deploy.sql";
 pub(crate) const SUPPORT: &str = "support.sql";
 pub(crate) const SQL: &str = "sql";
+pub(crate) const DBT: &str = "dbt";
 const KIT_INDEX: &str = ".terashift-files.json";
 const STAGING: &str = ".terashift-staging";
 const COMMITTED: &str = "committed";

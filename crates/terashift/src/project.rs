@@ -24,6 +24,8 @@ pub struct Request {
     pub baseline: Option<PathBuf>,
     /// Keeps the mechanical pass's keys.
     pub no_optimize: bool,
+    /// Also writes a dbt-redshift project.
+    pub emits_dbt: bool,
 }
 
 /// A request, with its configuration and inventory read and checked.

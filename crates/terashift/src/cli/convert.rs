@@ -36,6 +36,9 @@ pub(super) struct Args {
     /// Accept today's findings, so that from now on only new ones fail
     #[arg(long, requires = "out", conflicts_with = "check")]
     write_baseline: bool,
+    /// Also write a dbt-redshift project, in OUT/dbt
+    #[arg(long, value_enum, requires = "out")]
+    emit: Option<Emit>,
     /// Show every finding, notes included
     #[arg(short, long)]
     verbose: bool,
@@ -44,6 +47,11 @@ pub(super) struct Args {
     timings: bool,
     #[arg(long, value_enum, default_value_t)]
     format: Format,
+}
+
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+enum Emit {
+    Dbt,
 }
 
 /// The options of every command that converts sources.
@@ -71,6 +79,7 @@ impl Settings {
             inventory: self.inventory.clone(),
             baseline: self.baseline.clone(),
             no_optimize: self.no_optimize,
+            ..Request::default()
         }
     }
 }
@@ -127,6 +136,7 @@ impl Args {
     fn convert_files(&self, out: &Path) -> Result<Exit> {
         terashift::check_apart(out, &self.sources)?;
         let mut request = self.settings.request(&self.sources);
+        request.emits_dbt = self.emit == Some(Emit::Dbt);
         let new_baseline = self.write_baseline.then(|| self.baseline_path()).transpose()?;
         request.baseline.take_if(|path| self.write_baseline && !path.exists());
         let project = Project::open(request)?;
@@ -156,6 +166,8 @@ impl Args {
         text += &if self.check { staleness_text(&stale, out) } else { paths_text(&summary, out) };
         if self.check {
             json["stale"] = stale.into();
+        } else if self.emit == Some(Emit::Dbt) {
+            text += &format!("dbt:     {}\n", out.join("dbt").display());
         }
         #[cfg(feature = "engine")]
         if self.validate {

@@ -34,6 +34,7 @@ impl Project {
             )));
         }
 
+        self.request.emits_dbt |= manifest.written.keys().any(|path| path.starts_with(output::DBT));
         let current = self.convert(progress)?;
         let (mut files, mut texts) = (Vec::new(), Vec::new());
         for (index, file) in manifest

@@ -1,5 +1,6 @@
 //! The way through: parse, bind, optimize, convert and print, each stage over all files at once.
 
+mod dbt;
 mod definitions;
 mod deploy;
 mod design;
@@ -109,6 +110,7 @@ impl Project {
             designs: &designs,
             overrides: &self.overrides,
         };
+        let survey = self.request.emits_dbt.then(|| dbt::Survey::of(&scripts, &shared));
         let convert = |(index, (source, script, uses))| {
             progress.step();
             file::convert(index as u32, source, script, uses, &shared)
@@ -144,6 +146,7 @@ impl Project {
             .sorted()
             .map(str::to_owned)
             .collect();
+        let dbt = survey.map(|survey| dbt::files(survey, &manifest, &shared)).transpose()?;
         let trial;
         (manifest.tuning, trial) = designs.finish();
         needs.support.sort_unstable();
@@ -154,6 +157,7 @@ impl Project {
             .map(|file| file.output)
             .chain([deploy, support])
             .chain(trial)
+            .chain(dbt.into_iter().flatten())
             .collect();
         Ok((Conversion { manifest, sources, files, adopted: Vec::new() }, needs))
     }

@@ -4,6 +4,7 @@
 
 mod command_line;
 mod cutover;
+mod dbt;
 mod diff;
 mod dumps;
 mod examples;
@@ -19,6 +20,7 @@ mod query_findings;
 #[path = "../../../../tests/cases/reader.rs"]
 mod reader;
 mod real_files;
+mod reports;
 mod repository;
 mod review_workflow;
 mod rule_examples;

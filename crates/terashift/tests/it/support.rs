@@ -138,3 +138,16 @@ fn files_under(folder: &Path) -> BTreeMap<String, Vec<u8>> {
     };
     entries.filter_map(read).collect()
 }
+
+/// Whether a program is on the path.
+pub fn is_installed(program: &str) -> bool {
+    let path = std::env::var_os("PATH").unwrap_or_default();
+    std::env::split_paths(&path).any(|folder| folder.join(program).is_file())
+}
+
+/// Says that a test did not run for want of a program. Where every program is required, it fails.
+pub fn skip(test: &str, program: &str) {
+    assert!(std::env::var_os("TERASHIFT_REQUIRE_TOOLS").is_none(), "{program} is not installed");
+    // Past the test harness's capture, so that it shows.
+    writeln!(std::io::stderr(), "skipped the test of {test}: {program} is not installed").unwrap();
+}

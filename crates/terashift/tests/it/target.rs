@@ -2,11 +2,10 @@
 
 #![cfg(unix)]
 
-use std::io::Write;
 use std::path::PathBuf;
 use std::process::Command;
 
-use crate::support::Scratch;
+use crate::support::{Scratch, skip};
 
 const PASSWORD: &str = "hunter-2-secret";
 
@@ -70,16 +69,7 @@ impl Drop for Server {
 #[test]
 fn the_target_is_verified_confined_and_left_as_it_was() {
     let Some(server) = Server::start() else {
-        assert!(
-            std::env::var_os("TERASHIFT_REQUIRE_TOOLS").is_none(),
-            "PostgreSQL is not installed"
-        );
-        // Past the test harness's capture, so that it shows.
-        return writeln!(
-            std::io::stderr(),
-            "skipped the test of `validate --target`: PostgreSQL is not installed"
-        )
-        .unwrap();
+        return skip("`validate --target`", "PostgreSQL");
     };
     let mut client = postgres::Client::connect(&server.url(PASSWORD, ""), postgres::NoTls).unwrap();
     client.batch_execute("CREATE SCHEMA dw; CREATE TABLE dw.t AS SELECT 1 AS id; CREATE TABLE public.t AS SELECT 2 AS id; CREATE SCHEMA hr; CREATE TABLE hr.pay AS SELECT 3 AS id").unwrap();
