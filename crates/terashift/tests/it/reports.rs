@@ -126,22 +126,35 @@ fn names_stay_text_in_every_format() {
     assert_eq!(location["artifactLocation"]["uri"], "%40a%20b.sql");
 }
 
-/// What the page shows at an address, once its program has run.
-fn shown(scratch: &Scratch, view: &str) -> String {
+/// Visits each of `VIEWS`, and leaves only what they showed. Then it presses `/`.
+const VISITOR: &str = r##"<script type="module">
+const shown = VIEWS.map((view) => {
+  history.replaceState(null, "", `#${view}`);
+  dispatchEvent(new HashChangeEvent("hashchange"));
+  return document.querySelector("main").innerHTML;
+});
+dispatchEvent(new KeyboardEvent("keydown", { key: "/" }));
+document.documentElement.innerHTML = [...shown, document.activeElement.outerHTML].join("<hr>");
+</script>
+"##;
+
+/// What the page shows at each address, and then the element that `/` goes to.
+fn shown(scratch: &Scratch, views: &[&str]) -> Vec<String> {
+    let data = "<script type=\"application/json\"";
+    let visitor = VISITOR.replace("VIEWS", &json!(views).to_string());
+    scratch.edit("out/report/index.html", data, &(visitor + data));
     let mut browser = Command::new("chromium");
     browser.args(["--headless", "--disable-gpu", "--disable-background-networking", "--dump-dom"]);
     browser.args(["--disable-component-update", "--disable-sync", "--no-first-run"]);
-    // Chromium has no sandbox for root, and says so by refusing to start.
+    // Chromium has no sandbox for root, and refuses to start without this.
     #[cfg(unix)]
     if std::os::unix::fs::MetadataExt::uid(&scratch.path(".").metadata().unwrap()) == 0 {
         browser.arg("--no-sandbox");
     }
     browser.arg(format!("--user-data-dir={}", scratch.path("browser").display()));
-    browser.arg(format!("file://{}#{view}", scratch.path("out/report/index.html").display()));
+    browser.arg(format!("file://{}", scratch.path("out/report/index.html").display()));
     let page = String::from_utf8(browser.output().unwrap().stdout).unwrap();
-    assert!(!page.contains("id=\"injected\""));
-    let (_, main) = page.split_once("<main").expect("Chromium did not load the page");
-    main.split_once("</main>").unwrap().0.to_owned()
+    page.split("<hr>").map(str::to_owned).collect()
 }
 
 #[test]
@@ -149,26 +162,33 @@ fn the_page_shows_every_view_in_a_browser() {
     if !is_installed("chromium") {
         return skip("the report's page", "Chromium");
     }
-    let scratch = Scratch::with_example("bank");
+    let scratch = with_markup();
     scratch.write("src/dw.sql", ESTATE);
+    let join =
+        "CREATE TABLE dw.u (n INTEGER, id INTEGER); SELECT n FROM dw.u JOIN dw.t ON u.id = t.id;";
+    scratch.write("src/join.sql", join);
     scratch.run("convert src -o out --validate").exits(1);
-    for (view, expected) in [
-        ("overview", "47 of 53 objects ready"),
+    let markup = "&lt;/script&gt;&lt;img src=x id=injected&gt;";
+    let expectations = [
+        ("overview", "3 of 10 objects ready"),
         ("objects?standing=blocked&search=RPT.b", ">2 rows<"),
+        ("objects?standing=manual", markup),
         ("findings?severity=manual", "HASHAMP has no Redshift equivalent"),
+        ("files", "join.sql"),
         ("file?path=dw.sql&line=3", "data-line=\"3\" class=\"marked manual\""),
-        ("object?name=bank_dw.account", "Writers must keep unique"),
-        ("tables", "Whole rows"),
+        ("file?path=@a b.sql", markup),
+        ("object?name=dw.t", "Whole rows"),
+        ("tables", "DISTKEY(id)"),
         ("optimizer", "<svg"),
         ("waves", "Left out"),
-        ("names", "bank_vw.open_alerts"),
+        ("names", "rpt.ids"),
         ("validation", "executed with rows"),
-    ] {
-        let main = shown(&scratch, view);
+    ];
+    let shown = shown(&scratch, &expectations.map(|(view, _)| view));
+    assert_eq!(shown.len(), expectations.len() + 1, "the page's program did not run");
+    for ((view, expected), main) in expectations.iter().zip(&shown) {
         assert!(main.contains(expected), "no `{expected}` in {view}:\n{main}");
+        assert!(!main.contains("id=\"injected\""), "{main}");
     }
-    let scratch = with_markup();
-    for view in ["objects", "file?path=@a b.sql"] {
-        assert!(shown(&scratch, view).contains("&lt;/script&gt;&lt;img src=x id=injected&gt;"));
-    }
+    assert!(shown[expectations.len()].starts_with("<input type=\"search\""));
 }
