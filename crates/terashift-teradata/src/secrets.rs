@@ -25,16 +25,20 @@ fn pattern(source: &str) -> Regex {
 }
 
 /// Where any text holds a password.
-static PLACES: LazyLock<[Regex; 8]> = LazyLock::new(|| {
+static PLACES: LazyLock<[Regex; 11]> = LazyLock::new(|| {
     [
         r#"\.logon[ \t]+[^,;\n]*,[ \t]*(?:-?[ \t]*\r?\n[ \t]*)?VALUE"#,
-        r#"\blogon[ \t]+[^,;\s]*/(?:"[^"\n]*"|[^,;\s]*)[ \t]*,[ \t]*VALUE"#,
+        r#"\blogon\s+[^,;\s]*/(?:"[^"\n]*"|[^,;\s]*)[ \t]*,\s*VALUE"#,
+        // A logon under a mistaken name, which is kept as a comment.
+        r#"\.(?:login|connect)[ \t]+[^,;\s]+[ \t]*,[ \t]*VALUE"#,
         r#"\blogon[ \t]+[^,;\s(]+,[ \t]*VALUE(?:,'[^'\n]*')?[ \t]*;"#,
         // The answer to BTEQ's prompt.
-        r#"\.logon[ \t]+[^,;\s$]+[ \t]*\r?\n[ \t]*(?<secret>[^\s.;*/-][^\s;]*)[ \t]*$"#,
+        r#"\.logon[ \t]+[^,;\s$]+;?[ \t]*\r?\n[ \t]*(?<secret>[^\s.;*/-][^\s;]*)[ \t]*$"#,
         r#"\blogdata[ \t]+(?<secret>[^;\n]+)"#,
         r#"(?:\b(?:create|modify|replace|alter)\s+(?:user|authorization)|\b(?:user|authorization)\s+\S+\s+(?:from\s+\S+\s+)?as)\b(?:--[^\n]*|[^;])*?\bpassword\b\s*=?\s*VALUE"#,
         r#"(?:\bvarchar\s+\w*(?:password|logonmechdata)|\wuserpassword|\baccess_key"?)\s*[=:(]\s*(?<secret>"[^"\n]*"|(?:'[^'\n]*')+)"#,
+        r#"\bforeign\s+server\b[^;]*?\bpassword\s*\(\s*(?<secret>(?:'[^'\n]*')+)"#,
+        r#"(?:\btdload\b(?:\\\r?\n|[^\n])*?\s-p|--\w*userpassword)[ \t=]+VALUE"#,
         r#"jdbc:teradata:\S*password=VALUE"#,
     ]
     .map(pattern)
@@ -53,7 +57,7 @@ static LOGON_VARIABLE: LazyLock<Regex> =
 
 static ASSIGNMENT: LazyLock<Regex> = LazyLock::new(|| {
     pattern(
-        r#"(?:\b(?<name>\w+)[ \t]*=[ \t]*|\$\{(?<defaulted>\w+):?[-=])(?<secret>(?:'[^'\n]*'|"(?:\\.|[^"\n])*"|`[^`\n]*`|\$\([^)\n]*\)|\$\{[^}\n]*\}|\\.|[^\s;'"}&|),])+(?:,[^\s;]+)?)"#,
+        r#"(?:\b(?<name>\w+)[ \t]*=[ \t]*|\bsetenv[ \t]+(?<exported>\w+)[ \t]+|\$\{(?<defaulted>\w+):?[-=])(?<secret>(?:'[^'\n]*'|"(?:\\.|[^"\n])*"|`[^`\n]*`|\$\([^)\n]*\)|\$\{[^}\n]*\}|\\.|[^\s;'"}&|),])+(?:,[^\s;]+)?)"#,
     )
 });
 
@@ -85,7 +89,9 @@ pub fn redact_secrets(text: &str) -> Cow<'_, str> {
 /// Nearly every file stops here, with no pattern compiled.
 fn may_hold_secret(text: &str) -> bool {
     let lower = text.to_ascii_lowercase();
-    ["logon", "logdata", "passw", "access_key"].iter().any(|word| lower.contains(word))
+    ["logon", ".login", ".connect", "logdata", "passw", "access_key", "tdload"]
+        .iter()
+        .any(|word| lower.contains(word))
         || lower.starts_with('#')
 }
 
@@ -127,7 +133,8 @@ impl<'a> Search<'a> {
         let mut assignments: Vec<_> = ASSIGNMENT.captures_iter(self.text).collect();
         // A variable is set before it is used, so one pass from the end follows a chain.
         while let Some(found) = assignments.pop() {
-            let name = found.name("name").or(found.name("defaulted"));
+            let name =
+                ["name", "exported", "defaulted"].into_iter().find_map(|group| found.name(group));
             let (Some(name), Some(value)) = (name, found.name("secret")) else { continue };
             let is_sql = || heredocs.iter().any(|body| body.contains(&name.start()));
             let name = name.as_str();

@@ -57,7 +57,12 @@ pub fn type_of(expr: &Expr, options: &Options) -> Type {
         }
         ExprKind::Call(call) if call.native => expr.ty.clone(),
         ExprKind::Call(call) => calls::call_type(call, options),
-        ExprKind::Extract { field: DateField::Second, operand } => {
+        ExprKind::Extract { field: DateField::Second, operand }
+            if !matches!(
+                operand.ty.data,
+                DataType::Time { precision: 0, .. } | DataType::Timestamp { precision: 0, .. }
+            ) =>
+        {
             strict(DataType::Decimal { precision: 8, scale: 6 }, [&**operand])
         }
         ExprKind::Extract { operand, .. } => strict(DataType::Integer, [&**operand]),

@@ -8,6 +8,7 @@ use terashift_ir::{
 use super::Converter;
 use super::collation::{Collation, case_variant, is_blind};
 use super::forms::wrap;
+use super::ordering::qualify_shadowed_keys;
 use crate::redshift_type;
 
 impl Converter<'_, '_> {
@@ -79,6 +80,7 @@ impl Converter<'_, '_> {
         select.having.walk_mut(self);
         select.qualify.walk_mut(self);
         self.convert_order_by(order_by, &select.items);
+        qualify_shadowed_keys(order_by, select);
         self.group_keys = outer_keys;
     }
 

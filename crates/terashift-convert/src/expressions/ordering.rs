@@ -2,8 +2,8 @@
 
 use rustc_hash::FxHashSet;
 use terashift_ir::{
-    Binding, Expr, ExprKind, Name, OrderKey, Query, QueryBody, Select, SelectItem, TableRef,
-    VisitorMut, format_text,
+    Binding, Expr, ExprKind, Name, ObjectName, OrderKey, Query, QueryBody, Select, SelectItem,
+    TableRef, VisitorMut, format_text,
 };
 
 use super::Converter;
@@ -80,6 +80,25 @@ impl Converter<'_, '_> {
         let from = vec![TableRef { column_aliases, ..rows }];
         let outer = Select { top, items: outer_items, from, ..Select::default() };
         query.body = QueryBody::Select(Box::new(outer));
+    }
+}
+
+/// A cast keeps its column's name, and by that name Redshift would sort the cast's result.
+pub(super) fn qualify_shadowed_keys(order_by: &mut [OrderKey], select: &Select) {
+    for key in order_by {
+        let ExprKind::Column(column) = &mut key.expr.kind else { continue };
+        let Binding::Source { source, depth: 0, .. } = column.binding else { continue };
+        let shadows = |item: &SelectItem| {
+            item.alias.as_ref() == Some(&column.name) && item.expr.as_column().is_none()
+        };
+        // Where the rows are grouped by the cast alone, only the cast can be meant.
+        let is_column = |own: &Expr| own.as_column().is_some_and(|own| own.name == column.name);
+        let is_readable = select.group_by.is_empty() || select.group_by.iter().any(is_column);
+        if column.table.is_none() && is_readable && select.items.iter().any(shadows) {
+            let mut tables = select.from.iter().flat_map(TableRef::leaves);
+            let table = tables.find(|table| table.id == source).and_then(TableRef::exposed_name);
+            column.table = table.cloned().map(ObjectName::bare);
+        }
     }
 }
 

@@ -262,6 +262,33 @@ printf '%s' "$sent"
 }
 
 #[test]
+fn each_heredoc_starts_in_the_default_database() {
+    let converted =
+        convert("bteq <<EOF\nDATABASE ${DB};\nDEL a;\nEOF\nbteq <<EOF\nDEL b;\nEOF\n").sql;
+    assert!(converted.contains("FROM ${DB}.a;") && converted.contains("FROM b;"), "{converted}");
+}
+
+#[test]
+fn only_a_session_in_doubt_is_reviewed() {
+    let jump = ".IF ERRORCODE <> 0 THEN .GOTO done\n";
+    let table = "CREATE MULTISET TABLE t (k INTEGER);\n";
+    for (script, rule, is_reported) in [
+        (format!("{jump}DATABASE a;\n.LABEL done\nDEL t;"), "skipped-database", true),
+        (format!("{jump}DATABASE a;\n.LABEL done\nDEL a.t;"), "skipped-database", false),
+        (format!("DATABASE a;\n{jump}DEL t;\n.LABEL done\nDEL t;"), "skipped-database", false),
+        (".IF ERRORCODE = 0\nDATABASE a;\n.ENDIF\nDEL t;".into(), "skipped-database", true),
+        (format!("{table}CT t (other DATE);"), "created-twice", true),
+        (format!("{table}DROP TABLE t;\nCT t (other DATE);"), "created-twice", false),
+        (format!("{table}{table}"), "created-twice", false),
+        ("DEL t;\n.LOGOFF\n.LOGON h/u,$P\nDEL t;".into(), "logon", true),
+        (".LOGOFF\n.LOGON h/u,$P\nDEL t;".into(), "logon", false),
+    ] {
+        let converted = convert(&script).sql;
+        assert_eq!(converted.contains(&format!("review [{rule}]")), is_reported, "{converted}");
+    }
+}
+
+#[test]
 fn passwords_reach_no_output_or_message() {
     let scratch = Scratch::with(&[
         ("src/a.sh", "P=hunter2\nbteq <<EOF\n.LOGON h/u,$P\nSEL FROM;\nEOF\n"),
