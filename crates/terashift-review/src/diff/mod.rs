@@ -87,7 +87,7 @@ impl<'a> Diff<'a> {
 
 impl<'a> Change<'a> {
     fn of(ids: &EitherOrBoth<u32>, old_side: &Side<'a>, new_side: &Side<'a>) -> Option<Change<'a>> {
-        let (old_id, new_id) = ids.clone().left_and_right();
+        let (old_id, new_id) = ids.left_and_right();
         let (old, new) =
             (old_id.map(|id| old_side.object(id)), new_id.map(|id| new_side.object(id)));
         let object = new.or(old)?;
@@ -138,7 +138,7 @@ impl<'a> Change<'a> {
             let definition = |object: Option<&'a ObjectRecord>| {
                 object.map_or(String::new(), |object| format!("{}\n", object.definition))
             };
-            change.body = similar::TextDiff::from_lines(&definition(old), &definition(new))
+            change.body = similar::TextDiff::from_lines(definition(old), definition(new))
                 .unified_diff()
                 .context_radius(2)
                 .to_string();
