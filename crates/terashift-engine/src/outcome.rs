@@ -52,6 +52,10 @@ pub struct QueryMetrics {
     pub blocks_read: u64,
     /// Blocks that their zone maps ruled out.
     pub blocks_skipped: u64,
+    /// Of external tables.
+    pub partitions_read: u64,
+    /// Partitions that a filter on their keys ruled out.
+    pub partitions_skipped: u64,
     /// The part, from 0 to 1, of all rows scanned or received that fell to the busiest slice.
     pub busiest_slice_share: f64,
 }

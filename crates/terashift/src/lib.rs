@@ -56,4 +56,4 @@ pub use crate::sources::Source;
 pub use crate::text::{read_text, unicode_text};
 pub use crate::threads::STACK_BYTES;
 #[cfg(feature = "engine")]
-pub use crate::validation::{Evidence, measure, validate};
+pub use crate::validation::{Evidence, Staged, measure, stage, validate};

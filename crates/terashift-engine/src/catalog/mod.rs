@@ -45,6 +45,8 @@ pub enum PrincipalKind {
 pub enum Entry {
     /// The key says everything.
     Present,
+    /// A schema that holds only external tables.
+    ExternalSchema,
     Relation(Arc<Relation>),
     Name(QualifiedName),
     /// Every overload of a name.

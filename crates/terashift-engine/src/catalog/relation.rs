@@ -8,7 +8,7 @@ use datafusion::sql::sqlparser::ast::{Expr, Query};
 use super::{Key, QualifiedName};
 use crate::Options;
 use crate::error::{EngineError, Result, sqlstate};
-use crate::storage::{Design, Rows};
+use crate::storage::{Design, External, Rows};
 use crate::types::{Collation, SqlType};
 
 /// Stays the same through renames.
@@ -30,6 +30,7 @@ pub enum Definition {
     Table(Arc<Table>),
     View(Arc<View>),
     Materialized(Arc<Table>, Arc<View>),
+    External(Arc<External>),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display)]
@@ -129,7 +130,7 @@ pub struct Binding {
 impl Relation {
     pub fn kind(&self) -> RelationKind {
         match self.definition {
-            Definition::Table(_) => RelationKind::Table,
+            Definition::Table(_) | Definition::External(_) => RelationKind::Table,
             Definition::View(_) => RelationKind::View,
             Definition::Materialized(..) => RelationKind::MaterializedView,
         }
@@ -139,7 +140,7 @@ impl Relation {
     pub fn table(&self) -> Option<&Arc<Table>> {
         match &self.definition {
             Definition::Table(table) | Definition::Materialized(table, _) => Some(table),
-            Definition::View(_) => None,
+            Definition::View(_) | Definition::External(_) => None,
         }
     }
 
@@ -153,6 +154,9 @@ impl Relation {
                 change(Arc::make_mut(table), &self.columns)
             }
             Definition::View(_) => Err(self.is_not(RelationKind::Table)),
+            Definition::External(_) => {
+                Err(EngineError::not_in_redshift("the rows of an external table cannot be changed"))
+            }
         }
     }
 
@@ -185,6 +189,10 @@ impl Relation {
         )
     }
 
+    pub fn is_external(&self) -> bool {
+        matches!(self.definition, Definition::External(_))
+    }
+
     pub fn key(&self) -> Key {
         Key::Relation(self.name.clone())
     }
@@ -192,7 +200,7 @@ impl Relation {
     pub fn view(&self) -> Option<&Arc<View>> {
         match &self.definition {
             Definition::View(view) | Definition::Materialized(_, view) => Some(view),
-            Definition::Table(_) => None,
+            Definition::Table(_) | Definition::External(_) => None,
         }
     }
 

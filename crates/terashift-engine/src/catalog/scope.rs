@@ -11,7 +11,7 @@ use super::{
 };
 use crate::Options;
 use crate::error::{EngineError, Result, sqlstate};
-use crate::storage::StoredTable;
+use crate::storage::{ExternalTable, StoredTable};
 
 /// Names come as their parts, with case already folded.
 #[derive(Clone, Debug)]
@@ -126,6 +126,20 @@ impl Scope {
                 shown.for_each(|(position, name)| seen.columns[position].name = name.to_owned());
                 let scope = self.clone().seen_from(Viewpoint::View(view.clone()));
                 Ok(Source::View { relation: Arc::new(seen), view: view.clone(), scope })
+            }
+            Definition::External(_) if matches!(self.viewpoint, Viewpoint::Changing(target) if target == relation.id) => {
+                Err(EngineError::not_in_redshift("the rows of an external table cannot be changed"))
+            }
+            Definition::External(external) => {
+                self.usage().tables.push(relation.name.clone());
+                let (external, options) = (external.clone(), self.options.clone());
+                let provider =
+                    Arc::new(ExternalTable { relation: relation.clone(), external, options });
+                Ok(Source::Table(TableSource {
+                    name: relation.name.clone(),
+                    provider,
+                    system: false,
+                }))
             }
             Definition::Table(table) | Definition::Materialized(table, _) => {
                 self.usage().tables.push(relation.name.clone());

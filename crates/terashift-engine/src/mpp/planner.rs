@@ -167,6 +167,7 @@ impl Planner {
             }
         };
         let streams = if placement.is_sliced() { self.meter.cluster.slices() } else { 1 };
+        self.meter.pruned(scan.source.pruning);
         let plan = Arc::new(scan.in_streams(streams, self.meter.clone()));
         Node { merge_key, ..Node::new(plan, placement, estimate, operation, Vec::new()) }
     }

@@ -8,15 +8,13 @@ use crate::{TableDescription, syntax};
 impl Session {
     /// `name` is written as in SQL.
     pub fn describe(&self, name: &str) -> Result<TableDescription> {
-        let relation = self
-            .scope_over(self.transaction.next_catalog())
-            .relation(&syntax::parse_name(name)?)?;
+        let relation = self.next_scope().relation(&syntax::parse_name(name)?)?;
         Ok(self.description(&relation))
     }
 
     /// Every table and view that the session can see, by schema and name, with temporary ones last.
     pub fn tables(&self) -> Vec<TableDescription> {
-        let scope = self.scope_over(self.transaction.next_catalog());
+        let scope = self.next_scope();
         let relations = scope.schemas().flat_map(|schema| scope.catalog.relations_in(schema));
         relations.map(|relation| self.description(relation)).collect()
     }

@@ -13,6 +13,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicU32, Ordering};
 
 use chrono::Utc;
+use datafusion::sql::sqlparser::tokenizer::TokenWithSpan;
 use rustc_hash::FxHashMap;
 
 pub(crate) use self::database::LockMode;
@@ -123,13 +124,7 @@ impl Session {
             |text: &Option<String>| text.as_ref().map_or(Typed::null(SqlType::Null), Typed::quoted);
         let parameters = Parameters(parameters.iter().map(value).collect());
         self.as_statement(|session| {
-            if sql.len() > MAX_STATEMENT_BYTES {
-                reject!(PROGRAM_LIMIT_EXCEEDED, "a statement may be at most 16 MB long");
-            }
-            let tokens = syntax::tokens_with_case(
-                sql,
-                session.settings.is_on("enable_case_sensitive_identifier"),
-            )?;
+            let tokens = session.tokens(sql)?;
             session.run(Tokens(&tokens), Some(&parameters))
         })
     }
@@ -161,6 +156,13 @@ impl Session {
 
     pub fn block(&self) -> Block {
         self.block
+    }
+
+    pub(crate) fn tokens(&self, sql: &str) -> Result<Vec<TokenWithSpan>> {
+        if sql.len() > MAX_STATEMENT_BYTES {
+            reject!(PROGRAM_LIMIT_EXCEEDED, "a statement may be at most 16 MB long");
+        }
+        syntax::tokens_with_case(sql, self.settings.is_on("enable_case_sensitive_identifier"))
     }
 
     /// Runs one statement in the current transaction, which the caller must roll back after an error.
@@ -203,6 +205,11 @@ impl Session {
 
     pub(crate) fn scope(&self) -> Scope {
         self.scope_over(self.transaction.catalog().clone())
+    }
+
+    /// What the next statement would see.
+    pub(crate) fn next_scope(&self) -> Scope {
+        self.scope_over(self.transaction.next_catalog())
     }
 
     pub(crate) fn begin_block(&mut self) {
@@ -254,7 +261,10 @@ impl Session {
     }
 
     /// Does the work of one statement from a client: outside a block it commits, and if it fails nothing is kept.
-    fn as_statement(&mut self, work: impl FnOnce(&mut Self) -> Result<Outcome>) -> Result<Outcome> {
+    pub(crate) fn as_statement(
+        &mut self,
+        work: impl FnOnce(&mut Self) -> Result<Outcome>,
+    ) -> Result<Outcome> {
         if !self.in_block() {
             self.environment.transaction_start = Utc::now();
         }

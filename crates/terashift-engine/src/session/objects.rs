@@ -59,12 +59,33 @@ impl Session {
         if self.occupant(&relation.name)?.is_some() {
             reject!(DUPLICATE_TABLE, "relation \"{}\" already exists", relation.name.name);
         }
+        self.check_external_use(&relation)?;
         for object in relation.dependencies() {
             self.transaction
                 .set(Key::Dependent(Box::new(object), relation.id), Some(Entry::Present))?;
         }
         self.transaction.set(Key::Id(relation.id), Some(Entry::Name(relation.name.clone())))?;
         self.store(relation)
+    }
+
+    fn check_external_use(&self, relation: &Relation) -> Result<()> {
+        let catalog = self.transaction.catalog();
+        let schema = catalog.get(&Key::Schema(relation.name.schema.clone()));
+        if matches!(schema, Some(Entry::ExternalSchema)) != relation.is_external() {
+            reject!(
+                FEATURE_NOT_SUPPORTED,
+                "an external schema holds external tables, and no other schema does"
+            );
+        }
+        let read = relation.view().into_iter().flat_map(|view| view.bindings.values());
+        let mut read = read.filter_map(|binding| catalog.relation_by_id(binding.relation));
+        if relation.table().is_none() && read.any(|own| own.is_external()) {
+            reject!(
+                FEATURE_NOT_SUPPORTED,
+                "a view of an external table needs WITH NO SCHEMA BINDING"
+            );
+        }
+        Ok(())
     }
 
     /// Keeps a new version of a relation that has the same name and depends on the same objects.

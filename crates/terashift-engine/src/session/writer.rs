@@ -30,6 +30,9 @@ impl Session {
     pub(crate) fn writer(&mut self, table: &[String]) -> Result<Writer> {
         let relation = self.locked(table, LockMode::Write)?;
         relation.expect_kind(RelationKind::Table)?;
+        if relation.is_external() {
+            return Err(EngineError::unsupported("the engine does not write to an external table"));
+        }
         let (relation, seen) = match self.transaction.newer_version(&relation)? {
             Some(newer) => (newer, Some(Relation::clone(&relation))),
             None => (relation, None),

@@ -13,8 +13,8 @@ use super::constraints::Declared;
 use super::layout::{KeyColumn, Layout};
 use crate::catalog::View;
 use crate::catalog::{
-    Column, Distribution, Key, PrincipalKind, QualifiedName, Relation, RelationKind, SortStyle,
-    Table, Viewpoint,
+    Column, Definition, Distribution, Key, PrincipalKind, QualifiedName, Relation, RelationKind,
+    SortStyle, Table, Viewpoint,
 };
 use crate::error::{Result, reject};
 use crate::session::{LockMode, Writer};
@@ -37,6 +37,9 @@ const NOT_MODELLED: &[&str] = &[
 impl Statement<'_> {
     pub fn alter_table(&mut self) -> Result<Outcome> {
         let old = self.session.locked(&self.tokens.object_name()?, LockMode::Exclusive)?;
+        if let Definition::External(external) = &old.definition {
+            return self.alter_external(&old, external);
+        }
         let mut relation = Relation::clone(&old);
         if NOT_MODELLED.iter().any(|phrase| self.tokens.at(phrase)) {
             return Err(self.not_modelled(NOT_MODELLED, "ALTER TABLE "));

@@ -6,6 +6,7 @@ mod columns;
 mod comment;
 mod constraints;
 mod create_table;
+mod external;
 mod grants;
 mod insert;
 mod layout;
@@ -70,6 +71,8 @@ const STATEMENTS: &[(&[&str], Handler)] = &[
         s.drop_relations(RelationKind::MaterializedView, "DROP MATERIALIZED VIEW")
     }),
     (&["create schema"], |s| s.create_schema()),
+    (&["create external schema"], |s| s.create_external_schema()),
+    (&["create external table"], |s| s.create_external_table()),
     (&["alter schema"], |s| s.alter_schema()),
     (&["drop schema"], |s| s.drop_schemas()),
     (&["create function"], |s| s.create_function(false)),

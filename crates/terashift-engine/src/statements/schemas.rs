@@ -97,7 +97,7 @@ impl Statement<'_> {
         self.session.transaction.set(Key::Schema(name), None)
     }
 
-    fn add_schema(&mut self, name: String) -> Result<()> {
+    pub(super) fn add_schema(&mut self, name: String) -> Result<()> {
         if name.starts_with("pg_") {
             reject!(
                 INVALID_SCHEMA_NAME,
@@ -110,7 +110,7 @@ impl Statement<'_> {
     }
 
     /// Whether the schema exists.
-    fn lock_schema(&mut self, name: &str) -> Result<bool> {
+    pub(super) fn lock_schema(&mut self, name: &str) -> Result<bool> {
         self.session.transaction.lock(&Key::Schema(name.to_owned()), LockMode::Write)?;
         Ok(self.session.transaction.catalog().has_schema(name))
     }

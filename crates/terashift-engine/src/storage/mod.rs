@@ -3,6 +3,7 @@
 //! Stored rows never change. A write makes a new [`Rows`] that shares every untouched segment with the old one, which
 //! is all that snapshots, rollback and forks need.
 
+mod external;
 mod hash;
 mod load;
 mod scan;
@@ -16,6 +17,7 @@ use datafusion::arrow::array::{ArrayRef, BooleanBufferBuilder, RecordBatch};
 use datafusion::arrow::compute::interleave;
 use itertools::Itertools;
 
+pub use external::{External, ExternalTable, Pruning};
 pub use hash::{hash_rows, slice_of};
 pub use scan::{ROW_ID, ScanExec, StoredTable};
 pub use segment::bytes_of;

@@ -21,8 +21,8 @@ use datafusion::physical_plan::{
 };
 use itertools::Itertools;
 
-use super::Rows;
 use super::zone::Restriction;
+use super::{Pruning, Rows};
 use crate::catalog::{Distribution, Relation, Table};
 use crate::mpp::{Meter, unordered};
 use crate::types::SqlType;
@@ -46,6 +46,8 @@ pub struct StoredTable {
     schema: SchemaRef,
     /// Where each field is stored. The row id is not.
     pub positions: Arc<[usize]>,
+    /// Set where these are the rows that a query read from an external table.
+    pub pruning: Pruning,
 }
 
 impl StoredTable {
@@ -64,7 +66,13 @@ impl StoredTable {
             shown.map(|(at, name)| (at, field(at, name))).unzip();
         fields.extend(with_row_ids.then(|| Field::new(ROW_ID, DataType::Int64, false)));
         let schema = Arc::new(Schema::new(fields));
-        Self { name: relation.name.name.clone(), table, schema, positions: positions.into() }
+        Self {
+            name: relation.name.name.clone(),
+            table,
+            schema,
+            positions: positions.into(),
+            pruning: Pruning::default(),
+        }
     }
 
     pub fn rows(&self) -> &Rows {

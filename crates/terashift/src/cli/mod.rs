@@ -16,6 +16,8 @@ mod report;
 #[cfg(feature = "engine")]
 mod run;
 #[cfg(feature = "engine")]
+mod serve;
+#[cfg(feature = "engine")]
 mod validate;
 mod wave;
 
@@ -51,6 +53,8 @@ enum Command {
     #[cfg(feature = "engine")]
     Run(run::Args),
     Report(report::Args),
+    #[cfg(feature = "engine")]
+    Serve(serve::Args),
     Diff(diff::Args),
     Adopt(adopt::Args),
     Wave(wave::Args),
@@ -109,6 +113,8 @@ impl Command {
             #[cfg(feature = "engine")]
             Command::Run(args) => args.run(),
             Command::Report(args) => args.run(),
+            #[cfg(feature = "engine")]
+            Command::Serve(args) => args.run(),
             Command::Diff(args) => args.run(),
             Command::Adopt(args) => args.run(),
             Command::Wave(args) => args.run(),

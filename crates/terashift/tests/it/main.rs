@@ -24,6 +24,7 @@ mod reports;
 mod repository;
 mod review_workflow;
 mod rule_examples;
+mod serve;
 mod support;
 mod target;
 mod teradata_cases;

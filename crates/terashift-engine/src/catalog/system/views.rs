@@ -289,6 +289,7 @@ fn schema_id(name: &str) -> u32 {
 fn tables(scope: &Scope, relation: &Relation) -> Vec<Row> {
     let kind = match relation.kind() {
         RelationKind::Table if relation.name.is_temporary() => "LOCAL TEMPORARY",
+        RelationKind::Table if relation.is_external() => "EXTERNAL TABLE",
         RelationKind::Table => "BASE TABLE",
         RelationKind::View | RelationKind::MaterializedView => "VIEW",
     };

@@ -100,9 +100,14 @@ fn csv(result: &ResultSet) -> Option<String> {
 }
 
 fn metrics(metrics: &QueryMetrics) -> String {
-    let QueryMetrics { bytes_moved, blocks_read, blocks_skipped, busiest_slice_share } = metrics;
+    let QueryMetrics { bytes_moved, blocks_read, blocks_skipped, busiest_slice_share, .. } =
+        metrics;
+    let partitions = match (metrics.partitions_read, metrics.partitions_skipped) {
+        (0, 0) => String::new(),
+        (read, skipped) => format!(", partitions read {read}, partitions skipped {skipped}"),
+    };
     format!(
-        "bytes moved {bytes_moved}, blocks read {blocks_read}, blocks skipped {blocks_skipped}, busiest slice {:.0}%\n",
+        "bytes moved {bytes_moved}, blocks read {blocks_read}, blocks skipped {blocks_skipped}{partitions}, busiest slice {:.0}%\n",
         busiest_slice_share * 100.0
     )
 }
