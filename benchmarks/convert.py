@@ -126,6 +126,13 @@ def optimizer(bench: Bench) -> None:
     print(f"  estimated bytes moved: {moved['optimized'] / moved['mechanical']:.1%} of mechanical")
 
 
+def plan(bench: Bench) -> None:
+    source = bench.new_folder()
+    query_log.write(source, bench.seed, 10_000, 20_000)
+    out = bench.convert("10,000 tables with 20,000 logged queries", source)
+    bench.command("plan 10,000 tables", "plan", out)
+
+
 def one_statement(bench: Bench) -> None:
     query = bench.scratch / "query.sql"
     query.write_text("SEL TOP 5 store_id, ZEROIFNULL(amount) FROM sales ORDER BY 2 DESC;")
@@ -188,6 +195,7 @@ SCENARIOS: list[Callable[[Bench], None]] = [
     shapes,
     scale,
     optimizer,
+    plan,
     one_statement,
     validation,
     review,

@@ -39,7 +39,9 @@ pub use crate::options::*;
 pub use crate::pattern::Patterns;
 pub use crate::rules::{Rule, rule, rules};
 pub use crate::scripts::{ScriptSettings, stop_if_incomplete};
-pub use crate::statements::{allows_encoding, can_be_key, definition, set_design, table_design};
+pub use crate::statements::{
+    allows_encoding, can_be_key, definition, query_group_name, set_design, table_design,
+};
 pub use crate::support::{SUPPORT_SCHEMA, SupportRoutine, support_routines};
 pub use crate::types::redshift_type;
 

@@ -23,6 +23,28 @@ pub struct Tuning {
     pub joins: Vec<JoinEdge>,
     /// By kind, and the weightiest of a kind first.
     pub advice: Vec<Advice>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub load: Vec<LoadBand>,
+    /// Those that the repository's jobs set, by name.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub query_groups: Vec<QueryGroup>,
+}
+
+/// The logged statements of about one size. Rows are rounded up to one significant digit.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct LoadBand {
+    pub writes: bool,
+    /// Of all their tables, after their filters and before them.
+    pub rows_kept: u64,
+    pub rows_read: u64,
+    pub runs: u64,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct QueryGroup {
+    pub name: String,
+    /// Some job that sets it writes, or calls a routine.
+    pub writes: bool,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -39,6 +61,12 @@ pub struct TableTuning {
     pub rows: Option<u64>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub bytes: Option<u64>,
+    /// How many of the log's runs read it.
+    #[serde(skip_serializing_if = "is_zero")]
+    pub logged_reads: u64,
+    /// By the repository or in the log.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub is_written: bool,
     /// How many more bytes would move if this table alone kept its mechanical distribution.
     pub saving: u64,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -108,4 +136,8 @@ pub enum AdviceKind {
     ConcurrencyScaling,
     #[strum(to_string = "After the load")]
     AfterLoad,
+}
+
+fn is_zero(count: &u64) -> bool {
+    *count == 0
 }

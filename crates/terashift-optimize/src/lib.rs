@@ -17,6 +17,7 @@ pub mod discovery;
 mod distribution;
 mod evidence;
 mod inventory;
+mod load;
 mod model;
 mod pins;
 mod report;
@@ -106,6 +107,8 @@ pub fn optimize(input: &Input) -> Result<Optimized, PinError> {
         logged_queries: input.inventory.queries().len(),
         unused_queries: evidence.unused_queries,
         advice,
+        load: load::bands(&evidence),
+        query_groups: evidence.query_groups(),
         ..report::tuning(&placement, &decisions, &facts)
     };
     Ok(Optimized { decisions, tuning, trial: Trial::new(&evidence, input, &facts) })

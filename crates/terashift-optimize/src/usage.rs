@@ -25,6 +25,8 @@ pub(crate) struct Uses {
 #[derive(Clone, Default)]
 pub(crate) struct TableUse {
     pub reads: f64,
+    pub logged_reads: f64,
+    pub is_written: bool,
     pub bytes_scanned: f64,
     pub logged_writes: f64,
     pub row_writes: f64,
@@ -58,6 +60,11 @@ impl Uses {
         let mut meetings = IndexMap::<_, (f64, f64), FxBuildHasher>::default();
         for (pattern, usage) in &evidence.patterns {
             pattern.block.for_each_scan(|scan| uses.add_scan(scan, usage.runs, schema));
+            if usage.logged_runs > 0.0 {
+                for table in pattern.block.tables() {
+                    uses.tables[table.0 as usize].logged_reads += usage.logged_runs;
+                }
+            }
             pattern.write.into_iter().for_each(|write| uses.add_write(write, usage, schema));
             pattern.block.for_each(&mut |block| {
                 for class in members(block.meeting_classes()) {
@@ -115,6 +122,7 @@ impl Uses {
             (write.rows as f64 / profile.rows * profile.bytes).max(BLOCK_BYTES.min(profile.bytes));
         let runs = usage.logged_runs + (usage.runs - usage.logged_runs) * UNLOGGED_WRITE_RUNS;
         table.bytes_written += runs * bytes;
+        table.is_written = true;
         table.logged_writes += usage.logged_runs;
         table.row_writes += if write.rows <= 1 && profile.rows > 1.0 { usage.runs } else { 0.0 };
     }

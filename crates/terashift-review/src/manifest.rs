@@ -62,6 +62,8 @@ pub struct Inputs {
     /// Samples for validation, by the placeholder as it is written.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub placeholder_values: BTreeMap<String, String>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub plan: crate::PlanSettings,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]

@@ -41,6 +41,7 @@ pub struct Config {
     relax: Vec<Protection>,
     pub(crate) waive: Vec<crate::gate::Waiver>,
     scripts: terashift_convert::ScriptSettings,
+    pub plan: terashift_review::PlanSettings,
     pub(crate) effort: terashift_review::EffortRates,
 }
 
@@ -144,6 +145,7 @@ impl Default for Config {
             relax: Vec::new(),
             waive: Vec::new(),
             scripts: Default::default(),
+            plan: Default::default(),
             effort: Default::default(),
         }
     }

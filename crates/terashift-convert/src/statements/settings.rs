@@ -57,11 +57,14 @@ fn default() -> Expr {
     ExprKind::Keyword("DEFAULT".into()).into()
 }
 
+/// The query group that a query band becomes.
+pub fn query_group_name(band: &str) -> String {
+    band.chars().take(MAX_QUERY_GROUP_CHARACTERS).collect()
+}
+
 fn query_group(band: Option<&Expr>, span: Span) -> Outcome {
     let group = match band.map(|band| &band.kind) {
-        Some(ExprKind::Literal(Literal::String(pairs))) => {
-            Expr::string(pairs.chars().take(MAX_QUERY_GROUP_CHARACTERS).collect::<String>())
-        }
+        Some(ExprKind::Literal(Literal::String(pairs))) => Expr::string(query_group_name(pairs)),
         None | Some(ExprKind::Keyword(_)) => default(),
         Some(_) => return needless("query-band", span, "a query group must be a constant"),
     };

@@ -8,11 +8,14 @@ mod statements;
 mod tracer;
 mod values;
 
+use std::collections::BTreeMap;
+
 use indexmap::IndexMap;
 use itertools::Itertools;
 use rayon::prelude::*;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 use terashift_bind::{Script, Site};
+use terashift_ir::tuning::QueryGroup;
 use terashift_ir::{Name, ObjectId, RelationKind};
 
 use self::statements::{Observation, Observations};
@@ -31,6 +34,8 @@ pub(crate) struct Evidence {
     /// In the order first seen, so that sums over them come out the same each time.
     pub patterns: IndexMap<Pattern, Usage, FxBuildHasher>,
     pub unused_queries: usize,
+    /// Each query band of the repository, with whether a job that sets it may write.
+    bands: BTreeMap<String, bool>,
 }
 
 /// Statements that the model cannot tell apart.
@@ -99,6 +104,10 @@ impl Evidence {
         let mut evidence = Evidence::default();
         for seen in all {
             evidence.unused_queries += seen.unused_queries;
+            for band in seen.bands {
+                *evidence.bands.entry(band).or_default() |= !seen.calls.is_empty()
+                    || seen.observations.iter().any(|own| own.pattern.write.is_some());
+            }
             for Observation { pattern, place } in seen.observations {
                 let runs = runs_of(place, queries, &routines);
                 let unused = Usage { runs: 0.0, logged_runs: 0.0, example: place };
@@ -120,6 +129,10 @@ impl Evidence {
             (bytes * usage.runs, (pattern, usage))
         });
         weighed.sorted_by(|a, b| b.0.total_cmp(&a.0)).map(|(_, entry)| entry)
+    }
+
+    pub fn query_groups(&self) -> Vec<QueryGroup> {
+        self.bands.iter().map(|(name, &writes)| QueryGroup { name: name.clone(), writes }).collect()
     }
 
     /// The patterns that join or group.

@@ -23,6 +23,8 @@ pub(super) struct Observations<'a> {
     /// Each caller, with the routine that it calls.
     pub calls: Vec<(Place, ObjectId)>,
     pub views: Vec<ObjectId>,
+    /// The query groups that a script of the repository sets.
+    pub bands: Vec<String>,
     pub unused_queries: usize,
 }
 
@@ -34,6 +36,7 @@ impl<'a> Observations<'a> {
             observations: Vec::new(),
             calls: Vec::new(),
             views: Vec::new(),
+            bands: Vec::new(),
             unused_queries: 0,
         }
     }
@@ -134,6 +137,12 @@ impl Visitor for Observations<'_> {
                     statement.walk_children(self);
                     self.place = outer;
                 }
+            }
+            StatementKind::Set(setting)
+                if setting.name == "QUERY_BAND" && !matches!(self.place, Place::Logged(_)) =>
+            {
+                let band = setting.values.first().and_then(Expr::as_string);
+                self.bands.extend(band.map(terashift_convert::query_group_name));
             }
             StatementKind::Call(call) => {
                 self.calls.extend(self.schema.catalog.find(&call.name).map(|id| (self.place, id)));

@@ -25,6 +25,9 @@ impl Report<'_> {
         self.write_findings(&mut document);
         self.write_designs(&mut document);
         self.write_advice(&mut document);
+        if let Some(plan) = &self.plan {
+            document.paragraph(plan.markdown(2).trim_end());
+        }
         document.0
     }
 

@@ -21,7 +21,8 @@ use self::objects::{FileRow, ObjectRow, Standings};
 pub use self::objects::{Standing, StandingCounts};
 pub use self::page::Listing;
 use crate::{
-    Manifest, Measurement, Problem, RuleRecord, StatusCounts, Summary, Validation, VerdictCounts,
+    Manifest, Measurement, Plan, Problem, RuleRecord, StatusCounts, Summary, Validation,
+    VerdictCounts,
 };
 
 const FORMAT_VERSION: u32 = 1;
@@ -39,6 +40,8 @@ pub struct Report<'a> {
     pub baseline: Option<StatusCounts>,
     pub validation: Option<Validated<'a>>,
     tuning: Option<&'a Tuning>,
+    /// Absent without an inventory.
+    plan: Option<Plan>,
     rules: &'a BTreeMap<Text, RuleRecord>,
     /// The manifest's in its order, and then those that were not parsed.
     objects: Vec<ObjectRow<'a>>,
@@ -75,6 +78,11 @@ impl<'a> Report<'a> {
                 measurement: validation.measurement.as_ref(),
             }),
             tuning: manifest.tuning.as_ref(),
+            plan: manifest
+                .inputs
+                .inventory_hash
+                .as_ref()
+                .map(|_| Plan::new(manifest, &BTreeMap::new())),
             rules: &manifest.rules,
             files: objects::file_rows(manifest, validation),
             objects,

@@ -6,7 +6,7 @@ const LISTINGS: &str = "</script>\n<plaintext id=\"listings\" hidden>";
 const SEPARATOR: char = '\u{1e}';
 
 /// Each comes after those that it imports.
-const MODULES: [&str; 10] = [
+const MODULES: [&str; 11] = [
     include_str!("page/data.js"),
     include_str!("page/dom.js"),
     include_str!("page/charts.js"),
@@ -16,6 +16,7 @@ const MODULES: [&str; 10] = [
     include_str!("page/graph.js"),
     include_str!("page/design.js"),
     include_str!("page/details.js"),
+    include_str!("page/plan.js"),
     include_str!("page/main.js"),
 ];
 

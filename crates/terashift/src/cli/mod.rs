@@ -11,6 +11,7 @@ mod freeze;
 mod init;
 #[cfg(feature = "engine")]
 mod measurement;
+mod plan;
 mod progress;
 mod report;
 #[cfg(feature = "engine")]
@@ -60,6 +61,7 @@ enum Command {
     Wave(wave::Args),
     Cutover(cutover::Args),
     Reconcile(cutover::ReconcileArgs),
+    Plan(plan::Args),
     Explain(explain::Args),
     Discover(discover::Args),
     Freeze(freeze::Args),
@@ -120,6 +122,7 @@ impl Command {
             Command::Wave(args) => args.run(),
             Command::Cutover(args) => args.run(),
             Command::Reconcile(args) => args.run(),
+            Command::Plan(args) => args.run(),
             Command::Explain(args) => args.run(),
             Command::Discover(args) => args.run(),
             Command::Freeze(args) => args.run(),

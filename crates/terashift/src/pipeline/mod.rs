@@ -171,6 +171,7 @@ impl Project {
             nodes: self.config.cluster.nodes(),
             slices_per_node: self.config.cluster.slices_per_node(),
             placeholder_patterns: self.config.parse_options().placeholders,
+            plan: self.config.plan.clone(),
             placeholder_values: self.config.placeholders.values.clone(),
         }
     }

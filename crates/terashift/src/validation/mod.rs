@@ -14,6 +14,7 @@ mod objects;
 
 mod rows;
 mod samples;
+mod sizes;
 mod staged;
 mod stand_ins;
 mod target;
@@ -28,6 +29,7 @@ use terashift_review::{Level, Manifest, Validation, Verdict};
 use self::deployment::Deployed;
 use self::job::Job;
 pub use self::measurement::measure;
+pub use self::sizes::sample_sizes;
 pub use self::staged::{Staged, stage};
 use self::stand_ins::StandIns;
 use self::witnesses::Witnesses;

@@ -15,6 +15,7 @@ mod jobs;
 mod nightly_load;
 mod output_folder;
 mod own_data;
+mod plan;
 mod planted_faults;
 mod query_findings;
 #[path = "../../../../tests/cases/reader.rs"]

@@ -102,7 +102,7 @@ fn psql_deploys_the_example_and_describes_it() {
         (r"\dn", "bank_ref|awsuser"),
         (r"\d notes", "id|integer||not null|\nbody|character varying(9)|||'none'"),
         (r"\d+ bank_dw.txn_archive", "amount|numeric(15,2)||not null|"),
-        (r"\d+ bank_vw.account_statement", "txn_dt|date"),
+        (r"\d+ bank_vw.account_statement", "net_amt|numeric(16,2)"),
     ] {
         let shown = psql("-c", command);
         assert!(shown.contains(line), "{command}:\n{shown}");

@@ -4,6 +4,7 @@ import { fileDetails, objectDetails } from "./details.js";
 import { filled, h } from "./dom.js";
 import { fileList, findingList, nameMap, objectList, validationList, waveList } from "./lists.js";
 import { overview } from "./overview.js";
+import { platformPlan } from "./plan.js";
 
 /** @typedef {(query: URLSearchParams) => Child[]} View */
 
@@ -15,6 +16,7 @@ const SECTIONS = {
   files: fileList,
   tables: tableList,
   optimizer,
+  plan: platformPlan,
   waves: waveList,
   names: nameMap,
   validation: validationList,

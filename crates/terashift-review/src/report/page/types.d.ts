@@ -19,10 +19,23 @@ interface MigrationReport {
   baseline: Counts | null;
   validation: Validation | null;
   tuning: Tuning | null;
+  plan: Plan | null;
   rules: Record<string, { title: string }>;
   objects: DatabaseObject[];
   files: SourceFile[];
   findings: Finding[];
+}
+
+type PlanPart = "capacity" | "workload_management" | "cold_data" | "sharing";
+type PlanSection = { title: string; items: PlanItem[]; collect: string[] };
+type Plan = { as_of: string } & Record<PlanPart, PlanSection>;
+
+interface PlanItem {
+  name: string;
+  summary: string;
+  evidence: string[];
+  assumptions: string[];
+  scripts: { path: string; text: string }[];
 }
 
 interface RootCause {
