@@ -159,8 +159,9 @@ impl Target {
                 .as_ref()
                 .is_some_and(|refusal| refusal.sqlstate.as_deref() == Some("42P01"));
             has_gap |= !is_open && !is_undefined;
-            let is_excused = is_undefined && has_gap || matches!(Outline::of(&sql), Outline::Drops { .. });
-if !is_excused {
+            let is_excused =
+                is_undefined && has_gap || matches!(Outline::of(&sql), Outline::Drops { .. });
+            if !is_excused {
                 merge(&mut verdicts[statement], refusal, Some(line));
             }
         }

@@ -1,0 +1,70 @@
+//! Replaces a generated folder's files all at once.
+//!
+//! Everything is first built in a staging folder, with links to the files that stay as they are. A
+//! marker then commits it, and a few renames swap it in. The next run finishes a swap that was cut
+//! off after the marker, and discards a staging folder that has none.
+
+use std::fs::{self, File};
+use std::io;
+use std::path::Path;
+
+use itertools::Itertools;
+
+use super::plan::Plan;
+use super::{Hashes, MANIFEST, OutputFile};
+use crate::{Error, Result};
+
+const STAGING: &str = ".terashift-staging";
+const COMMITTED: &str = "committed";
+
+/// `written` reads the file `index`, which says what the last run wrote.
+pub(crate) fn replace(
+    out: &Path,
+    files: &[&OutputFile],
+    index: &str,
+    written: impl FnOnce() -> Result<Hashes>,
+) -> Result<()> {
+    fs::create_dir_all(out).map_err(Error::io("create", out))?;
+    let _lock = lock(out).map_err(Error::io("lock", out))?;
+    let staging = out.join(STAGING);
+    finish_swap(out, &staging)?;
+    let written = if out.join(index).exists() { written()? } else { Hashes::new() };
+    let plan = Plan::new(out, files, index, &written)?;
+    if let Err(error) = plan.stage(out, &staging.join("new")) {
+        let _ = fs::remove_dir_all(&staging);
+        return Err(error);
+    }
+    let marker = staging.join(COMMITTED);
+    File::create(&marker).map_err(Error::io("write", &marker))?;
+    finish_swap(out, &staging)
+}
+
+/// A second run waits for the first. The lock goes with the process.
+fn lock(out: &Path) -> io::Result<File> {
+    let file = if cfg!(unix) { File::open(out)? } else { File::create(out.join(".lock"))? };
+    file.lock()?;
+    Ok(file)
+}
+
+fn finish_swap(out: &Path, staging: &Path) -> Result<()> {
+    if !staging.exists() {
+        return Ok(());
+    }
+    if staging.join(COMMITTED).exists() {
+        let new = staging.join("new");
+        let names = fs::read_dir(&new)
+            .and_then(|entries| entries.map_ok(|entry| entry.file_name()).try_collect());
+        let mut names: Vec<_> = names.map_err(Error::io("read", &new))?;
+        names.sort_by_key(|name| name == MANIFEST);
+        for name in names {
+            let target = out.join(&name);
+            if target.is_dir() {
+                fs::rename(&target, staging.join(&name)).map_err(Error::io("replace", &target))?;
+            }
+            fs::rename(new.join(&name), &target).map_err(Error::io("replace", &target))?;
+        }
+        let marker = staging.join(COMMITTED);
+        fs::remove_file(&marker).map_err(Error::io("remove", &marker))?;
+    }
+    fs::remove_dir_all(staging).map_err(Error::io("remove", staging))
+}
