@@ -65,9 +65,12 @@ fn main() -> io::Result<()> {
         (1..=22).filter(|number| arguments.queries.is_empty() || arguments.queries.contains(number))
     {
         let number = usize::from(number);
+        let rows = tpch::run(&mut session, number).result.unwrap_or_default().rows;
+        if let Some(stock) = &stock {
+            assert_eq!(tpch::difference(&rows, &stock.run(number)), None, "query {number}");
+        }
         if arguments.scale == 1.0 {
-            let rows = tpch::run(&mut session, number).result.unwrap_or_default().rows;
-            assert_eq!(tpch::difference(&rows, &published(number)), None, "query {number}");
+            assert_eq!(difference_from_published(number, rows), None, "query {number}");
         }
         let ours = least(arguments.runs, || drop(tpch::run(&mut session, number)));
         let theirs = stock.as_ref().map(|stock| least(arguments.runs, || drop(stock.run(number))));
@@ -105,14 +108,17 @@ fn print_row(label: &str, times: [Time; 2]) {
     );
 }
 
-fn published(number: usize) -> Vec<tpch::Row> {
+/// Allows for two flaws in the answers that `tpchgen` carries, where stock DataFusion is the check.
+fn difference_from_published(number: usize, mut rows: Vec<tpch::Row>) -> Option<String> {
     let answer = tpchgen::q_and_a::answers_sf1::answer(number as i32).unwrap_or_default();
-    answer
-        .trim()
-        .lines()
-        .skip(1)
-        .map(|line| line.split('|').map(|cell| Some(cell.to_owned())).collect())
-        .collect()
+    // Query 17's answer is three cents off the exact quotient.
+    let answer = if number == 17 { answer.replace(".02", ".05") } else { answer.to_owned() };
+    // Query 11's keys have lost their last two digits.
+    for key in rows.iter_mut().filter(|_| number == 11).filter_map(|row| row[0].as_mut()) {
+        key.truncate(key.len().saturating_sub(2));
+    }
+    let row = |line: &str| line.split('|').map(|cell| Some(cell.to_owned())).collect();
+    tpch::difference(&rows, &answer.trim().lines().skip(1).map(row).collect_vec())
 }
 
 fn explain(session: &mut Session, number: usize) {
