@@ -16,6 +16,9 @@ pub(crate) const REDACTED: &str = "REDACTED";
 /// A password as a logon or a statement spells it: a reference, in quotes of any kind, or bare.
 const VALUE: &str = r#"(?<secret>\\?\$\w*\([^)\n]*\)+|`[^`\n]*`|\\"[^\n]*?\\"|(?:"[^"\n]*")+|''[^'\n]+''|(?:'[^'\n]*')+|['"]?[^\s;,"']+)"#;
 
+/// Words that stand alone on the line after a logon which needs no password.
+const NEXT_LINES: [&str; 8] = ["BT", "LOGOFF", "QUIT", "EOF", "SELECT", "SEL", "INSERT", "UPDATE"];
+
 fn pattern(source: &str) -> Regex {
     let source = source.replace("VALUE", VALUE).replace(r"\b", r"(?-u:\b)");
     let source = source.replace(r"\w", "[[:word:]]");
@@ -121,7 +124,7 @@ impl<'a> Search<'a> {
             }
             // Options of a password, a string that is being built, or the statement on the next line.
             None if value.is_empty() || value.starts_with('(') || value.contains(" || ") => {}
-            None if ["BT", "LOGOFF", "QUIT", "EOF"].contains(&value) => {}
+            None if NEXT_LINES.iter().any(|word| value.eq_ignore_ascii_case(word)) => {}
             None => self.secrets.push(start..start + value.len()),
         }
     }

@@ -155,6 +155,7 @@ fn references_to_passwords_and_columns_of_that_name_stay() {
     let texts = [
         ".LOGON h/$tdwallet(user),$tdwallet(secret);",
         "bteq <<EOF\n.LOGON h/u,${PW}\nUPDATE logins SET password = 'reset';\nEOF\n",
+        ".LOGON h/;\nselect\n 1;",
         "SELECT logon, password FROM logins;",
     ];
     for text in texts {

@@ -1,8 +1,8 @@
 //! Query blocks: one collation for each column, and grouping keys that stay whole.
 
 use terashift_ir::{
-    Binding, CaseRule, Children, Expr, ExprKind, OrderKey, Query, QueryBody, Select, SelectItem,
-    SetOperator, TableKind, TableRef, ValueSet, VisitorMut, Walk,
+    Binding, CaseRule, Children, Expr, ExprKind, Finding, OrderKey, Query, QueryBody, Select,
+    SelectItem, SetOperator, TableKind, TableRef, ValueSet, VisitorMut, Walk,
 };
 
 use super::Converter;
@@ -30,6 +30,12 @@ impl Converter<'_, '_> {
             self.export(&mut cte.query);
         }
         query.limit.walk_mut(self);
+        for key in
+            query.order_by.iter().filter(|key| matches!(key.expr.kind, ExprKind::Placeholder(_)))
+        {
+            let why = "this is taken for one sort key; if it holds DESC or several keys, NULLs sort the other way";
+            self.cx.report(Finding::review("placeholder-shape", key.expr.span, why));
+        }
         match &mut query.body {
             QueryBody::Select(select) if !select.distinct => {
                 self.convert_select(select, &mut query.order_by);

@@ -128,9 +128,14 @@ impl Converter<'_, '_> {
     }
 
     fn yielded(&mut self, value: Expr, to: &Type) -> Rewritten {
+        let is_day_first = to.data.is_datetime()
+            && to.format.as_ref().is_some_and(|format| format.starts_with(['D', 'd']));
         match to.data {
-            // Redshift reads the filled-in literal as the other side's type.
-            _ if value.as_string().is_some() && constant_text(&value).is_none() => {
+            // Redshift reads the filled-in literal as the other side's type, but with the month first.
+            _ if value.as_string().is_some()
+                && constant_text(&value).is_none()
+                && !is_day_first =>
+            {
                 Ok(value.typed(to.clone()))
             }
             number if number.is_numeric() => self.exact_number(value),

@@ -17,6 +17,12 @@ impl Converter<'_, '_> {
                 return Ok(ExprKind::Like(Box::new(like)).into());
             }
         };
+        if patterns.iter().any(|pattern| matches!(pattern.kind, ExprKind::Placeholder(_))) {
+            self.review(
+                "placeholder-shape",
+                "each placeholder here is taken for one pattern, and a list of them would fail",
+            );
+        }
         let test = |pattern| self.like_one(self.copy(&operand)?, pattern, escape.clone(), negated);
         let tests = patterns.into_iter().map(test).collect::<Rewritten<Vec<_>>>()?;
         let joined = match quantifier {

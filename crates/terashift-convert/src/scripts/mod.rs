@@ -16,6 +16,7 @@ mod script;
 mod settings;
 mod severity;
 mod stop;
+mod unexpanded;
 
 use terashift_ir::{Converted, ShellPiece, Statement, StatementKind};
 
@@ -30,9 +31,11 @@ pub(crate) fn convert_file(statements: Vec<Statement>, options: &Options) -> Vec
     if statements.first().is_some_and(is_shell) {
         let mut statements = statements.into_iter().peekable();
         while let Some(shell) = statements.next() {
+            let start = converted.len();
             converted.push(convert_shell(shell, options));
             let body = std::iter::from_fn(|| statements.next_if(|next| !is_shell(next)));
             script::convert(body.collect(), true, options, &mut converted);
+            unexpanded::report(&mut converted[start..]);
         }
     } else {
         script::convert(statements, false, options, &mut converted);

@@ -269,6 +269,32 @@ fn each_heredoc_starts_in_the_default_database() {
 }
 
 #[test]
+fn a_name_from_another_file_that_the_shell_would_not_fill_is_reviewed() {
+    let tables =
+        "CREATE MULTISET TABLE ${DW}.t (k INTEGER);\nCREATE VIEW ${VW}.v AS SEL k FROM ${DW}.t;";
+    let scratch = Scratch::with(&[
+        ("src/tables.sql", tables),
+        ("src/new.sh", "bteq <<EOF\nDEL ${VW}.v;\nEOF\n"),
+        ("src/known.sh", "bteq <<EOF\nDEL ${VW}.v;\nDEL ${DW}.t;\nEOF\n"),
+    ]);
+    scratch.run("convert src -o out").exits(1);
+    assert!(scratch.read("out/sql/new.sh").contains("review [unexpanded-name]"));
+    assert!(!scratch.read("out/sql/known.sh").contains("review"));
+}
+
+#[test]
+fn a_placeholder_date_is_read_day_first_where_its_column_is() {
+    let sql = convert(&format!("{STOCK}SELECT id FROM stock WHERE due = '${{DAY}}';")).sql;
+    let mut warehouse = Warehouse::new();
+    let (table, query) = sql.rsplit_once("SELECT ").unwrap();
+    warehouse.run(&format!("{table} INSERT INTO stock VALUES (1, NULL, '2024-02-01');"));
+    assert_eq!(
+        warehouse.rows(query.replace("${DAY}", "01.02.2024").trim_end_matches([';', '\n'])),
+        ["1"]
+    );
+}
+
+#[test]
 fn only_a_session_in_doubt_is_reviewed() {
     let jump = ".IF ERRORCODE <> 0 THEN .GOTO done\n";
     let table = "CREATE MULTISET TABLE t (k INTEGER);\n";
