@@ -38,13 +38,6 @@ pub fn run(redshift: &str) -> (Option<Rows>, Vec<EngineError>) {
     (last, errors)
 }
 
-/// Says that a test could not run without an outside program, or fails where all are required.
-pub fn skip(test: &str, program: &str) {
-    assert!(std::env::var_os("TERASHIFT_REQUIRE_TOOLS").is_none(), "{program} is not installed");
-    // Past the test harness's capture, so that it shows.
-    writeln!(std::io::stderr(), "skipped the test of {test}: {program} is not installed").unwrap();
-}
-
 pub struct Scratch(tempfile::TempDir);
 
 #[derive(Debug)]
