@@ -38,7 +38,7 @@ pub use crate::names::{redshift_column_name, redshift_name, redshift_schema};
 pub use crate::options::*;
 pub use crate::pattern::Patterns;
 pub use crate::rules::{Rule, rule, rules};
-pub use crate::scripts::{ScriptSettings, stop_if_incomplete};
+pub use crate::scripts::{ScriptSettings, split_at_stop, stop_if_incomplete};
 pub use crate::statements::{
     allows_encoding, can_be_key, definition, query_group_name, set_design, table_design,
 };

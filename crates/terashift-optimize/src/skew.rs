@@ -47,7 +47,16 @@ pub(crate) fn imbalance(
         parents.iter().filter_map(|parent| schema[parent.table].distinct(parent.position));
     let distinct = table.distinct(position).or(inherited.reduce(f64::min));
     let is_sole_index = is_indexed && table.primary_index().len() == 1;
-    if distinct.is_none() && !is_sole_index {
+    let definition = &table.table.columns[position as usize];
+    let lists_values = matches!(definition.compression, Some(Compression::Values { .. }));
+    let is_flag = definition
+        .ty
+        .data
+        .text_length()
+        .is_some_and(|length| length == 1 || length <= 3 && lists_values);
+    if distinct.is_none() && is_flag {
+        return Err("is skewed: a flag or short code has few values".to_owned());
+    } else if distinct.is_none() && !is_sole_index {
         let is_joined = uses
             .meetings_of(table.id)
             .any(|(own, meeting)| own == position && meeting.join_runs > 0.0);

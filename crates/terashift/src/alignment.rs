@@ -18,6 +18,26 @@ pub(crate) struct Aligned<'a> {
 /// Unchanged statements are known by their checksums. What lies between them is shared among the
 /// changed ones, and new text after an unchanged one becomes part of it.
 pub(crate) fn align<'a>(file: &FileRecord, text: &'a str) -> Vec<Aligned<'a>> {
+    let has_output = |statement: &&StatementRecord| statement.output_hash != text::checksum("");
+    let printed = file.statements.iter().filter(has_output).collect_vec();
+    let mut aligned =
+        align_printed(&printed, file.output_line_count as usize, text).into_iter().peekable();
+    let place = |statement| {
+        let first_line = aligned.peek().map_or(u32::MAX, |next| next.first_line);
+        aligned.next_if(|_| has_output(&statement)).unwrap_or(Aligned {
+            first_line,
+            text: "",
+            is_edited: false,
+        })
+    };
+    file.statements.iter().map(place).collect()
+}
+
+fn align_printed<'a>(
+    statements: &[&StatementRecord],
+    original_lines: usize,
+    text: &'a str,
+) -> Vec<Aligned<'a>> {
     let starts = [0].into_iter().chain(text.split_inclusive('\n').scan(0, |end, line| {
         *end += line.len();
         Some(*end)
@@ -44,20 +64,20 @@ pub(crate) fn align<'a>(file: &FileRecord, text: &'a str) -> Vec<Aligned<'a>> {
         (earliest, shift) = (at + end - first, at as isize - first as isize);
         Some((at, earliest))
     };
-    let mut found = file.statements.iter().map(find).collect_vec();
+    let mut found = statements.iter().copied().map(find).collect_vec();
     let mut is_edited = found.iter().map(Option::is_none).collect_vec();
 
     // The lines that are no statement's, such as shell text, keep their number.
     let gap_before = |index: usize| {
-        original(&file.statements[index]).0.saturating_sub(
-            index.checked_sub(1).map_or(0, |before| original(&file.statements[before]).1),
-        )
+        original(statements[index])
+            .0
+            .saturating_sub(index.checked_sub(1).map_or(0, |before| original(statements[before]).1))
     };
     let gap_after = |index: usize| {
-        if index + 1 < file.statements.len() {
+        if index + 1 < statements.len() {
             gap_before(index + 1)
         } else {
-            (file.output_line_count as usize).saturating_sub(original(&file.statements[index]).1)
+            original_lines.saturating_sub(original(statements[index]).1)
         }
     };
     let mut previous_end = 0;
@@ -83,7 +103,7 @@ pub(crate) fn align<'a>(file: &FileRecord, text: &'a str) -> Vec<Aligned<'a>> {
                 };
                 is_edited[index] =
                     text::checksum(&format!("{}\n", lines(start, end).trim_matches('\n')))
-                        != file.statements[index].output_hash
+                        != statements[index].output_hash
                         && start < end;
                 (start, end)
             }
@@ -100,13 +120,13 @@ pub(crate) fn align<'a>(file: &FileRecord, text: &'a str) -> Vec<Aligned<'a>> {
                                 .any(|word| word == created.target.to_lowercase())
                     })
                 };
-                let later = &file.statements[index + 1..=last_edited];
+                let later = &statements[index + 1..=last_edited];
                 let by_name = later
                     .first()
                     .and_then(|later| (start..limit).find(|line| is_start_of(line, later)));
-                let (first, end) = original(&file.statements[index]);
+                let (first, end) = original(statements[index]);
                 let is_same_length = limit - start
-                    == original(&file.statements[last_edited]).1 - first + usize::from(gap == 1);
+                    == original(statements[last_edited]).1 - first + usize::from(gap == 1);
                 let by_length = (is_same_length && !later.is_empty())
                     .then(|| start + usize::from(gap == 1) + end - first);
                 (start, by_length.or(by_name).unwrap_or(limit))

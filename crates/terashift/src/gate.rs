@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::path::Path;
 
 use serde::{Deserialize, Serialize};
-use terashift_ir::{Severity, Text};
+use terashift_ir::Severity;
 use terashift_review::{Excuse, FindingRecord, Manifest, StatusCounts};
 
 use crate::project::SettingsFile;
@@ -25,7 +25,7 @@ pub(crate) struct Baseline {
 #[derive(Clone, Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct Waiver {
-    rule: Text,
+    rule: RuleId,
     /// An object, or a source file or folder. Without one, the rule is waived everywhere.
     #[serde(rename = "in")]
     place: Option<String>,
@@ -41,6 +41,22 @@ impl TryFrom<String> for Reason {
 
     fn try_from(text: String) -> Result<Reason, &'static str> {
         if text.trim().is_empty() { Err("a waiver needs a reason") } else { Ok(Reason(text)) }
+    }
+}
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(try_from = "String")]
+struct RuleId(String);
+
+impl TryFrom<String> for RuleId {
+    type Error = String;
+
+    fn try_from(id: String) -> Result<RuleId, String> {
+        if terashift_convert::rule(&id).is_some() {
+            Ok(RuleId(id))
+        } else {
+            Err(format!("there is no rule `{id}`; `terashift explain` lists them"))
+        }
     }
 }
 
@@ -77,10 +93,9 @@ pub(crate) fn excuse(
             object.is_some_and(|name| name.eq_ignore_ascii_case(place))
                 || Path::new(path).starts_with(place)
         };
-        finding.excuse = match waivers
-            .iter()
-            .find(|waiver| waiver.rule == finding.rule && waiver.place.as_ref().is_none_or(covers))
-        {
+        finding.excuse = match waivers.iter().find(|waiver| {
+            waiver.rule.0 == finding.rule && waiver.place.as_ref().is_none_or(covers)
+        }) {
             Some(waiver) => Some(Excuse::Waived(waiver.reason.0.clone())),
             None => known.get_mut(&identity).filter(|count| **count > 0).map(|count| {
                 *count -= 1;

@@ -21,7 +21,7 @@ mod unexpanded;
 use terashift_ir::{Converted, ShellPiece, Statement, StatementKind};
 
 pub use self::settings::ScriptSettings;
-pub use self::stop::stop_if_incomplete;
+pub use self::stop::{split_at_stop, stop_if_incomplete};
 use crate::{Context, Options, convert_own_statement};
 
 /// Each heredoc of a shell script is a script of its own, in a session of its own.

@@ -38,7 +38,9 @@ impl Request<'_> {
                 StatementKind::Transaction(Transaction::Begin) | StatementKind::Lock(_)
             )
         };
-        let only_begins = steps().all(begins);
+        // Someone will write SQL in place of its comment, and that has a status too.
+        let is_gap = members.last().is_some_and(|last| !last.status().is_converted());
+        let only_begins = !is_gap && steps().all(begins);
         let mut chain = Chain {
             keeps_first_error: code || reads_code,
             in_transaction: self.was_open,
@@ -54,7 +56,10 @@ impl Request<'_> {
             let is_due = Condition::And(vec![is_undone(), rsql::succeeded()]);
             last.output.extend(rsql::when(is_due, commit));
         }
-        last.output.extend((chain.counted == Some(false)).then(|| rsql::set(ACTIVITY_COUNT, 0)));
+        let rows = if is_gap { LAST_COUNT } else { Operand::Number(0) };
+        last.output.extend(
+            (chain.counted == Some(false)).then(|| rsql::command(Rsql::Set(ACTIVITY_COUNT, rows))),
+        );
         last.output.extend(failure.then(|| rsql::set(ERROR_CODE, 0)));
         if !only_begins {
             let rolls_back = self.is_open || (has_bounds || self.was_open) && step_count > 1;

@@ -7,6 +7,20 @@ use super::rsql::{self, FATAL};
 /// psql lacks RSQL's commands, and with this it ends at the first of them.
 const PSQL_STOPS: &str = "ON_ERROR_STOP";
 
+const STOP_NOTICE: &str = "terashift: nothing was run.";
+
+/// The first stop in printed text, with the text before and after it.
+pub fn split_at_stop(text: &str) -> Option<(&str, &str, &str)> {
+    let notice = text.find(STOP_NOTICE)?;
+    // The notice has one command on the line above it, and one on the line below.
+    let start = text[..notice].rmatch_indices('\n').nth(1).map_or(0, |(at, _)| at + 1);
+    let end =
+        text[notice..].match_indices('\n').nth(1).map_or(text.len(), |(at, _)| notice + at + 1);
+    let stop = &text[start..end];
+    (stop.lines().next()?.contains(PSQL_STOPS) && stop.lines().last()?.contains("exit"))
+        .then(|| (&text[..start], stop, &text[end..]))
+}
+
 /// Whether a script that holds this statement is a load, and not a file of definitions or queries.
 pub(super) fn changes_rows(statement: &Statement) -> bool {
     use StatementKind::{Call, Copy, CreateTable, Delete, Insert, Merge, Unload, Update};
@@ -34,9 +48,7 @@ pub(super) fn stop(script: &mut [Converted]) -> bool {
         return false;
     }
     let what = if gaps == 1 { "1 statement".into() } else { format!("{gaps} statements") };
-    let message = format!(
-        "terashift: nothing was run. Rewrite {what} left as comments, then remove this stop."
-    );
+    let message = format!("{STOP_NOTICE} Rewrite {what} left as comments, then remove this stop.");
     let mut is_start = true;
     for statement in script {
         let is_shell = statement.is_shell();

@@ -101,6 +101,8 @@ impl Script {
 
     fn change(&mut self, change: &Change, new: &ObjectRecord, is_unbound: bool) {
         self.paragraph(&commented(&format!("{} {} {}", change.action, change.kind, change.name)));
+        self.text
+            .extend(change.warnings.iter().map(|warning| commented(&format!("CHECK: {warning}."))));
         match change.old.filter(|old| old.is_deployed() && !is_unbound) {
             Some(old) if old.kind == ObjectKind::Table && change.action == Action::Rebuild => {
                 self.rebuild(old, new)
@@ -180,7 +182,7 @@ impl Script {
             },
         );
         self.text += &format!(
-            "-- Grant rights on it again afterwards.\nBEGIN;\nALTER TABLE {} RENAME TO {kept_name};\n{creation}\n{copy}COMMIT;\n",
+            "-- Its grants and comments stay with the old table; give them again afterwards.\nBEGIN;\nALTER TABLE {} RENAME TO {kept_name};\n{creation}\n{copy}COMMIT;\n",
             old.target
         );
         self.destructive(&format!("DROP TABLE {kept};"));

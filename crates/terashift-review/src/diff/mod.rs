@@ -31,6 +31,9 @@ pub struct Change<'a> {
     /// Why Redshift cannot change it in place.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub rebuilt_because: Vec<String>,
+    /// What a person must check in the migration script.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub warnings: Vec<String>,
     pub causes: Vec<String>,
     /// Columns, types, keys, encodings and findings.
     pub details: Vec<String>,
@@ -96,6 +99,7 @@ impl<'a> Change<'a> {
             kind: object.kind,
             action: Action::Review,
             rebuilt_because: Vec::new(),
+            warnings: Vec::new(),
             causes: vec!["source".to_owned()],
             details: Vec::new(),
             body: String::new(),
@@ -232,7 +236,12 @@ impl<'a> Side<'a> {
         findings
             .filter(|finding| finding.severity > Severity::Note)
             .map(|finding| {
-                format!("{} [{}] {}", finding.severity, finding.rule, finding.consequence)
+                format!(
+                    "{} [{}] {}",
+                    finding.severity,
+                    finding.rule,
+                    finding.consequence.lines().next().unwrap_or_default()
+                )
             })
             .collect()
     }

@@ -123,6 +123,7 @@ impl Change<'_> {
         self.details.iter().cloned().chain(
             [
                 listed("not in place, because", self.rebuilt_because.join("; ")),
+                listed("check", self.warnings.join("; ")),
                 listed("cause", self.causes.join(", ")),
                 listed("dependants", self.dependants.join(", ")),
             ]

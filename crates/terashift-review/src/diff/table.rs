@@ -59,6 +59,15 @@ pub(super) fn compare(
     // Last, when no key needs them any more.
     for column in old.columns.iter().filter(|column| new.column(&column.name).is_none()) {
         change.details.push(format!("column {} {} is dropped", column.name, column.ty));
+        if old_order.len() < new.columns.len() {
+            change.warnings.push(format!("if {} was only renamed, rename it by hand: the script does not carry its values over", column.name));
+        }
+        if column.not_null && column.default.is_none() && change.rebuilt_because.is_empty() {
+            change.warnings.push(format!(
+                "until {} is dropped, an INSERT that leaves it out fails",
+                column.name
+            ));
+        }
         change.alterations.push(Alteration {
             clause: format!("DROP COLUMN {}", column_name(&column.name)),
             loses_data: true,
@@ -97,8 +106,9 @@ fn added_column(column: &ColumnModel, change: &mut Change) {
     if column.identity.is_some() {
         change.rebuild("ALTER adds no identity column");
     } else if column.not_null && column.default.is_none() {
-        change.rebuild(&format!(
-            "{} is NOT NULL with no default, so the script needs a value for existing rows",
+        change.rebuild("ALTER adds no NOT NULL column without a default");
+        change.warnings.push(format!(
+            "give the script's INSERT a value of {} for the existing rows",
             column.name
         ));
     }
@@ -156,7 +166,19 @@ fn compare_columns(old: &ColumnModel, new: &ColumnModel, table: &TableModel, cha
                 }
                 change.alter(format!("ALTER COLUMN {name} TYPE {}", new.ty));
             }
-            _ => change.rebuild("ALTER changes no type, other than to widen a VARCHAR"),
+            (before, after) => {
+                change.rebuild("ALTER changes no type, other than to widen a VARCHAR");
+                if !before
+                    .ok()
+                    .zip(after.ok())
+                    .is_some_and(|(before, after)| holds_all(after, before))
+                {
+                    change.warnings.push(format!(
+                        "{} may be rounded, cut or refused as {}; check how the script converts it",
+                        new.name, new.ty
+                    ));
+                }
+            }
         }
     }
     if let Some(encoding) = new.encoding.filter(|_| is_reencoded) {
@@ -165,6 +187,20 @@ fn compare_columns(old: &ColumnModel, new: &ColumnModel, table: &TableModel, cha
         }
         change.alter(format!("ALTER COLUMN {name} ENCODE {encoding}"));
     }
+}
+
+fn holds_all(wide: RedshiftType, narrow: RedshiftType) -> bool {
+    let digits = |ty| match ty {
+        RedshiftType::SmallInt => Some((5, 0)),
+        RedshiftType::Integer => Some((10, 0)),
+        RedshiftType::BigInt => Some((19, 0)),
+        RedshiftType::Decimal { precision, scale } => Some((precision - scale, scale)),
+        _ => None,
+    };
+    let keeps_digits = digits(wide)
+        .zip(digits(narrow))
+        .is_some_and(|(wide, narrow)| wide.0 > narrow.0 && wide.1 >= narrow.1);
+    keeps_digits || (narrow, wide) == (RedshiftType::Date, RedshiftType::Timestamp)
 }
 
 fn compare_designs(old: &DesignModel, new: &DesignModel, change: &mut Change) {

@@ -45,7 +45,7 @@ impl Grid {
                     continue;
                 };
                 let value = match *kind {
-                    _ if text.is_empty() => Ok(None),
+                    _ if text.is_empty() || text == "?" => Ok(None),
                     ValueKind::Number { scale } => number(text, point, scale).map(Some),
                     ValueKind::Date => moment(text, is_day_first).map(Some),
                     _ => Ok(Some(text.to_owned())),

@@ -4,6 +4,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use itertools::Itertools;
+use rustc_hash::FxHashSet;
 use terashift_review::{FileRecord, Manifest, sql_text};
 
 use super::{FOLDER, OWN_COMMENT, Override, Overrides, Subject};
@@ -47,7 +48,14 @@ impl Project {
             let aligned = alignment::align(file, &text).into_iter().enumerate();
             for (position, Aligned { text, .. }) in aligned.filter(|(_, aligned)| aligned.is_edited)
             {
-                let adopted = self.adopted(&manifest, (index, position), text, &current);
+                let text = without_stops(text);
+                // Whether a job stops is worked out on every conversion.
+                if generated(&current, file, position)
+                    .is_some_and(|own| without_stops(&own).trim() == text.trim())
+                {
+                    continue;
+                }
+                let adopted = self.adopted(&manifest, (index, position), &text, &current);
                 files.push((folder.join(&adopted.file_name), adopted.to_text()));
                 self.overrides.insert(adopted);
             }
@@ -66,10 +74,19 @@ impl Project {
                 file.statements.iter().map(|statement| statement.source_hash).collect_vec()
             };
             match now {
-                Some((_, output)) if sql_text::is_same_code(&output.text, &text) => {}
-                Some((own, _)) if hashes(own) == hashes(file) => {
+                Some((_, output))
+                    if sql_text::is_same_code(
+                        &without_stops(&output.text),
+                        &without_stops(&text),
+                    ) => {}
+                Some((own, output)) if hashes(own) == hashes(file) => {
+                    let kept: FxHashSet<_> = output.text.lines().collect();
+                    let line = text
+                        .lines()
+                        .position(|line| !kept.contains(line))
+                        .map_or(String::new(), |index| format!(":{}", index + 1));
                     return Err(Error::Refused(format!(
-                        "nothing was adopted: {SQL}/{} has an edit outside its statements; make that edit in the source",
+                        "nothing was adopted: {SQL}/{}{line} is edited outside its SQL; make that change in the source or in terashift.toml",
                         file.path
                     )));
                 }
@@ -149,6 +166,27 @@ impl Project {
             },
         }
     }
+}
+
+fn without_stops(text: &str) -> String {
+    let (mut kept, mut rest) = (String::new(), text);
+    while let Some((before, _, after)) = terashift_convert::split_at_stop(rest) {
+        kept.push_str(before);
+        rest = after;
+    }
+    kept + rest
+}
+
+/// What `current` makes of a statement of `file`, if its source is still in the same place.
+fn generated(current: &Conversion, file: &FileRecord, position: usize) -> Option<String> {
+    let (own, output) =
+        current.manifest.files.iter().zip(&current.files).find(|(own, _)| own.path == file.path)?;
+    let statement = own
+        .statements
+        .get(position)
+        .filter(|own| own.source_hash == file.statements[position].source_hash)?;
+    let (first, last) = statement.output_lines;
+    Some(output.text.split_inclusive('\n').take(last as usize).skip(first as usize - 1).collect())
 }
 
 /// Names that differ only in what a file name cannot hold get a checksum to keep them apart.

@@ -54,6 +54,10 @@ pub(super) fn print<'a>(
         match rest.next_if(|(own, _)| *own == position) {
             None => spliced.text.push_str(&script.text[range]),
             Some((_, own)) => {
+                // The job's stop stands with its first statement, and is not the override's to remove.
+                spliced.text.extend(
+                    terashift_convert::split_at_stop(&script.text[range]).map(|(_, stop, _)| stop),
+                );
                 spliced.text.push_str(&own.printed());
                 let statement = &mut converted[position];
                 std::mem::swap(statement, &mut generated.statements[position]);

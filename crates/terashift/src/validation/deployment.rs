@@ -11,7 +11,7 @@ use terashift_review::{Level, Manifest, Problem, Verdict, Wave};
 use super::failure;
 use super::job::{Job, canonical_name};
 use super::stand_ins::StandIns;
-use crate::output::DEPLOY;
+use crate::output::{DEPLOY, SUPPORT};
 use crate::{Progress, Result, text};
 
 pub(super) struct Deployed {
@@ -19,6 +19,8 @@ pub(super) struct Deployed {
     pub problems: Vec<Problem>,
     /// What ran, with edited definitions in place of the generated ones.
     pub definitions: Vec<Definition>,
+    /// `deploy.sql` is not as terashift wrote it.
+    pub is_edited: bool,
 }
 
 pub(super) struct Definition {
@@ -41,6 +43,7 @@ pub(super) fn deploy(
     let values: Vec<_> =
         manifest.statements().flat_map(|(_, statement)| &statement.value_placeholders).collect();
     let script = text::read_text(&out.join(DEPLOY))?;
+    let is_edited = manifest.written.get(DEPLOY) != Some(&text::hash(script.as_bytes()));
     let script =
         stand_ins.fill(&script, false, |_, placeholder| values.contains(&placeholder)).text;
 
@@ -84,11 +87,19 @@ pub(super) fn deploy(
                     *verdict = Some(Verdict { reason, ..failure(&error) });
                 }
                 (None, Ok(_)) => {}
+                // It may be on an object of another wave.
+                (None, Err(_)) if sql.starts_with("COMMENT") && wave.objects.contains(&false) => {}
                 (None, Err(error)) => problems
                     .push(Problem { place: format!("{DEPLOY}:{line}"), verdict: failure(&error) }),
             }
         },
     );
+
+    engine.fork().session().check_script(&text::read_text(&out.join(SUPPORT))?, |event| {
+        if let ScriptEvent::Statement { line, result: Err(error), .. } = event {
+            problems.push(Problem { place: format!("{SUPPORT}:{line}"), verdict: failure(&error) });
+        }
+    });
 
     for job in jobs.iter().filter(|job| job.is_edited) {
         let last_creations: FxHashMap<_, _> =
@@ -128,6 +139,7 @@ pub(super) fn deploy(
         objects: manifest.objects.iter().zip(created).map(verdict).collect(),
         definitions,
         problems,
+        is_edited,
     })
 }
 

@@ -2,7 +2,7 @@
 
 use terashift_engine::error::{Result, sqlstate};
 use terashift_engine::syntax::{Kind, Outline};
-use terashift_engine::{Engine, EngineError, Outcome, Session};
+use terashift_engine::{Block, Engine, EngineError, Outcome, Session};
 use terashift_ir::{Status, TransactionMode};
 use terashift_review::{Level, Verdict};
 
@@ -97,7 +97,7 @@ fn check_body(session: &mut Session, step: &Step) -> Result<(), (u32, EngineErro
 fn execute(job: &Job, estate: &Estate, database: &Engine, verdicts: &mut [Verdict]) -> bool {
     let engine = starting_point(job, estate, database);
     let mut outcomes: Vec<Option<Verdict>> = vec![None; verdicts.len()];
-    let (mut suits, mut writers) = (true, Vec::new());
+    let (mut suits, mut writers, mut left_open) = (true, Vec::new(), None);
     let mut has_gap = verdicts.iter().any(|verdict| !verdict.level.is_passed());
     job.walk(&engine, |session, step| {
         verdicts.get(step.statement).filter(|verdict| verdict.level.is_passed())?;
@@ -132,6 +132,7 @@ fn execute(job: &Job, estate: &Estate, database: &Engine, verdicts: &mut [Verdic
         ) {
             writers.push(step.statement);
         }
+        left_open = (session.block() != Block::None).then(|| left_open.unwrap_or(step.statement));
         let slot = &mut outcomes[step.statement];
         *slot = Some(match slot.take() {
             Some(earlier)
@@ -152,6 +153,17 @@ fn execute(job: &Job, estate: &Estate, database: &Engine, verdicts: &mut [Verdic
         {
             *verdict = outcome;
         }
+    }
+
+    // The source's own BT may be ended by whoever includes the file.
+    let is_own = |statement: &usize| {
+        job.is_edited && job.record.statements[*statement].kind != "transaction"
+    };
+    if let Some(statement) = left_open.filter(is_own) {
+        verdicts[statement] = Verdict::because(
+            Level::Rejected,
+            "its transaction is never committed, so its writes are lost",
+        );
     }
 
     writers.dedup();
@@ -201,5 +213,9 @@ fn is_excused(error: &EngineError, step: &Step, job: &Job, estate: &Estate) -> b
     let may_be_too_long = estate.manifest.inputs.mode == TransactionMode::Ansi
         || job.record.statements[step.statement].status == Status::Review
         || !job.guesses.is_empty();
-    is_due_to_data(error) || error.sqlstate == sqlstate::STRING_TOO_LONG && may_be_too_long
+    // A made-up argument may be the name that dynamic SQL then cannot find.
+    let has_made_up_names = matches!(&step.outline, Outline::Creates { kind: Kind::Procedure { sample_arguments }, .. } if !sample_arguments.is_empty() && step.sql.contains("EXECUTE"));
+    is_due_to_data(error)
+        || has_made_up_names && ["42", "3F"].iter().any(|class| error.sqlstate.starts_with(class))
+        || error.sqlstate == sqlstate::STRING_TOO_LONG && may_be_too_long
 }

@@ -14,9 +14,15 @@ use super::job::Job;
 pub(super) fn at_stake(job: &Job, writers: &[usize], manifest: &Manifest) -> BTreeMap<u32, usize> {
     let mut reached = BTreeMap::new();
     for &writer in writers.iter().rev() {
-        let mut pending = job.record.statements[writer]
-            .uses
+        // An edit may have moved a write, or changed its table.
+        let statements = if job.is_edited {
+            &job.record.statements[..]
+        } else {
+            &job.record.statements[writer..=writer]
+        };
+        let mut pending = statements
             .iter()
+            .flat_map(|statement| &statement.uses)
             .copied()
             .chain(job.objects.iter().copied())
             .collect_vec();

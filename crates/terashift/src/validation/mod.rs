@@ -85,7 +85,7 @@ pub fn validate(
         let cluster = Cluster::new(manifest.inputs.nodes, manifest.inputs.slices_per_node);
         let empty =
             Engine::new(Options { cluster: cluster.unwrap_or_default(), ..Options::default() });
-        let Deployed { mut objects, mut problems, definitions } =
+        let Deployed { mut objects, mut problems, definitions, is_edited } =
             deployment::deploy(out, manifest, &wave, &jobs, &stand_ins, &empty, progress)?;
 
         let sampled = samples::load(&samples, &empty, manifest, &stand_ins, &mut objects)?;
@@ -103,7 +103,7 @@ pub fn validate(
         let databases = Databases { empty, mild, hard };
         let mut estate =
             Estate { manifest, stand_ins: &stand_ins, databases, troubles: Vec::new() };
-        let mut objects = objects::read_views(&estate, objects, progress);
+        let mut objects = objects::look_inside(&estate, objects, is_edited, progress);
         estate.troubles = objects::trace_troubles(manifest, &mut objects);
 
         progress.stage("run", jobs.len());
@@ -143,7 +143,9 @@ fn failure(error: &EngineError) -> Verdict {
 /// Text that does not fit is not among these: Teradata would have held it, or cut it.
 fn is_due_to_data(error: &EngineError) -> bool {
     use terashift_engine::error::sqlstate::*;
-    error.kind == ErrorKind::Rejected
-        && ["21", "22", "23", "P0", "54"].iter().any(|class| error.sqlstate.starts_with(class))
-        && ![STRING_TOO_LONG, CHARACTER_NOT_IN_REPERTOIRE].contains(&error.sqlstate)
+    // Redshift gives a MERGE with several source rows for one target row no code of its own.
+    error.message.contains("multiple matches")
+        || error.kind == ErrorKind::Rejected
+            && ["21", "22", "23", "P0", "54"].iter().any(|class| error.sqlstate.starts_with(class))
+            && ![STRING_TOO_LONG, CHARACTER_NOT_IN_REPERTOIRE].contains(&error.sqlstate)
 }

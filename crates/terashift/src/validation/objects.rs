@@ -8,10 +8,12 @@ use terashift_review::{Level, Manifest, ObjectRecord, Verdict};
 use super::{Estate, failure, is_due_to_data};
 use crate::Progress;
 
-/// Reads every view that was deployed. Redshift binds most of them only then.
-pub(super) fn read_views(
+/// Reads every view that was deployed, since Redshift binds most of them only then. Procedures are
+/// checked with their files, and here too if `deploy.sql` may hold other text.
+pub(super) fn look_inside(
     estate: &Estate,
     deployed: Vec<Verdict>,
+    is_edited: bool,
     progress: &dyn Progress,
 ) -> Vec<Verdict> {
     progress.stage("views", deployed.len());
@@ -29,6 +31,20 @@ pub(super) fn read_views(
             let rows = session.execute(&query)?.result.map_or(0, |result| result.rows.len());
             Ok(Verdict::from(if rows > 0 { Level::ExecutedWithRows } else { Level::Executed }))
         };
+        if is_edited
+            && verdict.level.is_passed()
+            && matches!(object.kind, ObjectKind::Macro | ObjectKind::Procedure)
+        {
+            let results = estate
+                .databases
+                .empty
+                .fork()
+                .session()
+                .check_procedure(&estate.stand_ins.name(&object.target));
+            let checked =
+                results.and_then(|results| results.into_iter().try_for_each(|(_, result)| result));
+            return checked.map_or_else(|error| failure(&error), |()| verdict);
+        }
         if !verdict.level.is_passed()
             || !matches!(object.kind, ObjectKind::View | ObjectKind::JoinIndex)
         {

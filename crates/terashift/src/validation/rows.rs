@@ -3,8 +3,9 @@
 use chrono::{Days, NaiveDate, Utc};
 use itertools::Itertools;
 use rayon::prelude::*;
+use terashift_engine::error::sqlstate;
 use terashift_engine::syntax::Comparison;
-use terashift_engine::{Engine, Session};
+use terashift_engine::{Engine, EngineError, Session, SqlType};
 use terashift_ir::{DataType, RedshiftType, Type};
 use terashift_review::{ColumnModel, Level, Manifest, TableModel, Verdict};
 
@@ -92,6 +93,20 @@ fn insert(
             .or(is_in_order.then_some(own))
     };
     let positions = columns.iter().enumerate().map(position).collect_vec();
+    for (index, source) in
+        model.columns.iter().enumerate().filter(|(_, source)| !is_narrowed(source))
+    {
+        let stored =
+            positions.iter().position(|own| *own == Some(index)).map(|own| columns[own].ty);
+        if stored.is_none_or(|ty| cuts(ty, source.source_type)) {
+            let fate =
+                stored.map_or("has no column".to_owned(), |ty| format!("would be cut to fit {ty}"));
+            return Err(EngineError::rejected(
+                sqlstate::DATATYPE_MISMATCH,
+                format!("{} {} {fate}", source.name, source.source_type),
+            ));
+        }
+    }
     let arranged = |row: Row| {
         let cell = |(position, column): (&Option<usize>, &terashift_engine::catalog::Column)| {
             match position {
@@ -104,6 +119,16 @@ fn insert(
         positions.iter().zip(&columns).map(cell).collect()
     };
     session.load_rows(name, &rows.into_iter().map(arranged).collect_vec()).map(drop)
+}
+
+/// Redshift drops a fraction or a time of day with no error, so no load would show it.
+fn cuts(stored: SqlType, source: DataType) -> bool {
+    let scale = source.digits().map_or(u8::from(source.is_numeric()), |(_, scale)| scale.min(37));
+    match stored {
+        SqlType::Decimal { scale: kept, .. } => kept < scale,
+        SqlType::Date => matches!(source, DataType::Timestamp { .. }),
+        _ => stored.is_integer() && scale > 0,
+    }
 }
 
 struct Generator<'a> {

@@ -13,7 +13,8 @@ use super::stand_ins::StandIns;
 use crate::exports::{Grid, ValueKind};
 use crate::{Error, Result, sources};
 
-const EXTENSIONS: [&str; 6] = ["csv", "tsv", "txt", "dat", "rpt", "parquet"];
+/// A workbook is listed so that it is refused, and not passed over.
+const EXTENSIONS: [&str; 8] = ["csv", "tsv", "txt", "dat", "rpt", "parquet", "xlsx", "xls"];
 
 pub(super) type Row = Vec<Option<String>>;
 
@@ -58,6 +59,12 @@ pub(super) fn find(folder: &Path, manifest: &Manifest) -> Result<Vec<Sample>> {
             .replace('/', ".")
             .to_lowercase();
         let problem = match ids.get(&name).map(Vec::as_slice) {
+            _ if path
+                .extension()
+                .is_some_and(|own| own.to_string_lossy().to_lowercase().starts_with("xls")) =>
+            {
+                "is a workbook; save it as CSV"
+            }
             Some(&[object]) => return Ok(Sample { object, path }),
             Some(_) => "could be for several objects; name it DATABASE.NAME",
             None => "is named after no table or view of the conversion",

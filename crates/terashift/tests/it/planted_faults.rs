@@ -5,7 +5,18 @@ use rayon::prelude::*;
 use crate::support::{Scratch, checkout};
 
 /// The file, the correct text, the faulty text, and a part of what validation must then say.
-const FAULTS: [(&str, &str, &str, &str); 36] = [
+const FAULTS: [(&str, &str, &str, &str); 42] = [
+    ("sql/tables.sql", "price DECIMAL(9,2)", "price DECIMAL(9,0)", "would be cut"),
+    ("sql/tables.sql", "    title VARCHAR(30) COLLATE CASE_INSENSITIVE,\n", "", "has no column"),
+    ("sql/load.bteq", "shop.latest');\nCOMMIT;", "shop.latest');", "never committed"),
+    ("deploy.sql", "SET stock = 0", "SET stok = 0", "stok"),
+    ("support.sql", "LANGUAGE plpgsql", "LANGUAGE", "support.sql"),
+    (
+        "sql/load.bteq",
+        "EXCEPT\nSELECT\n    item_id,\n    \"tag\"\nFROM shop.tagged",
+        "",
+        "duplicates",
+    ),
     ("sql/tables.sql", "title VARCHAR(30)", "title VARCHAR(10)", "does not fit"),
     ("sql/tables.sql", "grade VARCHAR(6)", "grade CHAR(6)", "does not fit"),
     ("sql/tables.sql", "stock BIGINT", "stock INTEGER", "does not fit"),

@@ -145,9 +145,11 @@ fn a_waiver_needs_a_reason_and_covers_only_its_place() {
 #[test]
 fn a_wave_has_what_it_needs_and_nothing_else() {
     let views = "REPLACE VIEW rpt.ids AS SELECT id FROM dw.t;";
+    let other = "CREATE TABLE hr.pay (id INTEGER); COMMENT ON TABLE hr.pay IS 'Pay';";
     let scratch = Scratch::with(&[
         ("src/dw.sql", &SCHEMA.replace("rpt.top", "dw.top")),
         ("src/reports/ids.sql", views),
+        ("src/hr.sql", other),
     ]);
     scratch.run("convert src -o out").exits(1);
     for selector in ["RPT", "reports", "rpt.ids"] {
@@ -165,4 +167,32 @@ fn a_wave_has_what_it_needs_and_nothing_else() {
         assert_eq!([&counts["total"], &counts["passed"]], [2, 2]);
     }
     scratch.run("wave out nothing").exits(2);
+}
+
+#[test]
+fn a_hand_fixed_step_has_its_status_and_a_new_gap_stops_the_job_again() {
+    let job = ".LOGON a/b\nINSERT INTO dw.t VALUES (1);\nDELETE FROM dw.t WHERE HASHAMP(id) = 1;\n.IF ACTIVITYCOUNT = 0 THEN .QUIT 4\n.QUIT 0\n";
+    let scratch = Scratch::with(&[
+        ("src/t.sql", "CREATE MULTISET TABLE dw.t (id INTEGER);"),
+        ("src/job.bteq", job),
+    ]);
+    scratch.run("convert src -o out").exits(1);
+    let output = scratch.read("out/sql/job.bteq");
+    scratch.edit("out/sql/job.bteq", terashift_convert::split_at_stop(&output).unwrap().1, "");
+    scratch.edit(
+        "out/sql/job.bteq",
+        "-- DELETE FROM dw.t WHERE HASHAMP(id) = 1;",
+        "DELETE FROM dw.t WHERE id = 1;",
+    );
+    scratch.run("adopt src -o out").exits(0);
+    assert_eq!(scratch.files("src/terashift-overrides").len(), 1);
+    scratch.run("run out/deploy.sql out/sql/job.bteq").exits(0);
+
+    scratch.edit(
+        "src/job.bteq",
+        ".QUIT 0",
+        "UPDATE dw.t SET id = HASHBUCKET(HASHROW(id));\n.QUIT 0",
+    );
+    scratch.run("convert src -o out").exits(1);
+    scratch.run("run out/deploy.sql out/sql/job.bteq").exits(12);
 }

@@ -80,3 +80,12 @@ fn placeholders_get_stand_ins() {
         SELECT id FROM {env}_dw.t WHERE id = ${BATCH};";
     assert_eq!(validated(&[("src/job.sql", script)], 0)["statements"]["passed"], 3);
 }
+
+#[test]
+fn a_merge_of_repeated_rows_and_a_made_up_table_name_are_no_failures() {
+    let job = "CREATE MULTISET TABLE dw.one (id INTEGER NOT NULL, qty INTEGER) UNIQUE PRIMARY INDEX (id);
+        REPLACE PROCEDURE dw.p (IN t VARCHAR(30)) BEGIN CALL DBC.SysExecSQL('DELETE FROM dw.' || t); END;";
+    let merge = "MERGE INTO dw.one t USING dw.sales s ON t.id = s.id WHEN MATCHED THEN UPDATE SET qty = s.qty
+        WHEN NOT MATCHED THEN INSERT (id, qty) VALUES (s.id, s.qty);";
+    validated(&[SALES, ("src/job.sql", job), ("src/merge.sql", merge)], 0);
+}
