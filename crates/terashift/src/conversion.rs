@@ -62,12 +62,17 @@ impl Conversion {
                 || self.manifest.to_json(),
                 || reports::files(&Report::new(&self.manifest, None), &listings),
             );
-            let files = self.files.iter().chain(&reports);
+            // The largest files go first, so that no thread is left writing them alone at the end.
+            let files = reports.iter().chain(&self.files);
             self.manifest.written =
                 files.clone().map(|file| (file.path.clone(), file.hash.clone())).collect();
             let manifest = OutputFile::new(MANIFEST, self.manifest.json_with_written(json));
             progress.stage("write", 0);
-            output::write(out, &files.chain([&manifest]).collect::<Vec<_>>(), &self.adopted)
+            output::write(
+                out,
+                &[&manifest].into_iter().chain(files).collect::<Vec<_>>(),
+                &self.adopted,
+            )
         })
     }
 }

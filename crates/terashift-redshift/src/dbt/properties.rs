@@ -9,13 +9,16 @@ use crate::print_name;
 
 pub(super) fn print(project: &Project, index: &Index) -> String {
     let mut lines = vec!["version: 2".to_owned()];
-    let mut schemas = BTreeMap::<_, Vec<_>>::new();
+    // By name, since `t` and `public.t` are one source.
+    let mut schemas = BTreeMap::<_, BTreeMap<_, _>>::new();
     for source in &project.sources {
-        let table = entry(&folded(&source.name.name), &source.keys, index);
-        schemas.entry(schema_of(&source.name)).or_default().extend(table);
+        let tables = schemas.entry(schema_of(&source.name)).or_default();
+        tables.entry(folded(&source.name.name)).or_insert(&source.keys);
     }
-    let sources =
-        schemas.into_iter().flat_map(|(schema, tables)| item(&schema, section("tables", tables)));
+    let sources = schemas.into_iter().flat_map(|(schema, tables)| {
+        let tables = tables.into_iter().flat_map(|(name, keys)| entry(&name, keys, index));
+        item(&schema, section("tables", tables.collect()))
+    });
     lines.extend(section("sources", sources.collect()));
     let models = project.models.iter().flat_map(|model| match &model.materialization {
         Materialization::Table(table) => entry(&index.models[&model.name], &table.keys, index),

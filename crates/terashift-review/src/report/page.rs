@@ -1,5 +1,7 @@
 //! `index.html`: one file that holds the program, the report's JSON and every file's text.
 
+use itertools::Itertools;
+
 /// Nothing ends this element, so the texts after it need no escaping, and can be read back as they are.
 const LISTINGS: &str = "</script>\n<plaintext id=\"listings\" hidden>";
 /// Ends each text.
@@ -52,13 +54,19 @@ impl<'a> Listing<'a> {
     /// Those that a page was made with.
     pub fn all_in(page: &'a str) -> Vec<Listing<'a>> {
         let texts = page.split_once(LISTINGS).map_or("", |(_, texts)| texts);
-        let pairs = itertools::Itertools::tuples(texts.split_terminator(SEPARATOR));
+        let pairs = texts.split_terminator(SEPARATOR).tuples();
         pairs.map(|(teradata, redshift)| Listing { teradata, redshift }).collect()
     }
 }
 
+/// `special` is ASCII.
 fn push_replacing(page: &mut String, text: &str, special: char, replacement: &str) {
-    page.extend(itertools::intersperse(text.split(special), replacement));
+    let mut copied = 0;
+    for at in memchr::memchr_iter(special as u8, text.as_bytes()) {
+        page.extend([&text[copied..at], replacement]);
+        copied = at + 1;
+    }
+    page.push_str(&text[copied..]);
 }
 
 #[cfg(test)]

@@ -69,6 +69,8 @@ fn dbt_parses_the_project() {
     }
     let scratch = Scratch::with_example("bank");
     scratch.write("src/mart.sql", MART);
+    let twice = "CREATE TABLE t (n INTEGER); REPLACE VIEW rpt.t AS SELECT n FROM \"public\".t;";
+    scratch.write("src/twice.sql", twice);
     scratch.run("convert src -o out --emit dbt").exits(0);
     let parsed = Command::new("dbt")
         .args(["--warn-error", "parse", "--target", "prod"])
