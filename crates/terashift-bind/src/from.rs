@@ -1,6 +1,6 @@
 //! Binds a FROM clause: first its tables, and once the select list is known, its conditions.
 
-use terashift_ir::{JoinKind, TableKind, TableRef};
+use terashift_ir::{ExprKind, JoinKind, Query, SelectItem, TableKind, TableRef};
 
 use crate::binder::Binder;
 use crate::query::{Columns, possible_cte_name};
@@ -101,7 +101,8 @@ impl Binder<'_> {
             }
             TableKind::Derived(query) => {
                 self.query(query);
-                query.columns.clone()
+                let is_known = !table.column_aliases.is_empty() || !has_supplied_columns(query);
+                query.columns.clone().filter(|_| is_known)
             }
             TableKind::Pivot(pivot) => self.pivot(pivot),
             TableKind::Unpivot(unpivot) => self.unpivot(unpivot, table.span),
@@ -109,4 +110,12 @@ impl Binder<'_> {
             TableKind::Cte(_) | TableKind::Join(_) => None,
         }
     }
+}
+
+/// A placeholder with no alias brings the name of its column, or of several.
+fn has_supplied_columns(query: &Query) -> bool {
+    let is_supplied = |item: &SelectItem| {
+        item.alias.is_none() && matches!(item.expr.kind, ExprKind::Placeholder(_))
+    };
+    query.body.selects().first().is_some_and(|select| select.items.iter().any(is_supplied))
 }

@@ -13,6 +13,7 @@ mod expr;
 mod flow;
 mod from;
 mod implied;
+mod moving_average;
 mod options;
 mod partition;
 mod query;
@@ -32,6 +33,7 @@ use terashift_ir::{Finding, Name, Statement};
 use crate::binder::Binder;
 pub use crate::binder::Uses;
 pub use crate::catalog::{Catalog, Object, Site};
+pub use crate::moving_average::MovingAverage;
 pub use crate::options::Options;
 
 /// One file's statements.

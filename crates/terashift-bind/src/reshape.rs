@@ -7,7 +7,7 @@ use terashift_ir::{
 
 use crate::binder::Binder;
 use crate::query::Columns;
-use crate::types;
+use crate::{MovingAverage, types};
 
 impl Binder<'_> {
     pub fn pivot(&mut self, pivot: &mut Pivot) -> Columns {
@@ -63,11 +63,16 @@ impl Binder<'_> {
     /// Its arguments wait for `join_conditions`, since they may name any table of the FROM.
     pub fn table_function(&mut self, function: &mut TableFunction, span: Span) -> Columns {
         self.function_name(&mut function.call, span);
+        let mut read = None;
         for input in &mut function.inputs {
-            self.reading(&mut input.table, |binder| {
+            read = self.reading(&mut input.table, |binder| {
                 binder.parts(&mut input.partition_by);
                 binder.parts(&mut input.order_by);
             });
+        }
+        if let Some(MovingAverage { targets, .. }) = MovingAverage::of(function) {
+            let average = |(_, name)| Column { name, ty: DataType::Float.into(), origin: None };
+            return Some(read?.into_iter().chain(targets.into_iter().map(average)).collect());
         }
         for column in &mut function.returns {
             column.ty = types::declared(&column.declared, self.options.mode);

@@ -10,11 +10,13 @@ pub(crate) struct Context<'a> {
     /// Those of the statement in hand.
     pub findings: Vec<Finding>,
     pub session: Session,
+    /// The query in hand is a cursor's, and will fill a table.
+    pub stores_rows: bool,
 }
 
 impl<'a> Context<'a> {
     pub fn new(options: &'a Options) -> Context<'a> {
-        Context { options, findings: Vec::new(), session: Session::default() }
+        Context { options, findings: Vec::new(), session: Session::default(), stores_rows: false }
     }
 
     /// A rewrite may copy an expression, and saying the same thing twice helps nobody.

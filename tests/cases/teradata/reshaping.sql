@@ -93,3 +93,44 @@ SELECT tokennum, token FROM TABLE (STRTOK_SPLIT_TO_TABLE(1, 'red green', ' ')
 -- expect:
 -- 1|red
 -- 2|green
+
+-- case: simple-moving-average-starts-at-a-full-window
+-- basis: Teradata Database Analytic Functions, MovingAverage Syntax Elements
+CREATE MULTISET TABLE prices (item INTEGER, wk INTEGER, cost INTEGER) NO PRIMARY INDEX;
+INSERT INTO prices VALUES (1, 1, 10);
+INSERT INTO prices VALUES (1, 2, 15);
+INSERT INTO prices VALUES (1, 3, 25);
+INSERT INTO prices VALUES (2, 1, 7);
+SELECT item, wk, cost_smavg FROM MovingAverage (ON prices PARTITION BY item ORDER BY wk
+  USING MAvgType ('S') TargetColumns ('cost') WindowSize (2)) AS m ORDER BY 1, 2;
+-- expect:
+-- 1|2|12.5
+-- 1|3|20
+
+-- case: simple-moving-average-with-its-first-rows
+-- basis: Teradata Database Analytic Functions, MovingAverage Syntax Elements
+CREATE MULTISET TABLE prices (item INTEGER, wk INTEGER, cost INTEGER) NO PRIMARY INDEX;
+INSERT INTO prices VALUES (1, 1, 10);
+INSERT INTO prices VALUES (1, 2, 15);
+INSERT INTO prices VALUES (1, 3, 25);
+INSERT INTO prices VALUES (2, 1, 7);
+SELECT * FROM MovingAverage (ON prices PARTITION BY item ORDER BY wk
+  USING MAvgType ('S') TargetColumns ('cost') WindowSize (2) IncludeFirst ('true')) AS m
+WHERE wk <> 2 ORDER BY item, wk;
+-- expect:
+-- 1|1|10|NULL
+-- 1|3|25|20
+-- 2|1|7|NULL
+
+-- case: cumulative-moving-average-of-a-query
+-- basis: Teradata Database Analytic Functions, MovingAverage Syntax Elements
+CREATE MULTISET TABLE prices (item INTEGER, wk INTEGER, cost INTEGER) NO PRIMARY INDEX;
+INSERT INTO prices VALUES (1, 1, 10);
+INSERT INTO prices VALUES (1, 2, 15);
+INSERT INTO prices VALUES (1, 3, 25);
+INSERT INTO prices VALUES (2, 1, 7);
+SELECT wk, cost_cmavg FROM MovingAverage (ON (SELECT * FROM prices WHERE wk > 1)
+  PARTITION BY item ORDER BY wk USING TargetColumns ('cost')) AS m ORDER BY 1;
+-- expect:
+-- 2|15
+-- 3|20

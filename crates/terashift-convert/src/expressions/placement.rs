@@ -4,6 +4,7 @@
 use terashift_ir::{Children, Query, RelationKind, RelationRef, Visitor, Walk};
 
 use crate::SUPPORT_SCHEMA;
+use crate::queries::is_dictionary_support;
 
 #[derive(Clone, Copy, Default)]
 pub(super) struct Placement {
@@ -29,7 +30,9 @@ impl Visitor for Placement {
     fn relation(&mut self, relation: &RelationRef) {
         if is_user_data(relation) {
             self.reads_user_table = true;
-        } else if ![SUPPORT_SCHEMA, "sys_calendar"].iter().any(|own| relation.name.is_in(own)) {
+        } else if is_dictionary_support(&relation.name)
+            || ![SUPPORT_SCHEMA, "sys_calendar"].iter().any(|own| relation.name.is_in(own))
+        {
             self.reads_uncollated = true;
         }
     }

@@ -11,7 +11,9 @@ mod block;
 mod carried;
 mod correlation;
 mod counter;
+mod dictionary;
 mod layers;
+mod moving_averages;
 mod ordering;
 mod outer_joins;
 mod periods;
@@ -30,6 +32,7 @@ mod windows;
 
 use terashift_ir::{Finding, Name, Span, Statement, Status, format_text};
 
+pub(crate) use self::dictionary::is_dictionary_support;
 use self::survey::{Feature, survey};
 use crate::Context;
 

@@ -1,9 +1,8 @@
 //! Teradata's own views. The calendar is a support view; checks that a table or column exists read
-//! Redshift's catalog; the rest of the dictionary has no equivalent.
+//! Redshift's catalog; other reads of the dictionary are left to [`dictionary`].
 
 use std::sync::Arc;
 
-use rustc_hash::FxHashMap;
 use terashift_ir::{
     CaseRule, Column, Comparison, DataType, Expr, ExprKind, Finding, LikePattern, Name, ObjectName,
     Relation, RelationKind, RelationRef, Span, Statement, StatementKind, TableKind, TableRef, Type,
@@ -12,9 +11,8 @@ use terashift_ir::{
 
 use super::tree::{
     Then, column_mut, each_table, edit, inspect, is_any, is_star, mentions, native, source_of,
-    tables_in,
 };
-use super::{Shaped, Shaper};
+use super::{Shaped, Shaper, dictionary};
 use crate::SUPPORT_SCHEMA;
 
 /// Each dictionary column that Redshift's catalog has, under both names.
@@ -32,65 +30,105 @@ pub(super) fn is_system(table: &TableRef) -> bool {
 }
 
 /// A relation that Redshift or the support schema provides.
-pub(super) fn system_table<const N: usize>(
+pub(super) fn system_table<'a>(
     name: ObjectName,
-    columns: [(&str, Type); N],
+    columns: impl IntoIterator<Item = (&'a str, Type)>,
 ) -> RelationRef {
-    let columns = columns.map(|(name, ty)| Column { name: name.into(), ty, origin: None });
-    let relation =
-        Relation { name: name.clone(), columns: Some(columns.into()), kind: RelationKind::System };
+    let columns =
+        columns.into_iter().map(|(name, ty)| Column { name: name.into(), ty, origin: None });
+    let relation = Relation {
+        name: name.clone(),
+        columns: Some(columns.collect()),
+        kind: RelationKind::System,
+    };
     RelationRef { name, span: Span::NONE, relation: Some(Arc::new(relation)) }
 }
 
 pub(super) fn convert(statement: &mut Statement, shaper: &mut Shaper) -> Shaped<bool> {
-    let mut catalogs = FxHashMap::default();
+    let mut first_view = None;
     each_table(statement, |table| {
-        let (true, exposed) = (is_system(table), table.exposed_name().cloned()) else {
+        let (true, TableKind::Named(named)) = (is_system(table), &mut table.kind) else {
             return Ok(false);
         };
-        let TableKind::Named(named) = &mut table.kind else { return Ok(false) };
         if named.name.is_in("SYS_CALENDAR") && named.name.name.is("calendar") {
             named.name = ObjectName::qualified(SUPPORT_SCHEMA, "calendar");
-            return Ok(false);
+        } else {
+            first_view.get_or_insert(named.span);
         }
-        let view = catalog_view(&named.name).ok_or_else(|| {
-            no_equivalent(named.span, format!("{} describes Teradata itself", named.name))
-        })?;
+        Ok(false)
+    })?;
+    let Some(span) = first_view else { return Ok(false) };
+    let mut check = statement.clone();
+    if !shaper.cx.stores_rows
+        && read_catalog(&mut check)
+        && convert_checks(&mut check, span, shaper).is_ok()
+    {
+        *statement = check;
+    } else {
+        let asks_for_other_kinds = find_unlisted_kind(statement);
+        dictionary::convert(statement, span, shaper)?;
+        if let Some(kind) = asks_for_other_kinds {
+            return Err(unlisted_kind(kind));
+        }
+    }
+    Ok(true)
+}
+
+/// Puts Redshift's own views in place of the dictionary's. False if it lacks one, or if the
+/// statement also uses a user's table, which those views do not allow.
+fn read_catalog(statement: &mut Statement) -> bool {
+    let mut is_possible = !matches!(
+        statement.kind,
+        StatementKind::Insert(_) | StatementKind::RedshiftTable(_) | StatementKind::CreateView(_)
+    );
+    let replaced = each_table(statement, |table| {
+        let exposed = table.exposed_name().cloned();
+        let TableKind::Named(named) = &mut table.kind else { return Ok(false) };
+        let view = match dictionary_view(&named.name).as_deref() {
+            Some("TABLES") => "svv_tables",
+            Some("COLUMNS") => "svv_columns",
+            _ => {
+                is_possible = false;
+                return Ok(false);
+            }
+        };
         let exact = Type { case: CaseRule::Specific, ..CATALOG_NAME.into() };
         let columns = COLUMNS.map(|(_, name)| (name, exact.clone()));
         *named = RelationRef { span: named.span, ..system_table(ObjectName::bare(view), columns) };
         table.alias = exposed;
-        catalogs.insert(table.id, named.span);
         Ok(true)
-    })?;
-    let Some(&span) = catalogs.values().min_by_key(|span| span.start) else { return Ok(false) };
-    let mut reads_others = matches!(
-        statement.kind,
-        StatementKind::Insert(_) | StatementKind::RedshiftTable(_) | StatementKind::CreateView(_)
-    );
-    tables_in(statement, |table| {
-        reads_others |= table.relation().is_some() && !catalogs.contains_key(&table.id)
     });
-    if reads_others {
-        return Err(no_equivalent(
-            span,
-            "Redshift cannot use its catalog together with a user's table",
-        ));
-    }
-    convert_checks(statement, span, shaper).map(|()| true)
+    is_possible && replaced.is_ok()
 }
 
-fn no_equivalent(span: Span, why: impl Into<String>) -> Finding {
+pub(super) fn no_equivalent(span: Span, why: impl Into<String>) -> Finding {
     Finding::manual("dictionary-views", span, why)
 }
 
-fn catalog_view(name: &ObjectName) -> Option<&'static str> {
-    let view = name.name.as_str().to_ascii_uppercase();
-    match view.trim_end_matches(['V', 'X']) {
-        "TABLES" if name.is_in("DBC") => Some("svv_tables"),
-        "COLUMNS" if name.is_in("DBC") => Some("svv_columns"),
-        _ => None,
-    }
+fn unlisted_kind(span: Span) -> Finding {
+    no_equivalent(span, "Redshift lists only tables and views here")
+}
+
+/// Where TableKind is compared with anything but a table's or a view's letter.
+fn find_unlisted_kind(statement: &mut Statement) -> Option<Span> {
+    let mut found = None;
+    edit(statement, |expr, _| {
+        if let Some((operand, values)) = test_parts(expr)
+            && dictionary_column(operand) == Some("table_type")
+        {
+            let is_listed = |kind: &str| ["T", "O", "V"].contains(&&*kind.trim().to_uppercase());
+            let other = values.into_iter().find(|kind| !kind.as_string().is_some_and(is_listed));
+            found = found.or(other.map(|kind| kind.span));
+        }
+        Then::Descend
+    });
+    found
+}
+
+/// The name that a DBC view shares with its V and X variants, in capitals.
+pub(super) fn dictionary_view(name: &ObjectName) -> Option<String> {
+    let stem = name.name.as_str().trim_end_matches(['V', 'X', 'v', 'x']);
+    name.is_in("DBC").then(|| stem.to_ascii_uppercase())
 }
 
 /// Every table of the statement is a dictionary view, so every column of a table is one of theirs.
@@ -206,9 +244,7 @@ fn fit_value(value: &mut Expr, column: &str, shaper: &Shaper) -> Shaped {
     let spelt = match (column, written.map(str::to_lowercase).as_deref()) {
         ("table_type", Some("t" | "o")) => "BASE TABLE".into(),
         ("table_type", Some("v")) => "VIEW".into(),
-        ("table_type", _) => {
-            return Err(no_equivalent(value.span, "Redshift lists only tables and views here"));
-        }
+        ("table_type", _) => return Err(unlisted_kind(value.span)),
         ("table_schema", Some(database)) => {
             crate::redshift_schema(&database.into(), shaper.cx.options).as_str().to_lowercase()
         }

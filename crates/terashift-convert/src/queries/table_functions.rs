@@ -8,13 +8,14 @@ use terashift_ir::{
 use super::block::{Block, each_block, source_mut, sources};
 use super::counter::Counter;
 use super::layers::{Layer, Stage};
-use super::tree::{extract, inspect, mentions, require, source_of, tables_in};
-use super::{Shaped, Shaper, invalid, periods};
+use super::tree::{each_table, extract, inspect, mentions, require, source_of, tables_in};
+use super::{Shaped, Shaper, invalid, moving_averages, periods};
 
 /// A string has at most 64,000 characters.
 const MOST_TOKENS: i64 = 32_000;
 
 pub(super) fn convert(statement: &mut Statement, shaper: &mut Shaper) -> Shaped<bool> {
+    each_table(statement, |table| Ok(moving_averages::convert(table, shaper)))?;
     each_block(statement, |block| {
         let functions: Vec<_> = sources(&block.select.from)
             .filter(|table| matches!(table.kind, TableKind::Function(_)))

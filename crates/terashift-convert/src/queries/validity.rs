@@ -2,10 +2,11 @@
 
 use rustc_hash::FxHashSet;
 use terashift_ir::{
-    Binding, Children, DataType, Expr, ExprKind, Name, Query, Span, Statement, Visitor, Walk,
+    Binding, Children, DataType, Expr, ExprKind, Name, Query, Select, Span, Statement, Visitor,
+    Walk,
 };
 
-use super::block::{Block, each_block};
+use super::block::{Block, each_block, item_index};
 use super::tree::{inspect, is_group_value, is_window};
 use super::{Shaped, Shaper, correlation, invalid};
 
@@ -16,14 +17,30 @@ pub(super) fn check(statement: &mut Statement, _: &mut Shaper) -> Shaped<bool> {
         let is_late = |expr: &Expr| {
             is_window(expr) || (is_group_value(expr) && !expr.any(correlation::is_correlated))
         };
-        if let Some(filter) = select.filter.as_ref().filter(|filter| filter.any(is_late)) {
+        if let Some(filter) = select.filter.as_ref().filter(|test| reaches(test, select, is_late)) {
             return Err(invalid(filter.span, "Teradata refuses an aggregate or a window in WHERE"));
         }
-        if let Some(having) = select.having.as_ref().filter(|having| having.any(is_window)) {
+        if let Some(having) = select.having.as_ref().filter(|test| reaches(test, select, is_window))
+        {
             return Err(invalid(having.span, "Teradata refuses a window in HAVING"));
         }
         check_grouping(block).map(|()| false)
     })
+}
+
+/// Whether `test` holds for a part of `clause`, or of a select item that it names by an alias.
+fn reaches(clause: &Expr, select: &Select, test: impl Fn(&Expr) -> bool) -> bool {
+    let (mut pending, mut seen) = (vec![clause], FxHashSet::default());
+    while let Some(expr) = pending.pop() {
+        if expr.any(&test) {
+            return true;
+        }
+        inspect(expr, |part, nested| {
+            let item = item_index(part).filter(|&item| !nested && seen.insert(item));
+            pending.extend(item.and_then(|item| Some(&select.items.get(item)?.expr)));
+        });
+    }
+    false
 }
 
 /// Refuses only what is certain: a column whose name no key so much as mentions.

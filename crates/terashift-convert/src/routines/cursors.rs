@@ -101,7 +101,9 @@ impl Body<'_, '_> {
         let entry = self.cursors.entry(cursor.clone()).or_default();
         let (numbered, columns) = rows::numbered(query, entry.width, self.cx)?;
         entry.columns = columns;
+        self.cx.stores_rows = true;
         let query = values::query(numbered, output, self.cx).into();
+        self.cx.stores_rows = false;
         let name = self.table_of(cursor);
         output.push(syntax::drop(ObjectKind::Table, name.clone(), true));
         output.push(

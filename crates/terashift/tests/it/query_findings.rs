@@ -12,6 +12,10 @@ const QUERIES: &[(&str, &str)] = &[
     ("SELECT id, SUM(amt) FROM sales GROUP BY shop", "manual [invalid-query]"),
     ("SELECT shop + 1 AS s, SUM(amt) FROM sales GROUP BY s", ""),
     ("SELECT id FROM sales WHERE SUM(amt) > 0", "manual [invalid-query]"),
+    ("SELECT shop, SUM(amt) AS total FROM sales WHERE total > 0 GROUP BY 1", "manual [invalid-query]"),
+    ("SELECT RANK() OVER (ORDER BY amt) AS r, r + 1 AS s FROM sales WHERE s = 2", "manual [invalid-query]"),
+    ("SELECT d.opened FROM (SELECT id, {day} FROM sales) d", ""),
+    ("SELECT * FROM MovingAverage (ON sales ORDER BY id USING MAvgType ('E') TargetColumns ('amt')) m", "manual [table-functions]"),
     ("SELECT shop FROM sales GROUP BY 1 HAVING RANK() OVER (ORDER BY shop) = 1", "manual [invalid-query]"),
     ("SELECT 0 FROM shops UNION ALL SELECT price FROM elsewhere", "review [set-operation-types]"),
     ("SELECT code FROM elsewhere UNION ALL SELECT 'Total' FROM shops", "review [set-operation-types]"),
@@ -30,8 +34,16 @@ const QUERIES: &[(&str, &str)] = &[
     ("SEQUENCED VALIDTIME SELECT id FROM elsewhere", "manual [temporal-queries]"),
     ("SELECT 1 FROM dbc.TablesV WHERE TableName = 'sales'", ""),
     ("SELECT TableName FROM dbc.TablesV WHERE DatabaseName = 'dw'", "review [dictionary-views]"),
-    ("SELECT CreatorName FROM dbc.TablesV WHERE TableName = 'sales'", "manual [dictionary-views]"),
-    ("SELECT 1 FROM dbc.TablesV, shops WHERE TableName = nm", "manual [dictionary-views]"),
+    ("SELECT CreatorName FROM dbc.TablesV WHERE TableName = 'sales'", "review [dictionary-views]"),
+    ("SELECT RequestText FROM dbc.TablesV WHERE TableName = 'sales'", "manual [dictionary-views]"),
+    ("SELECT CreatorName FROM dbc.TablesV WHERE TableKind IN ('T', 'M')", "manual [dictionary-views]"),
+    ("SELECT SUM(CurrentPerm) FROM dbc.TableSizeV", "review [dictionary-views]"),
+    (
+        "REPLACE PROCEDURE tidy () BEGIN FOR t AS SELECT TableName FROM dbc.TablesV WHERE TableName = 'a'
+            DO DELETE FROM shops WHERE nm = t.TableName; END FOR; END",
+        "review [dictionary-views]",
+    ),
+    ("SELECT 1 FROM dbc.TablesV, shops WHERE TableName = nm", "review [dictionary-views]"),
     ("SELECT 1 FROM dbc.DiskSpaceV", "manual [dictionary-views]"),
     (
         "WITH RECURSIVE r (n) AS (SELECT id FROM sales UNION ALL SELECT n + 1 FROM r WHERE n < 3
