@@ -24,6 +24,17 @@ const CALENDAR_NUMBERS: [&str; 14] = [
     "year_of_calendar",
 ];
 
+const BUSINESS_BOUNDS: [&str; 8] = [
+    "WeekBegin",
+    "WeekEnd",
+    "MonthBegin",
+    "MonthEnd",
+    "QuarterBegin",
+    "QuarterEnd",
+    "YearBegin",
+    "YearEnd",
+];
+
 pub(crate) fn is_system(name: &ObjectName) -> bool {
     SYSTEM_DATABASES.iter().any(|database| name.is_in(database))
 }
@@ -31,18 +42,30 @@ pub(crate) fn is_system(name: &ObjectName) -> bool {
 /// The dictionary views have many more columns than Redshift's catalog can answer for, so theirs
 /// are left unknown.
 pub(crate) fn relation(name: &ObjectName) -> Option<Arc<Relation>> {
-    let is_calendar = name.is_in("SYS_CALENDAR") && name.name.is("calendar");
-    let columns = is_calendar.then(calendar_columns);
+    let is_business = name.name.is("BusinessCalendar");
+    let is_calendar = name.is_in("SYS_CALENDAR") && (is_business || name.name.is("calendar"));
+    let columns = is_calendar.then(|| calendar_columns(is_business));
     is_system(name)
         .then(|| Arc::new(Relation { name: name.clone(), columns, kind: RelationKind::System }))
 }
 
-fn calendar_columns() -> Arc<[Column]> {
+fn calendar_columns(is_business: bool) -> Arc<[Column]> {
     let column = |name: &str, data: DataType| Column {
         name: Name::new(name),
         ty: Type { not_null: true, ..data.into() },
         origin: None,
     };
     let numbers = CALENDAR_NUMBERS.iter().map(|name| column(name, DataType::Integer));
-    std::iter::once(column("calendar_date", DataType::Date)).chain(numbers).collect()
+    let mut columns: Vec<_> =
+        std::iter::once(column("calendar_date", DataType::Date)).chain(numbers).collect();
+    if is_business {
+        columns.extend(
+            ["week_of_quarter", "IsBusinessDay"].map(|name| column(name, DataType::Integer)),
+        );
+        for prefix in ["", "Business"] {
+            let bound = |name| column(&format!("{prefix}{name}"), DataType::Date);
+            columns.extend(BUSINESS_BOUNDS.map(bound));
+        }
+    }
+    columns.into()
 }

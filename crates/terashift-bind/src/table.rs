@@ -19,7 +19,8 @@ impl Binder<'_> {
         let mut table = create.table.clone();
         let span = create.name.span;
         let is_known = match &mut create.source {
-            None => true,
+            // A foreign table may take its columns from its files.
+            None => !table.columns.is_empty(),
             Some(TableSource::Query(query)) => {
                 self.query(query);
                 self.take_columns(&mut table, query.columns.as_deref().map(plain_columns), span)

@@ -69,6 +69,16 @@ fn bad_text_costs_only_itself() {
 }
 
 #[test]
+fn a_routine_stays_whole_after_a_missing_semicolon() {
+    let script = "DEL a\nREPLACE MACRO m AS (\nDEL b;\nDEL c;\n);\nLOCK t EXCLUSIVE DROP TABLE t;";
+    insta::assert_snapshot!(outline(script), @r"
+    delete: DEL a
+    create-routine: REPLACE MACRO m AS ( DEL b; DEL c; );
+    drop: LOCK t EXCLUSIVE DROP TABLE t;
+    ");
+}
+
+#[test]
 fn a_job_gathers_its_parts_where_it_does_the_work() {
     let script = "SET RECORD VARTEXT ',';\nDEFINE\n a (VARCHAR(9))\nFILE=C:\\in\\a.txt;\n\
         BEGIN LOADING t ERRORFILES e1, e2;\nINSERT INTO t.*;\nEND LOADING;";

@@ -193,3 +193,10 @@ INSERT INTO t VALUES (2, DATE '2024-01-04');
 SELECT AVG(d), MAX(d) - MIN(d) FROM t;
 -- expect:
 -- 2024-01-02|3
+
+-- case: business-calendar-bounds
+-- basis: general knowledge (unconfirmed)
+SELECT BusinessCalendar.day_of_week, WeekBegin, WeekEnd, MonthEnd, QuarterBegin, BusinessYearEnd, week_of_quarter
+FROM sys_calendar.BusinessCalendar WHERE calendar_date = DATE '2024-05-15';
+-- expect:
+-- 4|2024-05-12|2024-05-18|2024-05-31|2024-04-01|2024-12-31|6

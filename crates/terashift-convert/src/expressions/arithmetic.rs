@@ -65,6 +65,11 @@ impl Converter<'_, '_> {
             (BinaryOp::Multiply, _) if is_floating(&left) && is_floating(&right) => {
                 return Ok(self.approximate(op, left, right));
             }
+            (BinaryOp::Divide, _) if right.as_integer() == Some(0) => {
+                self.note("deliberate-error", "this fails only when a row reaches it");
+                let zero = call("RANDOM", []).binary(BinaryOp::Multiply, right);
+                return Ok(left.binary(op, zero.redshift_cast(RedshiftType::Integer)));
+            }
             (BinaryOp::Divide, DataType::Unknown) => {
                 let assumption = "if it is a DECIMAL, Teradata rounds the quotient to the operands' \
                                   larger scale, and Redshift keeps at least four places";

@@ -1,5 +1,6 @@
 //! Dates, times and timestamps: conversions and fields.
 
+use terashift_bind::types::picture_of;
 use terashift_ir::{
     BinaryOp, CastStyle, DataType, DateField, Expr, ExprKind, Literal, RedshiftType, Type,
     format_text,
@@ -225,6 +226,8 @@ impl Converter<'_, '_> {
 
     /// CURRENT_TIMESTAMP and CURRENT_TIME, which Redshift has only on the leader node.
     pub(super) fn now(&mut self, ty: &mut Type) -> Expr {
+        // Redshift's clock has no zone, but as text the value still ends with one.
+        ty.format = picture_of(ty).map(Into::into);
         let (DataType::Time { precision, zoned } | DataType::Timestamp { precision, zoned }) =
             &mut ty.data
         else {

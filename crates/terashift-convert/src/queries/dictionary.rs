@@ -25,7 +25,13 @@ const COMMENT: (&str, DataType) = ("CommentString", DataType::VarChar(255));
 const ACCESSES: (&str, DataType) = ("AccessCount", DataType::BigInt);
 const LAST_ACCESS: (&str, DataType) = ("LastAccessTimeStamp", MOMENT);
 
-const COUNTERPARTS: [Counterpart; 6] = [
+const COUNTERPARTS: [Counterpart; 7] = [
+    Counterpart {
+        teradata: "ERRORMSGS",
+        support: "dbc_error_messages",
+        columns: &[("ErrorCode", DataType::Integer), ("ErrorText", DataType::VarChar(255))],
+        difference: "it has every code up to 9999, and a text that gives only the code",
+    },
     Counterpart {
         teradata: "DATABASES",
         support: "dbc_databases",
@@ -132,7 +138,8 @@ pub(super) fn convert(statement: &mut Statement, span: Span, shaper: &mut Shaper
             no_equivalent(named.span, format!("{} describes Teradata itself", named.name))
         })?;
         let why = format!(
-            "{} becomes a view of Redshift's catalog, with fewer columns and lower-case names; {}",
+            "{} becomes a support view, in which any names are in lower case and some columns \
+             may be absent; {}",
             named.name, view.difference
         );
         differences.push(Finding::review("dictionary-views", named.span, why));

@@ -47,11 +47,19 @@ pub(super) fn system_table<'a>(
 pub(super) fn convert(statement: &mut Statement, shaper: &mut Shaper) -> Shaped<bool> {
     let mut first_view = None;
     each_table(statement, |table| {
-        let (true, TableKind::Named(named)) = (is_system(table), &mut table.kind) else {
+        let (true, exposed) = (is_system(table), table.exposed_name().cloned()) else {
             return Ok(false);
         };
+        let TableKind::Named(named) = &mut table.kind else { return Ok(false) };
         if named.name.is_in("SYS_CALENDAR") && named.name.name.is("calendar") {
             named.name = ObjectName::qualified(SUPPORT_SCHEMA, "calendar");
+        } else if named.name.is_in("SYS_CALENDAR") && named.name.name.is("BusinessCalendar") {
+            let why = "this follows Teradata's default calendar, with weeks from Sunday and no days \
+                       off; a site's own pattern and exceptions are not carried over, and a star \
+                       lists the columns in another order";
+            shaper.cx.report(Finding::review("calendar", named.span, why));
+            named.name = ObjectName::qualified(SUPPORT_SCHEMA, "business_calendar");
+            table.alias = exposed;
         } else {
             first_view.get_or_insert(named.span);
         }

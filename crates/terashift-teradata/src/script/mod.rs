@@ -154,7 +154,15 @@ impl<'a> Splitter<'a> {
             self.statements.push(unparsed(span, finding));
             self.scanner.seek(end);
         } else {
-            self.statements.extend(recovery::split(self.source, tokens, finding));
+            let mut pieces = recovery::split(self.source, tokens, finding);
+            // A routine's own semicolons have cut it short, so it is read again from its start.
+            let is_routine =
+                |piece: &Statement| extent::starts_routine(&self.source[piece.span.range()]);
+            if let Some(routine) = pieces.iter().skip(1).position(is_routine) {
+                self.scanner.seek(pieces[routine + 1].span.range().start);
+                pieces.truncate(routine + 1);
+            }
+            self.statements.extend(pieces);
         }
     }
 

@@ -73,6 +73,7 @@ impl<'a> StandIns<'a> {
                 }
                 Place::Code
                     if stands_alone
+                        && !names_a_column(before, after)
                         && !self.in_names.contains(written)
                         && is_value(line, &written.into()) =>
                 {
@@ -144,6 +145,13 @@ impl<'a> StandIns<'a> {
         };
         counts.then_some(written.len())
     }
+}
+
+/// Whether a placeholder is an alias, or in a view's list of columns. The same one may be a value
+/// further on.
+fn names_a_column(before: &str, after: &str) -> bool {
+    let closes_header = |at: usize| after[at..].starts_with(") AS\n");
+    before.ends_with(" AS ") || after.find(['(', ')', ';']).is_some_and(closes_header)
 }
 
 /// Placeholders that differ get names that differ, as the binder takes them to be.

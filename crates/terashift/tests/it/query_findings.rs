@@ -14,6 +14,9 @@ const QUERIES: &[(&str, &str)] = &[
     ("SELECT id FROM sales WHERE SUM(amt) > 0", "manual [invalid-query]"),
     ("SELECT shop, SUM(amt) AS total FROM sales WHERE total > 0 GROUP BY 1", "manual [invalid-query]"),
     ("SELECT RANK() OVER (ORDER BY amt) AS r, r + 1 AS s FROM sales WHERE s = 2", "manual [invalid-query]"),
+    ("SELECT CAST(CURRENT_TIMESTAMP(0) AS CHAR(25))", "review [time-zone]"),
+    ("SELECT CAST(CURRENT_TIMESTAMP(0) AS CHAR(19))", ""),
+    ("SELECT CAST(CAST(CURRENT_TIMESTAMP(0) AS TIMESTAMP(0)) AS CHAR(25))", ""),
     ("SELECT d.opened FROM (SELECT id, {day} FROM sales) d", ""),
     ("SELECT * FROM MovingAverage (ON sales ORDER BY id USING MAvgType ('E') TargetColumns ('amt')) m", "manual [table-functions]"),
     ("SELECT shop FROM sales GROUP BY 1 HAVING RANK() OVER (ORDER BY shop) = 1", "manual [invalid-query]"),
@@ -64,6 +67,13 @@ fn findings_name_what_is_not_carried_over() {
     for (query, expected) in QUERIES {
         assert_eq!(first_finding(query), *expected, "{query}");
     }
+}
+
+#[test]
+fn a_foreign_table_may_have_any_column() {
+    let script = "CREATE FOREIGN TABLE clicks USING (LOCATION ('/s3/bucket/clicks/'));
+        REPLACE VIEW pages AS SELECT page FROM clicks;";
+    assert!(convert(script).sql.contains("\nCREATE OR REPLACE VIEW pages"));
 }
 
 #[test]

@@ -89,3 +89,16 @@ fn a_merge_of_repeated_rows_and_a_made_up_table_name_are_no_failures() {
         WHEN NOT MATCHED THEN INSERT (id, qty) VALUES (s.id, s.qty);";
     validated(&[SALES, ("src/job.sql", job), ("src/merge.sql", merge)], 0);
 }
+
+#[test]
+fn a_placeholder_may_name_a_column_and_be_its_value() {
+    let view = "REPLACE VIEW dw.v (id, {{extra}}) AS SELECT id, {{extra}} FROM dw.sales;";
+    assert_eq!(validated(&[SALES, ("src/v.sql", view)], 0)["statements"]["passed"], 2);
+}
+
+#[test]
+fn dropping_what_earlier_runs_made_is_not_rejected() {
+    let job = "DELETE DATABASE dw ALL; DROP DATABASE dw; DROP USER loader;";
+    let counts = &validated(&[SALES, ("src/job.sql", job)], 1)["statements"];
+    assert_eq!([&counts["blocked"], &counts["rejected"]], [3, 0]);
+}

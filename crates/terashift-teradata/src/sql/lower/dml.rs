@@ -28,7 +28,11 @@ pub(super) fn data_statement(mut node: Node) -> Result<StatementKind> {
             merge.target.temporal.extend(temporal);
             StatementKind::Merge(merge.into())
         }
-        Rule::create_table => super::statement(body)?.kind,
+        Rule::create_table
+        | Rule::alter_table
+        | Rule::drop_index
+        | Rule::drop_object
+        | Rule::statistics => super::statement(body)?.kind,
         Rule::abort => abort(body)?,
         Rule::call_routine => StatementKind::Call(call_routine(body)?.into()),
         _ => {
