@@ -72,12 +72,10 @@ pub(super) fn convert(statement: &mut Statement, shaper: &mut Shaper) -> Shaped<
         && convert_checks(&mut check, span, shaper).is_ok()
     {
         *statement = check;
+    } else if let Some(kind) = find_unlisted_kind(statement) {
+        return Err(unlisted_kind(kind));
     } else {
-        let asks_for_other_kinds = find_unlisted_kind(statement);
         dictionary::convert(statement, span, shaper)?;
-        if let Some(kind) = asks_for_other_kinds {
-            return Err(unlisted_kind(kind));
-        }
     }
     Ok(true)
 }

@@ -74,7 +74,7 @@ impl<'a> Blame<'a> {
         }
         // Teradata too drops only a database that is empty, and a user that exists.
         if record.kind == "drop"
-            && (error.sqlstate == DEPENDENT_OBJECTS_EXIST && sql.starts_with("DROP SCHEMA")
+            && (error.sqlstate == DEPENDENT_OBJECTS_EXIST && sql.contains("DROP SCHEMA")
                 || error.sqlstate == UNDEFINED_OBJECT)
         {
             return Some(format!("it depends on what earlier runs left: {}", error.message));
