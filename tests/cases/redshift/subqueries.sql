@@ -481,3 +481,13 @@ INSERT INTO farms VALUES (1), (3);
 SELECT farm FROM farms f WHERE EXISTS (SELECT 1 FROM farms g WHERE g.farm > f.farm LIMIT 1);
 -- expect:
 -- 1
+
+-- case: in-list-that-starts-with-a-subquery
+-- basis: general knowledge (unconfirmed)
+CREATE TABLE farms (farm INTEGER);
+INSERT INTO farms VALUES (1), (2), (3), (4);
+SELECT farm FROM farms
+WHERE farm IN ((SELECT MAX(farm) FROM farms) - 1, 1, 2) AND farm NOT IN ((SELECT MIN(farm) FROM farms), 9)
+  AND farm IN ((SELECT 3) UNION (SELECT 1));
+-- expect:
+-- 3

@@ -216,6 +216,14 @@ pub(super) fn infix(parser: &mut Parser, left: &Expr, precedence: u8) -> Parsed<
             parser.advance_token();
             return Ok(Some(Expr::IsNull(Box::new(left.clone()))));
         }
+        Some("in" | "not") if starts_list_with_group(parser) => {
+            let negated = parser.parse_keyword(Keyword::NOT);
+            parser.expect_keyword_is(Keyword::IN)?;
+            parser.expect_token(&Token::LParen)?;
+            let list = parser.parse_comma_separated(Parser::parse_expr)?;
+            parser.expect_token(&Token::RParen)?;
+            return Ok(Some(Expr::InList { expr: Box::new(left.clone()), list, negated }));
+        }
         _ => return Ok(None),
     };
     // Thousands of ORs are common in generated SQL, so a long run becomes a shallow tree.
@@ -228,4 +236,31 @@ pub(super) fn infix(parser: &mut Parser, left: &Expr, precedence: u8) -> Parsed<
         op: op.clone(),
         right: Box::new(right),
     }))
+}
+
+/// sqlparser takes `IN ((SELECT …` for a query, though it may be a list that starts with one.
+fn starts_list_with_group(parser: &Parser) -> bool {
+    let mut tokens = (parser.index()..)
+        .map(|index| &parser.token_at(index).token)
+        .take_while(|token| **token != Token::EOF)
+        .filter(|token| !matches!(token, Token::Whitespace(_)))
+        .skip_while(|token| bare_word(token) == Some("not"));
+    if tokens.next().and_then(bare_word) != Some("in")
+        || [tokens.next(), tokens.next()] != [Some(&Token::LParen); 2]
+    {
+        return false;
+    }
+    let mut depth = 1;
+    let closes_group = |token: &Token| {
+        depth += i32::from(*token == Token::LParen) - i32::from(*token == Token::RParen);
+        depth == 0
+    };
+    let continues_query = |token: &Token| {
+        *token == Token::RParen
+            || matches!(
+                bare_word(token),
+                Some("union" | "intersect" | "except" | "minus" | "order" | "limit" | "offset")
+            )
+    };
+    tokens.any(closes_group) && tokens.next().is_some_and(|token| !continues_query(token))
 }
