@@ -182,6 +182,7 @@ fn parsed(mut source: Source, config: &Config, options: &ParseOptions) -> (Sourc
         None => parse_script(&source.text, options),
         Some(refusal) => vec![Statement {
             findings: vec![refusal],
+            may_write: true,
             ..Statement::new(StatementKind::Unparsed, Span::NONE)
         }],
     };
