@@ -34,7 +34,9 @@ use terashift_ir::{Converted, Statement, StatementKind, Status};
 
 use crate::context::Context;
 pub use crate::functions::{FunctionMapping, Functions, MappingError};
-pub use crate::names::{redshift_column_name, redshift_name, redshift_schema};
+pub use crate::names::{
+    is_in_another_database, redshift_column_name, redshift_name, redshift_schema,
+};
 pub use crate::options::*;
 pub use crate::pattern::Patterns;
 pub use crate::rules::{Rule, rule, rules};

@@ -28,10 +28,18 @@ pub fn redshift_name(name: &ObjectName, options: &Options) -> ObjectName {
 pub fn redshift_schema(database: &Name, options: &Options) -> Name {
     let mapped = options.schemas.rewrite(database.as_str());
     let schema = match mapped.filter(|_| !is_own_schema(database)) {
-        Some(text) => Name { templated: text.contains(['$', '{', '?']), ..Name::new(text) },
+        // The dot of `database.schema` must stay outside quotes, like a placeholder.
+        Some(text) => Name { templated: text.contains(['$', '{', '?', '.']), ..Name::new(text) },
         None => database.clone(),
     };
     shortened(&schema).unwrap_or(schema)
+}
+
+/// Whether the project maps this schema into another Redshift database, as `database.schema`.
+pub fn is_in_another_database(schema: &Name) -> bool {
+    schema.templated
+        && schema.text.contains('.')
+        && !schema.text.contains(['$', '{', '?', '<', '&'])
 }
 
 pub fn redshift_column_name(column: &Name) -> Name {
@@ -204,7 +212,15 @@ impl Mapper<'_, '_> {
                     self.schema(schema);
                 }
             }
-            StatementKind::UseDatabase(database) => self.schema(database),
+            StatementKind::UseDatabase(database) => {
+                self.schema(database);
+                if is_in_another_database(database) {
+                    let consequence = format!(
+                        "a search path cannot reach {database}, which is in another database"
+                    );
+                    self.cx.report(Finding::manual("session-setting", self.span, consequence));
+                }
+            }
             StatementKind::CreateRoutine(create) => self.object(&mut create.signature.name),
             StatementKind::Call(call) => self.maybe_support(&mut call.name),
             StatementKind::Guard(_) if !self.in_routine => self.uses_support(Guard::PROCEDURE),

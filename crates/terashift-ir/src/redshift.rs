@@ -70,6 +70,15 @@ pub struct RedshiftTable {
     pub remarks: Vec<String>,
 }
 
+/// A Spectrum table over Parquet files. It must be in an external schema, so a view has its name.
+#[derive(Clone, Debug, PartialEq)]
+pub struct ExternalTable {
+    pub name: RelationRef,
+    /// Only their names, types and collations count.
+    pub columns: Vec<RedshiftColumn>,
+    pub location: crate::S3Location,
+}
+
 #[derive(Clone, Debug, PartialEq)]
 pub enum TableContents {
     Columns(Vec<RedshiftColumn>),
@@ -190,6 +199,27 @@ impl fmt::Display for RedshiftType {
 }
 
 /// Reads a column type as `Display` writes it, in any case.
+impl RedshiftType {
+    /// Whether a column of an external table may have it.
+    pub fn fits_spectrum(self) -> bool {
+        use RedshiftType::*;
+        matches!(
+            self,
+            Boolean
+                | SmallInt
+                | Integer
+                | BigInt
+                | Decimal { .. }
+                | Real
+                | Double
+                | Char(_)
+                | VarChar(_)
+                | Date
+                | Timestamp
+        )
+    }
+}
+
 impl FromStr for RedshiftType {
     type Err = String;
 
@@ -240,6 +270,7 @@ impl fmt::Display for Distribution {
 
 walk!(RedshiftTable { contents, keys, name });
 walk!(enum TableContents { Columns(columns), Like(parent), Query { query } });
+walk!(ExternalTable { name });
 walk!(RedshiftColumn { default });
 walk!(enum RedshiftKey { Primary, Unique, Foreign { parent } });
 walk!(RedshiftAlter { table, change });

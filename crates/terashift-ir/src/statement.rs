@@ -68,6 +68,7 @@ pub enum StatementKind {
     /// *Redshift only,* like the rest.
     RedshiftTable(Box<RedshiftTable>),
     RedshiftAlter(Box<RedshiftAlter>),
+    ExternalTable(Box<crate::ExternalTable>),
     Lock(Box<RelationRef>),
     Copy(Box<CopyFrom>),
     Unload(Box<Unload>),
@@ -208,6 +209,7 @@ walk!(
         Administration(statement),
         RedshiftTable(table),
         RedshiftAlter(alter),
+        ExternalTable(table),
         Lock(table),
         Copy(copy),
         Unload(unload),

@@ -28,6 +28,7 @@ impl Printer<'_> {
             StatementKind::Delete(delete) => self.delete(delete, span),
             StatementKind::Merge(merge) => self.merge(merge, span),
             StatementKind::RedshiftTable(table) => self.create_table(table, span),
+            StatementKind::ExternalTable(table) => self.external_table(table),
             StatementKind::RedshiftAlter(alter) => self.alter_table(alter),
             StatementKind::CreateView(view) => self.create_view(view, span),
             StatementKind::CreatePrincipal(create) => self.create_principal(create, span),

@@ -1,8 +1,8 @@
 //! Prints table definitions and changes to them.
 
 use terashift_ir::{
-    CaseRule, Distribution, Name, RedshiftAlter, RedshiftColumn, RedshiftKey, RedshiftTable, Span,
-    TableChange, TableContents, TableDesign,
+    CaseRule, Distribution, ExternalTable, Name, ObjectName, RedshiftAlter, RedshiftColumn,
+    RedshiftKey, RedshiftTable, Span, TableChange, TableContents, TableDesign,
 };
 
 use crate::printer::Printer;
@@ -33,6 +33,55 @@ impl Printer<'_> {
                 self.query(query);
             }
         }
+    }
+
+    /// Three statements: the external schema, the table in it, and the view.
+    pub fn external_table(&mut self, ExternalTable { name, columns, location }: &ExternalTable) {
+        let home = name.name.database.clone().unwrap_or_else(|| "public".into());
+        let schema = home.with_suffix("_external");
+        self.named("CREATE EXTERNAL SCHEMA IF NOT EXISTS ", &schema);
+        self.newline();
+        self.text("FROM DATA CATALOG DATABASE ");
+        self.string(schema.as_str());
+        self.text(" IAM_ROLE ");
+        self.string(&location.iam_role);
+        self.newline();
+        self.text("CREATE EXTERNAL DATABASE IF NOT EXISTS;");
+        self.newline();
+
+        let external = ObjectName { database: Some(schema), name: name.name.name.clone() };
+        self.text("CREATE EXTERNAL TABLE ");
+        self.object_name(&external);
+        self.text(" (");
+        self.lines(
+            columns,
+            "",
+            |column| column.span,
+            |printer, column| {
+                printer.name(&column.name);
+                printer.display(format_args!(" {}", column.ty));
+            },
+        );
+        self.newline();
+        self.text(") STORED AS PARQUET LOCATION ");
+        self.string(&location.url);
+        self.text(";");
+        self.newline();
+
+        self.text("CREATE VIEW ");
+        self.object_name(&name.name);
+        self.text(" AS SELECT ");
+        self.separated(columns, ", ", |printer, column| {
+            if column.collation == Some(CaseRule::Blind) {
+                printer.named("COLLATE(", &column.name);
+                printer.text(", 'case_insensitive') AS ");
+            }
+            printer.name(&column.name);
+        });
+        self.newline();
+        self.text("FROM ");
+        self.object_name(&external);
+        self.text(" WITH NO SCHEMA BINDING");
     }
 
     /// Where the design comes from elsewhere, saying AUTO would override it.

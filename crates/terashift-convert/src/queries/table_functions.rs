@@ -16,6 +16,15 @@ const MOST_TOKENS: i64 = 32_000;
 
 pub(super) fn convert(statement: &mut Statement, shaper: &mut Shaper) -> Shaped<bool> {
     each_table(statement, |table| Ok(moving_averages::convert(table, shaper)))?;
+    let mut outcome = Ok(true);
+    tables_in(statement, |table| {
+        if let TableKind::Function(function) = &table.kind
+            && function.call.is("READ_NOS")
+        {
+            outcome = Err(crate::statements::read_nos(function, table.span));
+        }
+    });
+    outcome?;
     each_block(statement, |block| {
         let functions: Vec<_> = sources(&block.select.from)
             .filter(|table| matches!(table.kind, TableKind::Function(_)))

@@ -19,6 +19,7 @@ use terashift_ir::{Finding, Span, Statement, StatementKind};
 
 pub(crate) use self::session::{Session, in_routine};
 pub use self::settings::query_group_name;
+pub(crate) use self::tables::read_nos;
 pub(crate) use self::tables::{BOUND_SUFFIXES, staging_table};
 pub use self::tables::{allows_encoding, can_be_key, definition, set_design, table_design};
 pub(crate) use self::writes::edit_columns;

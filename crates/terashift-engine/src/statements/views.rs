@@ -181,6 +181,7 @@ impl LateBinding<'_> {
     fn check(&self, relation: &ObjectName) -> Result<()> {
         match syntax::name_parts(relation)?.as_slice() {
             [name] if self.ctes.iter().any(|cte| cte == name) => Ok(()),
+            [database, _, _] if *database != self.scope.options.database => Ok(()),
             [.., schema, _] => self.scope.expect_schema(schema),
             _ => reject!(
                 FEATURE_NOT_SUPPORTED,

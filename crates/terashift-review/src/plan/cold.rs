@@ -105,7 +105,9 @@ impl<'a> Move<'a> {
         let columns = &table.model.columns[..];
         if !table.object.is_deployed() {
             return Err("deploy.sql leaves it out".into());
-        } else if let Some(column) = columns.iter().find(|own| !fits_spectrum(own)) {
+        } else if let Some(column) =
+            columns.iter().find(|own| !own.ty.parse().is_ok_and(RedshiftType::fits_spectrum))
+        {
             return Err(format!("Spectrum has no type for its column {}", column.name));
         }
         let readers = facts
@@ -182,22 +184,4 @@ impl<'a> Move<'a> {
             at = at
         )
     }
-}
-
-fn fits_spectrum(column: &ColumnModel) -> bool {
-    use RedshiftType::*;
-    matches!(
-        column.ty.parse(),
-        Ok(Boolean
-            | SmallInt
-            | Integer
-            | BigInt
-            | Decimal { .. }
-            | Real
-            | Double
-            | Char(_)
-            | VarChar(_)
-            | Date
-            | Timestamp)
-    )
 }

@@ -90,7 +90,9 @@ pub(super) fn before_changes(
 fn is_definition(statement: &Statement) -> bool {
     match &statement.kind {
         StatementKind::RedshiftTable(table) => !table.temporary,
-        StatementKind::CreateView(_) | StatementKind::CreateRoutine(_) => true,
+        StatementKind::CreateView(_)
+        | StatementKind::CreateRoutine(_)
+        | StatementKind::ExternalTable(_) => true,
         _ => false,
     }
 }

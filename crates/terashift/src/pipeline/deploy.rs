@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::fmt::Display;
 
 use itertools::Itertools;
-use terashift_convert::{SUPPORT_SCHEMA, support_routines};
+use terashift_convert::{SUPPORT_SCHEMA, is_in_another_database, support_routines};
 use terashift_ir::Name;
 use terashift_redshift::{commented, print_name};
 use terashift_review::{Manifest, Wave};
@@ -23,8 +23,10 @@ pub(super) struct Needs {
 impl Needs {
     pub fn of(files: &[ConvertedFile]) -> Needs {
         let mut schemas = BTreeMap::new();
-        for (schema, is_created) in
-            files.iter().flat_map(|file| &file.schemas).filter(|(schema, _)| !schema.is("public"))
+        for (schema, is_created) in files
+            .iter()
+            .flat_map(|file| &file.schemas)
+            .filter(|(schema, _)| !schema.is("public") && !is_in_another_database(schema))
         {
             *schemas.entry(schema.clone()).or_default() |= is_created;
         }

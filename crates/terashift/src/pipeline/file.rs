@@ -156,6 +156,7 @@ fn created_object(statement: &Statement) -> Option<(ObjectKind, &terashift_ir::O
             Some((ObjectKind::MaterializedView, &view.name.name))
         }
         StatementKind::CreateView(view) => Some((ObjectKind::View, &view.name.name)),
+        StatementKind::ExternalTable(table) => Some((ObjectKind::View, &table.name.name)),
         StatementKind::CreateRoutine(routine) => {
             Some((routine.signature.kind, &routine.signature.name))
         }

@@ -14,6 +14,7 @@ mod guards;
 mod jobs;
 mod nightly_load;
 mod output_folder;
+mod outside;
 mod own_data;
 mod plan;
 mod planted_faults;

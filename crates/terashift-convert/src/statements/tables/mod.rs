@@ -4,6 +4,7 @@ mod alter;
 mod columns;
 mod constraints;
 mod design;
+mod foreign;
 mod rebuild;
 mod temporary;
 
@@ -21,6 +22,7 @@ pub(super) use self::columns::{default_value, stored_names};
 pub(super) use self::constraints::{Key, checks, is_temporal, keys, primary_index};
 pub(super) use self::design::columns_in;
 pub use self::design::{allows_encoding, can_be_key, set_design, table_design};
+pub(crate) use self::foreign::read_nos;
 pub(crate) use self::temporary::staging_table;
 pub(super) use self::temporary::{instance_name, snapshot, use_instances};
 use super::writes::{self, Plan};
@@ -45,7 +47,10 @@ pub(super) fn create(create: CreateTable, span: Span, cx: &mut Context) -> Outco
     let CreateTable { name, table: written, source, with_data, if_not_exists } = create;
     let relation = name.relation.clone();
     let table = relation.as_deref().and_then(Relation::table).unwrap_or(&written);
-    report_lost_behaviour(table, span, cx)?;
+    if !table.external.is_empty() {
+        return foreign::create(name, table, span, cx);
+    }
+    report_lost_behaviour(table, span, cx);
     let (mut definition, rows) = match source {
         Some(TableSource::Table(parent)) if !has_known_columns(table) => {
             (like(&name, table, &parent), Some(all_rows(&parent)))
@@ -77,14 +82,7 @@ fn all_rows(table: &RelationRef) -> Query {
     syntax::select([syntax::star()], vec![syntax::again(table).into()], None).into()
 }
 
-fn report_lost_behaviour(table: &Table, span: Span, cx: &mut Context) -> Result<(), Finding> {
-    if !table.external.is_empty() {
-        return Err(Finding::manual(
-            "foreign-table",
-            span,
-            "a foreign table reads files, not rows of its own",
-        ));
-    }
+fn report_lost_behaviour(table: &Table, span: Span, cx: &mut Context) {
     if table.is_queue {
         let consequence = "this is an ordinary table: SELECT AND CONSUME has no Redshift form";
         cx.report(Finding::review("queue-table", span, consequence));
@@ -101,7 +99,6 @@ fn report_lost_behaviour(table: &Table, span: Span, cx: &mut Context) -> Result<
         let consequence = "the columns are kept, but Redshift keeps no history in them by itself";
         cx.report(Finding::review("temporal-table", span, consequence));
     }
-    Ok(())
 }
 
 fn refuses_rows(level: &PartitionLevel) -> bool {
