@@ -127,9 +127,6 @@ impl Scope {
                 let scope = self.clone().seen_from(Viewpoint::View(view.clone()));
                 Ok(Source::View { relation: Arc::new(seen), view: view.clone(), scope })
             }
-            Definition::External(_) if matches!(self.viewpoint, Viewpoint::Changing(target) if target == relation.id) => {
-                Err(EngineError::not_in_redshift("the rows of an external table cannot be changed"))
-            }
             Definition::External(external) => {
                 self.usage().tables.push(relation.name.clone());
                 let (external, options) = (external.clone(), self.options.clone());

@@ -57,15 +57,15 @@ impl Server {
 fn converse(stream: TcpStream, engine: &Engine, secret: Arc<Secret>) -> io::Result<()> {
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
     stream.set_nonblocking(true)?;
-    let admitted = runtime.block_on(async {
+    let login = async {
         let stream = tokio::net::TcpStream::from_std(stream)?;
         let Some(mut socket) = pgwire::tokio::server::negotiate_tls::<()>(stream, None).await?
         else {
             return Ok(None);
         };
-        let login = tokio::time::timeout(LOGIN_TIMEOUT, login::admit(&mut socket, secret));
-        io::Result::Ok(login.await??.then_some(socket))
-    });
+        io::Result::Ok(login::admit(&mut socket, secret).await?.then_some(socket))
+    };
+    let admitted = runtime.block_on(async { tokio::time::timeout(LOGIN_TIMEOUT, login).await })?;
     let Some(mut socket) = admitted? else { return Ok(()) };
 
     let (mut connection, mut batch) = (Connection::new(engine.session()), Vec::new());

@@ -131,7 +131,8 @@ fn validation_against_the_server_agrees_with_local_validation() {
     for part in ["failures", "statements", "objects", "levels"] {
         assert_eq!(remote[part], local[part], "{part}");
     }
-    assert!(remote["target"]["sent"].as_u64() > Some(40), "{}", remote["target"]);
+    // Without the views it would be far fewer.
+    assert!(remote["target"]["sent"].as_u64() > Some(170), "{}", remote["target"]);
     assert_eq!(
         rows(&mut served.client(), "SELECT schema_name FROM information_schema.schemata"),
         "public"

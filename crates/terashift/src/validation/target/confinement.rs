@@ -74,7 +74,7 @@ impl Scratch {
             (Outline::Creates { kind: Kind::Schema, .. }, _)
             | (_, ["begin" | "commit" | "end" | "rollback" | "lock", ..]) => Confined::Needless,
             (Outline::Creates { .. }, _) | (_, ["drop" | "alter", "table" | "view", ..])
-                if !names(sql).any(|(_, word)| word == "schema" || word == "owner") =>
+                if !may_move(sql) =>
             {
                 rewritten(Confined::Definition)
             }
@@ -149,6 +149,16 @@ impl Confined {
         };
         room.into_iter().chain([sql]).collect()
     }
+}
+
+/// Whether it may give an object to another schema or owner, as a late-binding view does not.
+fn may_move(sql: &str) -> bool {
+    let words = names(sql).map(|(_, word)| word).collect_vec();
+    let own = match &words[..] {
+        [own @ .., no, _, binding] if no == "no" && binding == "binding" => own,
+        all => all,
+    };
+    own.iter().any(|word| word == "schema" || word == "owner")
 }
 
 /// Whether the code in the text between two names is one dot.

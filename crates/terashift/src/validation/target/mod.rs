@@ -89,15 +89,21 @@ impl Target {
         objects: &mut [Verdict],
         progress: &dyn Progress,
     ) -> Result<()> {
+        let mut has_gap = false;
         for Definition { object, sql } in definitions {
             progress.step();
             let confined = self.scratch.confine(sql);
             let Confined::Definition(sql) = confined else {
                 self.counts.withheld += usize::from(confined == Confined::Withheld);
+                has_gap |= confined == Confined::Withheld
+                    && matches!(Outline::of(sql), Outline::Creates { .. });
                 continue;
             };
             let refusal = self.send_definition(&sql)?;
-            if let Some(object) = object {
+            // What it lacks may be something that was withheld.
+            let is_excused = has_gap
+                && refusal.as_ref().is_some_and(|own| own.sqlstate.as_deref() == Some("42P01"));
+            if let Some(object) = object.as_ref().filter(|_| !is_excused) {
                 merge(&mut objects[*object], refusal, None);
             }
         }
