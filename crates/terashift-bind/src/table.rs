@@ -19,8 +19,7 @@ impl Binder<'_> {
         let mut table = create.table.clone();
         let span = create.name.span;
         let is_known = match &mut create.source {
-            // A foreign table may take its columns from its files.
-            None => !table.columns.is_empty(),
+            None => true,
             Some(TableSource::Query(query)) => {
                 self.query(query);
                 self.take_columns(&mut table, query.columns.as_deref().map(plain_columns), span)
@@ -40,6 +39,8 @@ impl Binder<'_> {
         mut table: Table,
         is_known: bool,
     ) -> Arc<Relation> {
+        // A foreign table may take its columns from its files.
+        let is_known = is_known && !table.columns.is_empty();
         let mode = self.options.mode;
         for column in &mut table.columns {
             column.ty = Type {

@@ -86,10 +86,13 @@ impl<'a> Blame<'a> {
             text.split(|c: char| !c.is_alphanumeric() && c != '_')
                 .any(|word| word.eq_ignore_ascii_case(bare))
         };
-        let names = |bare: &str| {
-            is_named(bare, &error.message)
-                || error.sqlstate == UNDEFINED_TABLE && is_named(bare, sql)
+        // That the job dropped a table does not excuse the statement that creates it again.
+        let is_read = |bare: &str| {
+            error.sqlstate == UNDEFINED_TABLE
+                && is_named(bare, sql)
+                && !matches!(Outline::of(sql), Outline::Creates { name, .. } if is_named(bare, &name))
         };
+        let names = |bare: &str| is_named(bare, &error.message) || is_read(bare);
         if let Some(missing) = record.missing.first().filter(|_| error.sqlstate != UNDEFINED_COLUMN)
         {
             Some(format!("{missing} is not in the repository"))

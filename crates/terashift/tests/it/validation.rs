@@ -102,3 +102,12 @@ fn dropping_what_earlier_runs_made_is_not_rejected() {
     let counts = &validated(&[SALES, ("src/job.sql", job)], 1)["statements"];
     assert_eq!([&counts["blocked"], &counts["rejected"]], [3, 0]);
 }
+
+#[test]
+fn a_table_that_is_made_again_is_blocked_by_what_it_reads() {
+    let job = "CREATE VOLATILE TABLE part AS (SELECT id FROM other.absent) WITH DATA ON COMMIT PRESERVE ROWS;
+        DROP TABLE whole;
+        CREATE VOLATILE TABLE whole AS (SELECT id FROM part) WITH DATA ON COMMIT PRESERVE ROWS;";
+    let causes = validated(&[("src/job.sql", job)], 1)["root_causes"].to_string();
+    assert!(causes.contains("other.absent") && !causes.contains("is dropped"), "{causes}");
+}
