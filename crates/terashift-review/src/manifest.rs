@@ -302,7 +302,11 @@ fn is_default<T: Default + PartialEq>(value: &T) -> bool {
 
 impl Manifest {
     pub fn to_json(&self) -> String {
-        serde_json::to_string(self).expect("a manifest has only text keys") + "\n"
+        // Room from the start spares copying megabytes as they grow; what is not used costs nothing.
+        let definitions: usize = self.objects.iter().map(|object| object.definition.len()).sum();
+        let mut json = Vec::with_capacity(4 * definitions + 1024 * self.files.len());
+        serde_json::to_writer(&mut json, self).expect("a manifest has only text keys");
+        String::from_utf8(json).expect("JSON is UTF-8") + "\n"
     }
 
     /// Completes the JSON that was made while `written` was still empty, beside the files that it lists.

@@ -149,5 +149,6 @@ pub fn is_installed(program: &str) -> bool {
 pub fn skip(test: &str, program: &str) {
     assert!(std::env::var_os("TERASHIFT_REQUIRE_TOOLS").is_none(), "{program} is not installed");
     // Past the test harness's capture, so that it shows.
-    writeln!(std::io::stderr(), "skipped the test of {test}: {program} is not installed").unwrap();
+    let notice = format!("skipped the test of {test}: {program} is not installed\n");
+    std::io::stderr().write_all(notice.as_bytes()).unwrap();
 }
