@@ -74,6 +74,21 @@ static REFERENCE: LazyLock<Regex> = LazyLock::new(|| {
     )
 });
 
+/// One word of a shell command.
+const WORD: &str = r#"(?:'[^'\n]*'|"(?:\\.|[^"\n])*"|\$\([^)\n]*\)|\\.|[^\s|;&<>)`'"])+"#;
+
+/// A command substitution that spells out its own input: `$(echo …)`, `$(base64 -d <<< …)`.
+static PRINTED: LazyLock<Regex> = LazyLock::new(|| {
+    let command = r"(?:[\w/]*/)?(?:echo|printf?)[ \t]|[\w/ \t-]*<<<";
+    pattern(&format!(r#"\A(?:"?(?:\$\(|`)[ \t]*(?:{command})[ \t]*)+(?<words>(?:{WORD}[ \t]*)+)"#))
+});
+
+static SHELL_WORD: LazyLock<Regex> = LazyLock::new(|| pattern(WORD));
+
+/// An option of `echo`, or a format of `printf` with no text of its own.
+static PRINT_SETTING: LazyLock<Regex> =
+    LazyLock::new(|| pattern(r#"\A(?:-[ner-]+|['"]?(?:%[sb]|\\n)+['"]?)\z"#));
+
 /// Returns `text` with every password replaced. Each line keeps its number.
 pub fn redact_secrets(text: &str) -> Cow<'_, str> {
     if !may_hold_secret(text) {
@@ -112,8 +127,24 @@ impl<'a> Search<'a> {
         }
     }
 
-    /// Takes the value in `range` as a secret, inside its quotes, unless it refers to one.
-    fn take(&mut self, range: Range<usize>) {
+    /// The words that a value's command prints, or else the value itself.
+    fn spelled(&self, value: Range<usize>) -> Vec<Range<usize>> {
+        let printed = PRINTED.captures(&self.text[value.start..]);
+        let Some(words) = printed.and_then(|found| found.name("words")) else { return vec![value] };
+        let offset = value.start + words.start();
+        SHELL_WORD
+            .find_iter(words.as_str())
+            .filter(|word| !PRINT_SETTING.is_match(word.as_str()))
+            .map(|word| offset + word.start()..offset + word.end())
+            .collect()
+    }
+
+    fn take(&mut self, value: Range<usize>) {
+        self.spelled(value).into_iter().for_each(|word| self.take_word(word));
+    }
+
+    /// Takes the text in `range` as a secret, inside its quotes, unless it refers to one.
+    fn take_word(&mut self, range: Range<usize>) {
         let Range { start, end } = inside_quotes(self.text, range);
         let value = &self.text[start..end];
         let value = value.split("*/").next().unwrap_or(value);
@@ -142,9 +173,16 @@ impl<'a> Search<'a> {
             let is_sql = || heredocs.iter().any(|body| body.contains(&name.start()));
             let name = name.as_str();
             if logons.contains(name) {
-                let Range { start, end } = inside_quotes(self.text, value.range());
-                let comma = self.text[start..end].find(',');
-                comma.into_iter().for_each(|comma| self.take(start + comma + 1..end));
+                let mut is_past_comma = false;
+                for word in self.spelled(value.range()) {
+                    let Range { start, end } = inside_quotes(self.text, word);
+                    if is_past_comma {
+                        self.take(start..end);
+                    } else if let Some(comma) = self.text[start..end].find(',') {
+                        self.take(start + comma + 1..end);
+                        is_past_comma = true;
+                    }
+                }
             } else if self.variables.contains(name)
                 || PASSWORD_NAME.is_match(name) && !heredocs.is_empty() && !is_sql()
             {

@@ -161,6 +161,28 @@ fn passwords_are_taken_out_and_lines_stay() {
 }
 
 #[test]
+fn a_password_that_a_command_prints_is_taken_out() {
+    let values = [
+        "$(echo hunter2)",
+        "`echo hunter2`",
+        "\"$(/bin/echo -n \"hunter2\")\"",
+        "`printf '%s\\n' 'hunter2'`",
+        "$( printf hunter2 | base64 -d )",
+        "$(echo $(echo hunter2))",
+        "$(base64 -d <<< hunter2)",
+        "$(echo \"$KEY\" | rev)",
+        "$(echo $(cat /etc/key))",
+    ];
+    for value in values {
+        let key = if value.contains("$KEY") { "hunter2" } else { "other" };
+        let text = format!("KEY={key}\nPW={value}\nbteq <<EOF\n.LOGON h/u,$PW\nEOF\n");
+        assert_eq!(redact_secrets(&text), text.replace("hunter2", "REDACTED"));
+    }
+    let text = "L=$(echo 'h/u,hunter2')\nbteq <<EOF\n.LOGON $L\nEOF\n";
+    assert_eq!(redact_secrets(text), text.replace("hunter2", "REDACTED"));
+}
+
+#[test]
 fn references_to_passwords_and_columns_of_that_name_stay() {
     let texts = [
         ".LOGON h/$tdwallet(user),$tdwallet(secret);",
