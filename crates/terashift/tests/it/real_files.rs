@@ -49,6 +49,7 @@ fn another_encoding_needs_its_setting_and_is_never_garbled() {
         (&1.into(), &1.into())
     );
     assert!(!scratch.read("out/sql/western.sql").contains(char::REPLACEMENT_CHARACTER));
+    assert!(scratch.read("out/sql/western.sql").contains("\\exit 12"));
 }
 
 #[test]
