@@ -223,3 +223,21 @@ INSERT INTO t VALUES (1, 'ab');
 SELECT s (UPPERCASE), CAST(s AS CHAR(3) UC) || ']' FROM t;
 -- expect:
 -- AB|AB ]
+
+-- case: decode-greatest-and-least-compare-constants-exactly
+-- basis: Teradata functions manual, usage notes of DECODE and GREATEST
+SELECT DECODE('x', 'X', 1, 0), GREATEST('a', 'B'), LEAST('a', 'B');
+-- expect:
+-- 0|a|B
+
+-- case: greatest-and-least-compare-case-blind-columns-exactly
+-- basis: Teradata functions manual, usage notes of GREATEST
+CREATE MULTISET TABLE t (id INTEGER NOT NULL, a VARCHAR(5), b VARCHAR(5)) PRIMARY INDEX (id);
+INSERT INTO t VALUES (1, 'a', 'B');
+INSERT INTO t VALUES (2, '_', 'B');
+INSERT INTO t VALUES (3, NULL, 'B');
+SELECT id, GREATEST(a, b), LEAST(a, b), LEAST(GREATEST(a, 'C'), 'b'), GREATEST('A', 'a') FROM t WHERE GREATEST(a, b) <> b OR a IS NULL ORDER BY id;
+-- expect:
+-- 1|a|B|a|a
+-- 2|_|B|_|a
+-- 3|NULL|NULL|NULL|a

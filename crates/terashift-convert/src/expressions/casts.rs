@@ -74,7 +74,13 @@ impl Converter<'_, '_> {
             (_, Date | Time { .. } | Timestamp { .. }) => {
                 self.cast_to_moment(value, to, target, style)
             }
-            (_, Interval(interval)) => self.cast_to_interval(value, interval),
+            (_, Interval(interval)) => {
+                if style == CastStyle::Try {
+                    let why = "TRYCAST gives NULL for a value that does not fit the interval; Redshift keeps it or fails";
+                    self.review("function-differs", why);
+                }
+                self.cast_to_interval(value, interval)
+            }
             (Json(_), Json(_)) | (Xml, Xml) | (Geometry, Geometry) | (Boolean, Boolean) => {
                 Ok(value)
             }

@@ -75,14 +75,23 @@ impl Converter<'_, '_> {
         Ok(Expr::any_of(std::iter::once(is_equal).chain(both_null)).unwrap_or_default())
     }
 
-    /// GREATEST and LEAST, which are NULL if any argument is.
+    /// GREATEST and LEAST, which are NULL if any argument is, and compare strings exactly.
     pub(super) fn extreme(&mut self, mut call: Box<Call>, ty: &Type) -> Rewritten {
         let mut tests = Vec::new();
         for arg in &mut call.args {
             self.null_tests(arg, &mut tests)?;
         }
+        // Beside a string constant alone, a column of unknown type may be a date.
+        let has_text_value = call.args.iter().any(|arg| is_blind(arg) && arg.as_string().is_none());
+        let is_known = call.args.iter().all(|arg| arg.ty.data != DataType::Unknown);
+        if ty.data.is_text() && (has_text_value || is_known) {
+            call.args.iter_mut().filter(|arg| is_blind(arg)).for_each(|arg| self.make_exact(arg));
+        }
         self.unify(&mut call.args.iter_mut().collect::<Vec<_>>(), ty)?;
-        let extreme = Expr::from(ExprKind::Call(call));
+        let mut extreme = Expr::from(ExprKind::Call(call));
+        if has_text_value {
+            extreme = self.with_case_rule(extreme, ty);
+        }
         Ok(match Expr::any_of(tests) {
             Some(any_null) => Expr::searched_case([(any_null, Expr::default())], Some(extreme)),
             None => extreme,

@@ -130,6 +130,9 @@ impl Converter<'_, '_> {
                         "REGEXP_SUBSTR",
                         [text, Expr::string("^ *[0-9]{4}-[0-9]{2}-[0-9]{2} *$")],
                     ))),
+                    _ if or_null && is_standard(to) => {
+                        Ok(cast(empty_if_too_precise(text, to.data)))
+                    }
                     _ if is_default || is_standard(to) => Ok(cast(text)),
                     _ if or_null => {
                         Err(self
@@ -246,5 +249,16 @@ impl Converter<'_, '_> {
         } else {
             now
         }
+    }
+}
+
+/// Teradata refuses more fraction digits than a type declares, and Redshift's types all take six.
+fn empty_if_too_precise(text: Expr, to: DataType) -> Expr {
+    match to {
+        DataType::Time { precision, .. } | DataType::Timestamp { precision, .. } => {
+            let pattern = format!("^[^.]*([.][0-9]{{0,{precision}}}([^0-9].*)?)?$");
+            call("REGEXP_SUBSTR", [text, Expr::string(pattern)])
+        }
+        _ => text,
     }
 }

@@ -2,10 +2,12 @@
 //! even digit, reads a blank string as zero, and takes a date for an integer.
 
 use terashift_bind::types::{MAX_DIGITS, number_type};
-use terashift_ir::{CastStyle, DataType, Expr, ExprKind, Literal, RedshiftType, Type};
+use terashift_ir::{CastStyle, Comparison, DataType, Expr, ExprKind, Literal, RedshiftType, Type};
 
 use super::date_pictures::on_any_day;
-use super::forms::{SHORT_TEXT, call, constant_number, constant_text, int, negated, support};
+use super::forms::{
+    SHORT_TEXT, call, constant_number, constant_text, int, negated, power_of_ten, support,
+};
 use super::{Converter, Rewritten};
 use crate::redshift_type;
 
@@ -113,7 +115,29 @@ impl Converter<'_, '_> {
             _ => value,
         };
         let or_null = style == CastStyle::Try;
-        Ok(ExprKind::RedshiftCast { operand: Box::new(fitted), to: target, or_null }.into())
+        let cast = ExprKind::RedshiftCast { operand: Box::new(fitted), to: target, or_null }.into();
+        if or_null { self.null_unless_it_fits(cast, to.data, target) } else { Ok(cast) }
+    }
+
+    /// TRY_CAST checks only the range of Redshift's type, which may be the wider.
+    fn null_unless_it_fits(&self, number: Expr, to: DataType, target: RedshiftType) -> Rewritten {
+        let fits = match (to.digits(), target) {
+            _ if to == DataType::ByteInt => Expr::from(ExprKind::Between {
+                operand: Box::new(self.copy(&number)?),
+                low: Box::new(int(i8::MIN)),
+                high: Box::new(int(i8::MAX)),
+                negated: false,
+            }),
+            (Some((digits, places)), RedshiftType::Decimal { precision, scale })
+                if digits.saturating_sub(places) < precision.saturating_sub(scale)
+                    && !matches!(to, DataType::Number { scale: None, .. }) =>
+            {
+                let limit = power_of_ten(digits.saturating_sub(places).into());
+                call("ABS", [self.copy(&number)?]).compare(Comparison::Less, limit)
+            }
+            _ => return Ok(number),
+        };
+        Ok(Expr::searched_case([(fits, number)], None))
     }
 }
 
