@@ -16,6 +16,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 PASSED = ("executed-with-rows", "executed", "checked")
+# Root causes that name an object or a user which the repository lacks.
+LACKING = ("is not in the repository", "until its own script runs")
 
 
 @dataclass(frozen=True)
@@ -54,7 +56,9 @@ def statements(program: str, repository: Path) -> Iterator[Statement]:
                 kind=record["kind"],
                 status=record["status"],
                 level="passed" if verdict["level"] in PASSED else verdict["level"],
-                is_complete="missing" not in record and all("obstacle" not in o for o in uses),
+                is_complete="missing" not in record
+                and all("obstacle" not in used for used in uses)
+                and not verdict.get("reason", "").endswith(LACKING),
                 causes=tuple(dict.fromkeys(causes)),
             )
 
@@ -80,7 +84,8 @@ def main() -> None:
     repositories = sorted(path for path in options.folder.iterdir() if path.is_dir())
     everything = [each for path in repositories for each in statements(options.program, path)]
     report("statements", everything)
-    report("with all their objects", [each for each in everything if each.is_complete])
+    converted = [each for each in everything if each.status in ("ready", "review")]
+    report("converted, with all their objects", [each for each in converted if each.is_complete])
     for kind in ("create-table", "create-view", "create-routine", "command"):
         report(kind, [each for each in everything if each.kind == kind])
     if options.causes:

@@ -1,6 +1,8 @@
 //! Support routines: what would be long inline is a named function or procedure, written in
 //! `conversion-rules/support/NAME.sql` and emitted only when something calls it.
 
+use std::sync::LazyLock;
+
 use crate::data;
 
 pub const SUPPORT_SCHEMA: &str = "terashift";
@@ -12,7 +14,10 @@ pub struct SupportRoutine {
 }
 
 fn all() -> impl Iterator<Item = SupportRoutine> {
-    data::files_in("support").map(|(name, sql)| SupportRoutine { name, sql })
+    static ALL: LazyLock<Vec<SupportRoutine>> = LazyLock::new(|| {
+        data::files_in("support").map(|(name, sql)| SupportRoutine { name, sql }).collect()
+    });
+    ALL.iter().copied()
 }
 
 pub(crate) fn find(name: &str) -> Option<SupportRoutine> {
