@@ -151,8 +151,9 @@ impl Source {
         config: &Config,
     ) -> Source {
         if is_malformed {
+            // The file may be a shell script, so its output holds nothing that a shell would expand.
             let consequence = format!(
-                "line {} of {path} is not {} text, so nothing in the file was converted; set `encoding` in {}",
+                "line {} is not {} text, so nothing in the file was converted. Check the encoding setting in {}",
                 text::first_malformed_line(text.as_ref()),
                 config.encoding.name(),
                 Config::FILE_NAME

@@ -86,9 +86,9 @@ SELECT EXTRACT(HOUR FROM SUM((b - a) HOUR TO SECOND(0))), EXTRACT(MINUTE FROM SU
 -- expect:
 -- 2|15|06:45:30
 
--- case: seconds-divide-as-decimals
+-- case: fractional-seconds-divide-as-decimals
 -- basis: general knowledge (unconfirmed)
-CREATE MULTISET TABLE t (id INTEGER NOT NULL, ts TIMESTAMP(0)) PRIMARY INDEX (id);
+CREATE MULTISET TABLE t (id INTEGER NOT NULL, ts TIMESTAMP(6)) PRIMARY INDEX (id);
 INSERT INTO t VALUES (1, TIMESTAMP '2024-03-05 10:00:59');
 SELECT EXTRACT(SECOND FROM ts) / 60, EXTRACT(SECOND FROM ts) / 3600.00 FROM t;
 -- expect:

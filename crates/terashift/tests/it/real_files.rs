@@ -42,7 +42,7 @@ fn another_encoding_needs_its_setting_and_is_never_garbled() {
         .run("convert src -o out --format json")
         .exits(1)
         .says("western.sql")
-        .says("`encoding`")
+        .says("encoding setting")
         .json();
     assert_eq!(
         (&json["statements"]["ready"], &json["statements"]["unparsed"]),

@@ -3,8 +3,9 @@
 use itertools::Itertools;
 use rayon::prelude::*;
 use terashift::{ConvertedScript, Request};
+use terashift_engine::ErrorKind;
 
-use crate::reader::{self, Case};
+use crate::reader::{self, Case, Expected};
 use crate::support::{Scratch, checkout, convert_with, run};
 
 /// The files whose cases may have a statement fail on the way.
@@ -40,9 +41,14 @@ fn try_case((case, scripts): (&Case, &[ConvertedScript; 2])) -> Result<bool, Str
     for sql in scripts.iter().map(|script| &script.sql).dedup() {
         let (rows, errors) = run(sql);
         let may_fail = MAY_FAIL.iter().any(|file| case.name.starts_with(file));
-        if !(rows.as_ref().is_some_and(|rows| case.expected.matches(rows))
-            && (may_fail || errors.is_empty()))
-        {
+        let holds = match &case.expected {
+            Expected::Error => matches!(&errors[..], [only] if only.kind == ErrorKind::Rejected),
+            expected => {
+                rows.as_ref().is_some_and(|rows| expected.matches(rows))
+                    && (may_fail || errors.is_empty())
+            }
+        };
+        if !holds {
             return Err(format!(
                 "{}\n{sql}expected {:?}\ngot {rows:?}\nerrors {errors:?}",
                 case.name, case.expected
