@@ -82,7 +82,7 @@ fn provisioned(need: &Need, figures: &Figures) -> Item {
     item.summary = format!("{nodes} {name} nodes");
     item.figures = json!({"node_type": name, "nodes": nodes as u32});
     item.evidence.push(format!(
-        "It is the cheapest shape with that memory, the storage and a quota of {} tables. A node has {} GB.",
+        "It is the cheapest shape with that memory, the storage and room for {} tables. A node has {} GB.",
         need.tables, node.memory_gb
     ));
     item.assumptions.push(format!(
@@ -131,7 +131,7 @@ impl Need {
             [low, high].map(|compute| (compute + self.storage_bytes / 1e9 * rate).round() as u64);
         item.summary += &format!(", ${low} to ${high} a month");
         item.figures["monthly_usd"] = json!({"low": low, "high": high});
-        item.assumptions.push(format!("Storage, included, costs ${rate} a GB a month."));
+        item.assumptions.push(format!("The range includes storage, at ${rate} a GB a month."));
         item
     }
 }

@@ -55,7 +55,7 @@ pub(super) fn estimate(facts: &Facts, samples: &BTreeMap<u32, Sampled>) -> Stora
     let mut evidence = vec![
         format!("The inventory sizes {sized} of the tables, at {} in Teradata.", bytes(teradata)),
         format!(
-            "Copies of DISTSTYLE ALL tables add {} on the {nodes} nodes of the design.",
+            "Copies of DISTSTYLE ALL tables add {} on the {nodes} nodes of [cluster]; for another shape, set that and convert again.",
             bytes(copies)
         ),
     ];

@@ -12,6 +12,8 @@ use rayon::prelude::*;
 use super::{Hashes, OutputFile, current_hash};
 use crate::{Error, Result, sources};
 
+const LARGE_BYTES: usize = 1 << 20;
+
 /// What the top-level files and folders that change will hold.
 pub(super) struct Plan<'a> {
     changed: Vec<&'a OutputFile>,
@@ -78,7 +80,10 @@ impl<'a> Plan<'a> {
                 .or_else(|_| fs::copy(&from, &to).map(drop))
                 .map_err(Error::io("keep", &from))
         })?;
-        self.changed.par_iter().try_for_each(|file| {
+        // The few large files go first, so that no thread is left with them at the end.
+        let (large, small): (Vec<&OutputFile>, Vec<_>) =
+            self.changed.iter().partition(|file| file.text.len() > LARGE_BYTES);
+        large.par_iter().chain(small.par_iter()).try_for_each(|file| {
             create(&new.join(&file.path), file)
                 .map_err(|cause| Error::io("write", &out.join(&file.path))(cause))
         })

@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use itertools::Itertools;
 use terashift_ir::{
-    Converted, CreateView, ObjectId, ObjectKind, Relation, RelationKind, RelationRef, Span,
-    Statement, StatementKind, TableContents, ViewKind,
+    Comment, Converted, CreateView, ObjectId, ObjectKind, Relation, RelationKind, RelationRef,
+    Span, Statement, StatementKind, Status, TableContents, ViewKind,
 };
 use terashift_redshift::print_statement;
 use terashift_review::TableModel;
@@ -22,18 +22,29 @@ pub(super) struct Definition {
 
 impl Definition {
     /// `created` is the statement that creates the object, unless a RENAME brought it into being.
-    pub fn of(id: ObjectId, created: Option<Converted>, shared: &Shared) -> Definition {
+    /// `text` is its output as a plain SQL file has it.
+    pub fn of(
+        id: ObjectId,
+        created: Option<Converted>,
+        text: Option<&str>,
+        shared: &Shared,
+    ) -> Definition {
         let is_final = |created: &Converted| {
             let is_unchanged = shared.catalog.object(id).changes.is_empty();
             !created.status().is_converted()
                 || is_unchanged && !created.output.iter().any(copies_a_table)
         };
-        let converted = created.filter(is_final).or_else(|| as_it_stands(id, shared));
+        let created = created.filter(is_final);
+        let as_printed =
+            created.as_ref().zip(text).and_then(|(created, text)| bare_definition(created, text));
+        let converted = created.or_else(|| as_it_stands(id, shared));
         let mut output = converted
             .filter(|converted| converted.status().is_converted())
             .map_or(Vec::new(), |converted| converted.output);
         output.retain(is_definition);
-        let printed: Result<Vec<_>, _> = output.iter().map(print_statement).collect();
+        let printed = || output.iter().map(print_statement).collect::<Result<Vec<_>, _>>();
+        let sql =
+            as_printed.map_or_else(|| printed().unwrap_or_default().join("\n\n"), str::to_owned);
         let table = output.iter().find_map(|statement| match &statement.kind {
             StatementKind::RedshiftTable(table) => {
                 let mut model = model::of(table, id, shared.catalog)?;
@@ -47,8 +58,19 @@ impl Definition {
             StatementKind::CreateRoutine(routine) => routine.signature.kind != ObjectKind::Function,
             _ => !copies_a_table(statement),
         });
-        Definition { sql: printed.unwrap_or_default().join("\n\n"), table, binds_late }
+        Definition { sql, table, binds_late }
     }
+}
+
+/// Most definitions stand alone under a few line comments, and need not be printed again.
+fn bare_definition<'a>(created: &Converted, text: &'a str) -> Option<&'a str> {
+    let is_alone = matches!(&created.output[..], [only] if is_definition(only))
+        && created.status() == Status::Ready;
+    let skip = |rest: &'a str, comment: &Comment| {
+        let is_above = !comment.block && comment.span.start < created.span.start;
+        rest.split_once('\n').filter(|_| is_above).map(|(_, rest)| rest.trim_start_matches('\n'))
+    };
+    is_alone.then(|| created.comments.iter().try_fold(text, skip))?.map(str::trim_end)
 }
 
 pub(super) fn apply_design(id: ObjectId, converted: &mut Converted, shared: &Shared) {

@@ -48,6 +48,10 @@ pub(super) fn convert(
     let origins: Vec<_> =
         script.statements.iter().map(|statement| Origin::of(statement, shared)).collect();
     let starts_from = definitions::before_changes(index, &script.statements, shared);
+    let is_plain_sql = !script
+        .statements
+        .iter()
+        .any(|own| matches!(own.kind, StatementKind::Shell(_) | StatementKind::Command(_)));
     let creates: Vec<_> = origins.iter().map(|origin| origin.creates).collect();
     let Printed { script: printed, statements: converted, overrides } =
         overriding::print(index, source, script.statements, &creates, shared);
@@ -91,7 +95,7 @@ pub(super) fn convert(
                 source.text.get(statement.span.range()).unwrap_or_default(),
             ),
             output_hash: text::checksum(&printed.text[range.clone()]),
-            output_lines: output_lines.span(range),
+            output_lines: output_lines.span(range.clone()),
             override_file: replacement.map(|own| own.file_name.clone()),
             creates: output.iter().filter_map(created).collect(),
             uses: uses.objects.iter().map(|id| id.0).collect(),
@@ -101,7 +105,12 @@ pub(super) fn convert(
         });
         let site = Site { script: index, statement: position as u32 };
         if let Some(id) = origin.creates.filter(|&id| shared.catalog.object(id).site == site) {
-            let mut definition = Definition::of(id, Some(statement), shared);
+            let mut definition = Definition::of(
+                id,
+                Some(statement),
+                is_plain_sql.then(|| &printed.text[range]),
+                shared,
+            );
             if let Some(replacement) = replacement {
                 definition.sql = replacement.definition();
             }

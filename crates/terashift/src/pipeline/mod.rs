@@ -159,6 +159,8 @@ impl Project {
             .chain(trial)
             .chain(dbt.into_iter().flatten())
             .collect();
+        // Freeing every definition takes a while, and nothing need wait for it.
+        rayon::spawn(move || drop(catalog));
         Ok((Conversion { manifest, sources, files, adopted: Vec::new() }, needs))
     }
 

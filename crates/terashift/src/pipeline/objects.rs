@@ -18,7 +18,7 @@ pub(super) fn records(files: &mut [ConvertedFile], shared: &Shared) -> Vec<Objec
     }
     let record = |(index, definition): (usize, Option<Definition>)| {
         let id = ObjectId(index as u32);
-        let definition = definition.unwrap_or_else(|| Definition::of(id, None, shared));
+        let definition = definition.unwrap_or_else(|| Definition::of(id, None, None, shared));
         (definition.binds_late, record(shared.catalog.object(id), definition, files, shared))
     };
     let (binds_late, mut records): (Vec<_>, Vec<_>) =
