@@ -94,7 +94,9 @@ class Bench:
 
 def repository(bench: Bench) -> None:
     source = bench.generated(estate.scripts(bench.seed, 6000, estate.PLAIN))
-    bench.convert("tables, views and loads", source, ("polyglot-sql", "sqlglot"))
+    bench.convert("tables, views and loads", source, ("polyglot-sql",))
+    # sqlglot takes seconds, in which a virtual machine may give its free memory back to its host.
+    bench.convert("the same, with a pause before each run", source, ("polyglot-sql", "sqlglot"))
 
 
 def jobs(bench: Bench) -> None:
