@@ -69,7 +69,7 @@ fn operator(op: BinaryOp) -> (&'static str, Tightness) {
     }
 }
 
-fn comparison(op: Comparison) -> &'static str {
+pub(crate) fn comparison(op: Comparison) -> &'static str {
     match op {
         Comparison::Equal => " = ",
         Comparison::NotEqual => " <> ",

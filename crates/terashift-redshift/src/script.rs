@@ -1,10 +1,11 @@
 //! Prints RSQL's commands, and COPY and UNLOAD.
 
 use terashift_ir::{
-    Comparison, Condition, CopyFrom, FileLayout, Operand, ReportSetting, Rsql, S3Location, Span,
-    StatementKind, Unload,
+    Condition, CopyFrom, FileLayout, Operand, ReportSetting, Rsql, S3Location, Span, StatementKind,
+    Unload,
 };
 
+use crate::expr::comparison;
 use crate::printer::Printer;
 
 impl Printer<'_> {
@@ -86,14 +87,7 @@ impl Printer<'_> {
         match condition {
             Condition::Compare(left, op, right) => {
                 self.script_operand(left);
-                self.text(match op {
-                    Comparison::Equal => " = ",
-                    Comparison::NotEqual => " <> ",
-                    Comparison::Less => " < ",
-                    Comparison::LessOrEqual => " <= ",
-                    Comparison::Greater => " > ",
-                    Comparison::GreaterOrEqual => " >= ",
-                });
+                self.text(comparison(*op));
                 self.script_operand(right);
             }
             Condition::And(parts) => {

@@ -13,16 +13,14 @@ pub(super) fn script(table: &Table, staging: &Staging) -> String {
     let columns = table.model.columns.iter().map(|column| redshift_name(&column.name)).join(", ");
     let address =
         string_literal(&format!("{}/{}/", staging.s3_prefix.trim_end_matches('/'), table.stem));
-    let copy = |into: &str, extra: &str| {
-        format!(
-            "COPY {into} ({columns})\nFROM {address}\nIAM_ROLE {}\n\
-             DELIMITER '|' ESCAPE NULL AS '{NULL_MARK}' GZIP DATEFORMAT 'auto' TIMEFORMAT 'auto'{extra};",
-            string_literal(&staging.iam_role)
-        )
-    };
     let is_always =
         table.model.columns.iter().any(|column| column.identity.is_some_and(|own| !own.by_default));
-    let copy = copy(target, if is_always { " EXPLICIT_IDS" } else { "" });
+    let explicit = if is_always { " EXPLICIT_IDS" } else { "" };
+    let copy = format!(
+        "COPY {target} ({columns})\nFROM {address}\nIAM_ROLE {}\n\
+         DELIMITER '|' ESCAPE NULL AS '{NULL_MARK}' GZIP DATEFORMAT 'auto' TIMEFORMAT 'auto'{explicit};",
+        string_literal(&staging.iam_role)
+    );
     let load = match table.object.reseeded_from(target) {
         None => copy,
         Some((query, definition)) => format!(

@@ -19,14 +19,12 @@ pub(super) fn look_inside(
     progress.stage("views", deployed.len());
     let read = |(object, verdict): (&ObjectRecord, Verdict)| {
         progress.step();
-        let query = format!("SELECT * FROM {}", estate.stand_ins.name(&object.target));
+        let name = estate.stand_ins.name(&object.target);
+        let query = format!("SELECT * FROM {name}");
         let on = |engine: &Engine| {
             let mut session = engine.session();
             if object.kind == ObjectKind::JoinIndex {
-                session.execute(&format!(
-                    "REFRESH MATERIALIZED VIEW {}",
-                    estate.stand_ins.name(&object.target)
-                ))?;
+                session.execute(&format!("REFRESH MATERIALIZED VIEW {name}"))?;
             }
             let rows = session.execute(&query)?.result.map_or(0, |result| result.rows.len());
             Ok(Verdict::from(if rows > 0 { Level::ExecutedWithRows } else { Level::Executed }))
@@ -35,12 +33,7 @@ pub(super) fn look_inside(
             && verdict.level.is_passed()
             && matches!(object.kind, ObjectKind::Macro | ObjectKind::Procedure)
         {
-            let results = estate
-                .databases
-                .empty
-                .fork()
-                .session()
-                .check_procedure(&estate.stand_ins.name(&object.target));
+            let results = estate.databases.empty.fork().session().check_procedure(&name);
             let checked =
                 results.and_then(|results| results.into_iter().try_for_each(|(_, result)| result));
             return checked.map_or_else(|error| failure(&error), |()| verdict);
