@@ -76,14 +76,21 @@ impl Totals {
     fn add(&mut self, values: &ArrayRef, groups: impl Iterator<Item = usize>) -> Result<()> {
         let values = values.as_primitive::<Decimal128Type>();
         let largest = decimal::largest(SqlType::MAX_PRECISION);
-        let mut overflowed = false;
-        for (row, (value, group)) in values.values().iter().zip(groups).enumerate() {
-            if values.is_valid(row) {
-                let total = self.totals[group].saturating_add(*value);
-                overflowed |= total.unsigned_abs() > largest;
-                (self.totals[group], self.has_value[group]) = (total, true);
-            }
-        }
+        let (totals, has_value) = (&mut self.totals[..], &mut self.has_value[..]);
+        // A sum of two such numbers that wraps around is still out of range.
+        let add = |overflowed: bool, (value, group): (i128, usize)| {
+            let total = totals[group].wrapping_add(value);
+            (totals[group], has_value[group]) = (total, true);
+            overflowed | (total.wrapping_add_unsigned(largest).cast_unsigned() > 2 * largest)
+        };
+        let overflowed = match values.null_count() {
+            0 => values.values().iter().copied().zip(groups).fold(false, add),
+            _ => values
+                .iter()
+                .zip(groups)
+                .filter_map(|(value, group)| Some((value?, group)))
+                .fold(false, add),
+        };
         if overflowed {
             Err(decimal::overflow(SqlType::from_arrow(&self.data_type)?).into())
         } else {
