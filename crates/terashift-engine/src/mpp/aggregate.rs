@@ -9,6 +9,7 @@ use super::Plan;
 use super::estimate::Estimate;
 use super::placement::{Placement, hashed_columns};
 use super::planner::{Node, Planner, rebuilt};
+use super::short_strings::PackedKeys;
 
 impl Planner {
     /// DataFusion plans each aggregate as a final step over a partial one.
@@ -58,15 +59,21 @@ fn step(
 ) -> Result<Node> {
     let groups = like.group_expr();
     let (functions, filters) = (like.aggr_expr().to_vec(), like.filter_expr().to_vec());
+    let packed =
+        PackedKeys::of(groups, &input.plan.schema()).filter(|_| mode == AggregateMode::Partial);
+    let keys = packed.as_ref().map(|packed| packed.groups(&input.plan.schema())).transpose()?;
     let aggregate = AggregateExec::try_new(
         mode,
-        groups.clone(),
+        keys.unwrap_or_else(|| groups.clone()),
         functions,
         filters,
         input.plan.clone(),
         like.input_schema(),
     )?;
-    let plan = rebuilt(&(Arc::new(aggregate) as Plan), vec![input.plan])?;
+    let mut plan = rebuilt(&(Arc::new(aggregate) as Plan), vec![input.plan])?;
+    if let Some(packed) = packed {
+        plan = packed.unpacked(plan)?;
+    }
     let schema = plan.schema();
     let mut estimate = Estimate::unknown(rows, &schema);
     for (position, (expr, _)) in groups.expr().iter().enumerate() {

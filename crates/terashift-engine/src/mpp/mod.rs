@@ -11,17 +11,22 @@ mod explain;
 mod join;
 mod join_order;
 mod join_tree;
+mod keys;
 mod meter;
 mod movement;
 mod placement;
 mod planner;
 mod reduction;
+mod short_strings;
 
 use std::sync::Arc;
 
-use datafusion::arrow::datatypes::SchemaRef;
+use datafusion::arrow::array::ArrayRef;
+use datafusion::arrow::datatypes::{DataType, SchemaRef};
 use datafusion::common::tree_node::{TreeNode, TreeNodeRecursion};
 use datafusion::error::Result;
+use datafusion::functions::utils::make_scalar_function;
+use datafusion::logical_expr::{ScalarUDF, Volatility, create_udf};
 use datafusion::physical_expr::EquivalenceProperties;
 use datafusion::physical_plan::execution_plan::{Boundedness, EmissionType};
 use datafusion::physical_plan::{ExecutionPlan, Partitioning, PhysicalExpr, PlanProperties};
@@ -42,6 +47,17 @@ pub fn unordered(schema: SchemaRef, streams: usize) -> Arc<PlanProperties> {
         EmissionType::Incremental,
         Boundedness::Bounded,
     ))
+}
+
+/// A function that the planner adds, over Arrow types that need not be Redshift's.
+fn array_function(
+    name: &str,
+    args: Vec<DataType>,
+    result: DataType,
+    body: impl Fn(&[ArrayRef]) -> Result<ArrayRef> + Send + Sync + 'static,
+) -> ScalarUDF {
+    let body = Arc::new(make_scalar_function(body, Vec::new()));
+    create_udf(name, args, result, Volatility::Immutable, body)
 }
 
 fn rows_scanned(plan: &Plan) -> Result<usize> {

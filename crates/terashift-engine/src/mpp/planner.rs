@@ -7,7 +7,7 @@ use datafusion::physical_expr::LexOrdering;
 use datafusion::physical_plan::aggregates::AggregateExec;
 use datafusion::physical_plan::coalesce_partitions::CoalescePartitionsExec;
 use datafusion::physical_plan::execution_plan::replace_children_if_necessary;
-use datafusion::physical_plan::filter::FilterExec;
+use datafusion::physical_plan::filter::{FilterExec, FilterExecBuilder};
 use datafusion::physical_plan::limit::{GlobalLimitExec, LocalLimitExec};
 use datafusion::physical_plan::projection::ProjectionExec;
 use datafusion::physical_plan::scalar_subquery::ScalarSubqueryExec;
@@ -23,6 +23,7 @@ use super::exchange::{ExchangeExec, Route};
 use super::explain::Step;
 use super::join::Join;
 use super::placement::{Placement, hashed_columns};
+use super::short_strings::with_word_tests;
 use super::{Expression, Meter, Plan};
 use crate::catalog::{Distribution, SortStyle};
 use crate::storage::ScanExec;
@@ -200,7 +201,13 @@ impl Planner {
             rows,
             columns: kept.iter().map(|&column| input.estimate.columns[column]).collect(),
         };
-        let plan = rebuilt(plan, vec![input.plan.clone()])?;
+        let plan = if self.distributed {
+            let predicate = with_word_tests(filter.predicate(), &input.plan.schema())?;
+            let filter = FilterExecBuilder::from(filter).with_input(input.plan.clone());
+            Arc::new(filter.with_predicate(predicate).build()?)
+        } else {
+            rebuilt(plan, vec![input.plan.clone()])?
+        };
         let node = input.reshaped(plan, &kept.into_iter().map(Some).collect_vec(), estimate);
         Ok(node.with_rows(rows).with_detail("Filter", vec![filter.predicate().clone()]))
     }

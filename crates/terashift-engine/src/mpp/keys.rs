@@ -1,0 +1,107 @@
+//! Fits the keys of an optimized plan's sorts, joins, filters and windows to DataFusion's physical planner.
+//!
+//! That planner tracks which expressions are equal and which are in order, at a cost up to the cube of their number.
+//! So keys past the first few become one, in Arrow's row format, whose bytes compare as the values do.
+
+use std::sync::Arc;
+
+use datafusion::arrow::array::{Array, ArrayRef, BinaryArray};
+use datafusion::arrow::buffer::NullBuffer;
+use datafusion::arrow::compute::SortOptions;
+use datafusion::arrow::datatypes::DataType;
+use datafusion::arrow::row::{RowConverter, SortField};
+use datafusion::common::float_semantics::normalize_floats;
+use datafusion::common::tree_node::{Transformed, TreeNode};
+use datafusion::common::{DFSchema, NullEquality};
+use datafusion::error::Result;
+use datafusion::logical_expr::utils::split_conjunction;
+use datafusion::logical_expr::{Expr, ExprSchemable, LogicalPlan, SortExpr, Window};
+use itertools::Itertools;
+
+use super::array_function;
+
+const MAX_OPEN_KEYS: usize = 32;
+
+pub fn fitted(plan: LogicalPlan) -> Result<LogicalPlan> {
+    let fitted = plan.transform_up(|mut node| {
+        match &mut node {
+            LogicalPlan::Sort(sort) => fold_order(&mut sort.expr, sort.input.schema())?,
+            LogicalPlan::Join(join) if join.on.len() > MAX_OPEN_KEYS => {
+                let (left, right) = join.on.drain(MAX_OPEN_KEYS..).unzip();
+                let key = |keys, side: &LogicalPlan| {
+                    row_key(ascending(keys), join.null_equality, side.schema())
+                };
+                join.on.push((key(left, &join.left)?, key(right, &join.right)?));
+            }
+            LogicalPlan::Filter(filter)
+                if split_conjunction(&filter.predicate).len() > MAX_OPEN_KEYS =>
+            {
+                filter.predicate = std::mem::take(&mut filter.predicate).is_true();
+            }
+            LogicalPlan::Window(window) => node = windows(window)?,
+            _ => return Ok(Transformed::no(node)),
+        }
+        Ok(Transformed::yes(node))
+    })?;
+    Ok(fitted.data)
+}
+
+/// The planner asserts that the calls of one node have the same keys, which the optimizer may have rewritten apart.
+fn windows(window: &Window) -> Result<LogicalPlan> {
+    let input = window.input.schema();
+    let names = window.schema.fields().iter().skip(input.fields().len());
+    let mut calls = Vec::new();
+    for (call, field) in window.window_expr.iter().zip(names) {
+        let mut call = call.clone().unalias_nested().data;
+        let mut keys = None;
+        if let Expr::WindowFunction(function) = &mut call {
+            let params = &mut function.params;
+            if params.partition_by.len() > MAX_OPEN_KEYS {
+                let rest = ascending(params.partition_by.split_off(MAX_OPEN_KEYS));
+                params.partition_by.push(row_key(rest, NullEquality::NullEqualsNull, input)?);
+            }
+            fold_order(&mut params.order_by, input)?;
+            keys = Some((params.partition_by.clone(), params.order_by.clone()));
+        }
+        calls.push((keys, call.alias(field.name())));
+    }
+    let mut runs = calls.chunk_by(|(first, _), (second, _)| first == second);
+    runs.try_fold(window.input.as_ref().clone(), |input, run| {
+        let calls = run.iter().map(|(_, call)| call.clone()).collect();
+        Window::try_new(calls, Arc::new(input)).map(LogicalPlan::Window)
+    })
+}
+
+fn fold_order(keys: &mut Vec<SortExpr>, input: &DFSchema) -> Result<()> {
+    if keys.len() > MAX_OPEN_KEYS {
+        let rest = row_key(keys.split_off(MAX_OPEN_KEYS), NullEquality::NullEqualsNull, input)?;
+        keys.extend(ascending(vec![rest]));
+    }
+    Ok(())
+}
+
+fn ascending(keys: Vec<Expr>) -> Vec<SortExpr> {
+    keys.into_iter().map(|key| key.sort(true, false)).collect()
+}
+
+/// Where NULL equals nothing, the key of a row that holds one is NULL.
+fn row_key(keys: Vec<SortExpr>, nulls: NullEquality, input: &DFSchema) -> Result<Expr> {
+    let types: Vec<_> = keys.iter().map(|key| key.expr.get_type(input)).try_collect()?;
+    let field = |(key, ty): (&SortExpr, &DataType)| {
+        let options = SortOptions { descending: !key.asc, nulls_first: key.nulls_first };
+        SortField::new_with_options(ty.clone(), options)
+    };
+    let converter = RowConverter::new(keys.iter().zip(&types).map(field).collect())?;
+    let encode = move |columns: &[ArrayRef]| {
+        let columns = columns.iter().map(normalize_floats).collect_vec();
+        let (offsets, bytes, _) =
+            converter.convert_columns(&columns)?.try_into_binary()?.into_parts();
+        let unknown = columns.iter().filter(|_| nulls == NullEquality::NullEqualsNothing);
+        let unknown = unknown.fold(None, |earlier, column| {
+            NullBuffer::union(earlier.as_ref(), column.logical_nulls().as_ref())
+        });
+        Ok(Arc::new(BinaryArray::try_new(offsets, bytes, unknown)?) as ArrayRef)
+    };
+    let function = array_function("row_key", types, DataType::Binary, encode);
+    Ok(function.call(keys.into_iter().map(|key| key.expr).collect()))
+}
