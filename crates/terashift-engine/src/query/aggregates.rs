@@ -3,12 +3,12 @@
 use datafusion::common::ScalarValue;
 use datafusion::common::tree_node::{Transformed, TreeNode};
 use datafusion::functions_aggregate::grouping::grouping_udaf;
-use datafusion::logical_expr::{Expr, WindowFrame, WindowFrameBound, WindowFrameUnits};
+use datafusion::logical_expr::{Expr, SortExpr, WindowFrame, WindowFrameBound, WindowFrameUnits};
 use datafusion::sql::sqlparser::ast::{
     self, DuplicateTreatment, Function, FunctionArg, FunctionArgExpr, FunctionArgumentClause,
     FunctionArguments, NullTreatment, OrderByExpr, WindowSpec, WindowType,
 };
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::binder::{Binder, foreign};
 use super::calls::argument;
@@ -20,6 +20,9 @@ use crate::types::{SqlType, Typed};
 
 const SORTING: [&str; 3] = ["listagg", "median", "percentile_cont"];
 
+/// Each order is one more sort, of rows that hold the results of all those before it.
+const MAX_WINDOW_ORDERS: usize = 400;
+
 /// The aggregates and window functions of one block so far.
 #[derive(Default)]
 pub struct AggregateUse {
@@ -28,6 +31,7 @@ pub struct AggregateUse {
     sorts: bool,
     has_distinct: bool,
     by_name: FxHashMap<String, Vec<Expr>>,
+    window_orders: FxHashSet<(Vec<Expr>, Vec<SortExpr>)>,
 }
 
 impl AggregateUse {
@@ -128,8 +132,15 @@ impl Binder<'_> {
         values
             .chain(keys)
             .try_for_each(|operand| refuse_windows(operand, "another window function"))?;
+        let used = &mut self.frame().aggregates;
+        used.window_orders.insert((over.partition_by.clone(), over.order_by.clone()));
+        if used.window_orders.len() > MAX_WINDOW_ORDERS {
+            return Err(EngineError::unsupported(format!(
+                "a SELECT whose windows are partitioned or ordered in over {MAX_WINDOW_ORDERS} ways"
+            )));
+        }
         let value = functions::window(name, call, over)?;
-        self.frame().aggregates.distinguished(value, |node| matches!(node, Expr::WindowFunction(_)))
+        used.distinguished(value, |node| matches!(node, Expr::WindowFunction(_)))
     }
 
     fn aggregate_call(&mut self, name: &str, written: &Function) -> Result<AggregateCall> {

@@ -13,7 +13,7 @@ use datafusion::logical_expr::planner::{
 };
 use datafusion::logical_expr::utils::find_window_exprs;
 use datafusion::logical_expr::{
-    AggregateUDF, EmptyRelation, Expr, HigherOrderUDF, LogicalPlan, ScalarUDF, TableSource, Window,
+    AggregateUDF, EmptyRelation, Expr, HigherOrderUDF, LogicalPlan, ScalarUDF, TableSource,
     WindowUDF,
 };
 use datafusion::optimizer::AnalyzerRule;
@@ -28,7 +28,7 @@ use super::decorrelate::Subqueries;
 use super::grouping::{Grouping, group_by_collation, has_aggregate, has_window};
 use super::kernels::pinned;
 use super::names::Named;
-use super::rows::Rows;
+use super::rows::{Rows, filter, project};
 use super::seal::{Sealer, grows_when_inlined};
 use crate::error::Result;
 use crate::syntax;
@@ -53,8 +53,11 @@ impl Block {
         let outputs = || {
             self.items.iter().map(|item| &item.value.expr).chain(&self.having).chain(&self.qualify)
         };
-        if !self.grouping.exprs.is_empty() || self.having.is_some() || outputs().any(has_aggregate)
-        {
+        let is_grouped = !self.grouping.exprs.is_empty()
+            || self.having.is_some()
+            || outputs().any(has_aggregate);
+        let is_plain = !is_grouped && self.qualify.is_none() && !outputs().any(has_window);
+        if is_grouped {
             outputs().try_for_each(|output| self.grouping.check(output))?;
             if self.grouping.exprs.is_empty() && !outputs().any(has_aggregate) {
                 // HAVING alone makes one group, which DataFusion forms only for an aggregate.
@@ -73,6 +76,9 @@ impl Block {
         }
         let columns = self.items.iter().map(Named::output).collect();
         self.seal(&input)?;
+        if is_plain {
+            return Ok(Rows { plan: self.filtered_and_projected(input, fresh)?, columns });
+        }
         let keys = std::mem::take(&mut self.grouping.keys);
         let skeleton = self.skeleton(&input, fresh)?;
 
@@ -84,7 +90,6 @@ impl Block {
                     LogicalPlan::Aggregate(aggregate) => {
                         group_by_collation(aggregate, &keys, fresh)?
                     }
-                    LogicalPlan::Window(window) => LogicalPlan::Window(with_names(window)),
                     other => other,
                 },
             };
@@ -107,6 +112,20 @@ impl Block {
             }
         }
         Ok(())
+    }
+
+    /// Without groups or windows there is nothing to split.
+    fn filtered_and_projected(
+        self,
+        mut input: LogicalPlan,
+        fresh: &FreshNames,
+    ) -> Result<LogicalPlan> {
+        if let Some(condition) = self.filter {
+            input = Subqueries::new(fresh).remove(filter(input, vec![condition])?)?;
+        }
+        let items =
+            self.items.into_iter().map(|item| item.value.expr.alias(fresh.like(&item.name)));
+        Subqueries::new(fresh).remove(project(input, items)?)
     }
 
     /// Plans the clauses over an empty stand-in for the input, which the planner would search for every expression.
@@ -133,15 +152,6 @@ impl Block {
             .sql_statement_to_plan_with_context(Statement::Query(query), &mut context)?;
         Ok(ResolveGroupingFunction::new().analyze(plan, &OPTIONS)?)
     }
-}
-
-/// DataFusion rewrites the shared sort keys of named and unnamed calls differently, and then finds that they differ.
-fn with_names(mut window: Window) -> Window {
-    for call in window.window_expr.iter_mut().filter(|call| !matches!(call, Expr::Alias(_))) {
-        let name = call.schema_name().to_string();
-        *call = std::mem::take(call).alias(name);
-    }
-    window
 }
 
 /// Expressions that are already typed. The planner meets each as an operator applied to its number.

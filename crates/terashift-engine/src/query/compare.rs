@@ -8,7 +8,7 @@ use itertools::Itertools;
 
 use super::expr::negated_if;
 use super::rows::all;
-use super::seal::{function_of, parameter};
+use super::seal::reading_once;
 use crate::error::{EngineError, Result, sqlstate};
 use crate::functions::{self, comparison_key};
 use crate::types::{CastMode, SqlType, Typed, cast};
@@ -50,26 +50,10 @@ pub fn row_comparison(left: Vec<Typed>, op: Operator, right: Vec<Typed>) -> Resu
 }
 
 pub fn between(value: Vec<Typed>, low: Vec<Typed>, high: Vec<Typed>) -> Result<Expr> {
-    let test = |value: Vec<Typed>, low, high| -> Result<Expr> {
-        Ok(row_comparison(value.clone(), Operator::GtEq, low)?.and(row_comparison(
-            value,
-            Operator::LtEq,
-            high,
-        )?))
-    };
-    if let ([value], [low], [high]) = (value.as_slice(), low.as_slice(), high.as_slice())
-        && functions::is_large(&value.expr)
-    {
-        let inputs = [value, low, high];
-        let [value, low, high] = std::array::from_fn(|position| match inputs[position] {
-            literal if literal.as_literal().is_some() => vec![literal.clone()],
-            input => vec![Typed::new(parameter(position), input.ty)],
-        });
-        if let Some(once) = function_of(inputs.map(Typed::clone).into(), test(value, low, high)?)? {
-            return Ok(once);
-        }
-    }
-    test(value, low, high)
+    reading_once(vec![value, low, high], |rows| {
+        let bound = |op, row: usize| row_comparison(rows[0].clone(), op, rows[row].clone());
+        Ok(bound(Operator::GtEq, 1)?.and(bound(Operator::LtEq, 2)?))
+    })
 }
 
 pub fn check_row_widths(left: usize, right: usize) -> Result<()> {
@@ -94,8 +78,13 @@ pub fn pairwise(pairs: Vec<(Expr, Expr)>, op: Operator) -> Result<Expr> {
     Ok(joined.unwrap_or(lit(true)))
 }
 
+pub fn in_list(value: Vec<Typed>, mut list: Vec<Vec<Typed>>) -> Result<Expr> {
+    list.insert(0, value);
+    reading_once(list, |mut list| among(list.remove(0), list))
+}
+
 /// Items that convert the value alike share one list, which DataFusion turns into a set.
-pub fn in_list(value: Vec<Typed>, list: Vec<Vec<Typed>>) -> Result<Expr> {
+fn among(value: Vec<Typed>, list: Vec<Vec<Typed>>) -> Result<Expr> {
     let mut lists: IndexMap<Expr, Vec<Expr>> = IndexMap::new();
     let mut others = Vec::new();
     for item in list {

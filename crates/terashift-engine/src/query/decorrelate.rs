@@ -1,5 +1,6 @@
 //! Turns subqueries into joins. DataFusion's own rules take only some shapes of correlation, and Redshift runs more.
 
+use std::ops::Not;
 use std::sync::Arc;
 
 use datafusion::common::tree_node::{Transformed, TreeNode};
@@ -10,8 +11,8 @@ use datafusion::logical_expr::expr::SetComparison;
 use datafusion::logical_expr::expr_rewriter::{NamePreserver, strip_outer_reference};
 use datafusion::logical_expr::utils::split_conjunction_owned;
 use datafusion::logical_expr::{
-    Aggregate, Expr, ExprSchemable, LogicalPlan, LogicalPlanBuilder, Operator, Subquery,
-    binary_expr, lit, when,
+    Aggregate, BinaryExpr, Case, Expr, ExprSchemable, LogicalPlan, LogicalPlanBuilder, Operator,
+    Subquery, binary_expr, lit, when,
 };
 use itertools::Itertools;
 
@@ -21,7 +22,7 @@ use super::domain::{Lifted, over_domain, substitute, with_empty_default};
 use super::expr::negated_if;
 use super::joins::join;
 use super::kernels::only_row;
-use super::rows::{aggregate, columns_of, contains, filter, project};
+use super::rows::{aggregate, columns_of, contains, filter, has_more_steps, project};
 use super::subquery::unsupported_pattern;
 use crate::error::{EngineError, Result};
 use crate::types::{SqlType, Typed};
@@ -153,31 +154,84 @@ impl<'a> Subqueries<'a> {
             Expr::Exists(exists) => {
                 self.probe(self.lift(&exists.subquery)?, kind, |_| Ok(None)).map(|_| None)
             }
+            Expr::SetComparison(any) if !negated || is_large(&any) => {
+                self.single_probe(&any, negated, kind).map(|_| None)
+            }
             Expr::SetComparison(any) => {
                 let (operands, lifted) = self.operands(&any)?;
                 self.probe(lifted.clone(), kind, |keys| {
                     matching(&operands, any.op, keys).map(Some)
                 })?;
-                let unknown = if negated { self.unknown(&operands, any.op, lifted)? } else { None };
-                Ok(unknown.map(|unknown| negated_if(true, unknown)))
+                Ok(self.unknown(&operands, any.op, lifted)?.map(Expr::not))
             }
-            other => Ok(Some(negated_if(negated, self.replace(other)?))),
+            other => self.truth(other, negated).map(Some),
         }
     }
 
+    /// What is true exactly when a condition, or its negation, is. Nothing here has to tell false from NULL.
+    fn truth(&mut self, condition: Expr, negated: bool) -> Result<Expr> {
+        Ok(match condition {
+            plain if !has_subquery(&plain) => negated_if(negated, plain),
+            Expr::Not(inner) => self.truth(*inner, !negated)?,
+            Expr::BinaryExpr(BinaryExpr {
+                left,
+                op: op @ (Operator::And | Operator::Or),
+                right,
+            }) => {
+                let join = if (op == Operator::And) == negated { Expr::or } else { Expr::and };
+                join(self.truth(*left, negated)?, self.truth(*right, negated)?)
+            }
+            Expr::SetComparison(any) if !negated || is_large(&any) => {
+                let test = negated_if(negated, Expr::SetComparison(any.clone())).is_true();
+                let mark = |this: &mut Self| this.single_probe(&any, negated, JoinType::LeftMark);
+                negated_if(negated, self.once(&test, mark)?)
+            }
+            other => negated_if(negated, self.replace(other)?),
+        })
+    }
+
+    /// Looks for a comparison that is true, or with `or_unknown` for one that is not false.
+    fn single_probe(
+        &mut self,
+        any: &SetComparison,
+        or_unknown: bool,
+        kind: JoinType,
+    ) -> Result<Expr> {
+        let (operands, lifted) = self.operands(any)?;
+        self.probe(lifted, kind, |keys| {
+            let test = matching(&operands, any.op, keys)?;
+            Ok(Some(if or_unknown { test.is_not_false() } else { test }))
+        })
+    }
+
     fn replace(&mut self, expr: Expr) -> Result<Expr> {
-        let replaced = expr.transform_up(|node| {
-            if subquery_of(&node).is_none() {
-                return Ok(Transformed::no(node));
+        let tested = expr.transform_down(|mut node| {
+            if let Expr::Case(Case { expr: None, when_then_expr, .. }) = &mut node {
+                for (test, _) in when_then_expr {
+                    **test = self.truth(std::mem::take(test), false)?;
+                }
             }
-            if let Some((_, value)) = self.joined.iter().find(|(subquery, _)| *subquery == node) {
-                return Ok(Transformed::yes(value.clone()));
-            }
-            let value = self.value_of(&node)?;
-            self.joined.push((node, value.clone()));
-            Ok(Transformed::yes(value))
+            Ok(Transformed::yes(node))
+        })?;
+        let replaced = tested.data.transform_up(|node| match subquery_of(&node) {
+            Some(_) => Ok(Transformed::yes(self.once(&node, |this| this.value_of(&node))?)),
+            None => Ok(Transformed::no(node)),
         })?;
         Ok(replaced.data)
+    }
+
+    /// The value that `join` gives for `written`, which is joined only the first time that it is met.
+    fn once(
+        &mut self,
+        written: &Expr,
+        join: impl FnOnce(&mut Self) -> Result<Expr>,
+    ) -> Result<Expr> {
+        if let Some((_, value)) = self.joined.iter().find(|(earlier, _)| earlier == written) {
+            return Ok(value.clone());
+        }
+        let value = join(self)?;
+        self.joined.push((written.clone(), value.clone()));
+        Ok(value)
     }
 
     fn value_of(&mut self, node: &Expr) -> Result<Expr> {
@@ -330,6 +384,12 @@ impl<'a> Subqueries<'a> {
             .map(|(result, call)| with_empty_default(result, call, &self.rows))
             .collect()
     }
+}
+
+/// NOT IN by hash joins reads its subquery up to three times. A large one is read once, by a nested loop.
+fn is_large(any: &SetComparison) -> bool {
+    const MAX_REPEATED_STEPS: usize = 200;
+    has_more_steps(&any.subquery.subquery, MAX_REPEATED_STEPS)
 }
 
 fn matching(operands: &[Expr], op: Operator, keys: &[Expr]) -> Result<Expr> {

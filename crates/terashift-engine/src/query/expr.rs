@@ -8,12 +8,15 @@ use datafusion::sql::sqlparser::ast::{
 use super::binder::{Binder, foreign, refuse_if};
 use super::compare::{between, comparison, in_list, row_comparison};
 use super::patterns::{self, Pattern};
+use super::rows::node_count;
 use crate::error::{EngineError, Result, sqlstate};
 use crate::functions::{self, Operator as Arithmetic};
 use crate::types::{CastMode, SqlType, Typed, cast};
 
 /// DataFusion names every node after all those below it, so its cost grows with the square of the depth.
 const MAX_EXPRESSION_DEPTH: usize = 2000;
+/// Some forms write an operand out more than once, and nesting multiplies that.
+const MAX_EXPRESSION_NODES: usize = 500_000;
 
 pub fn boolean(expr: Expr) -> Typed {
     Typed::new(expr, SqlType::Boolean)
@@ -33,7 +36,17 @@ impl Binder<'_> {
         self.expression_depth += 1;
         let value = stacker::maybe_grow(256 << 10, 8 << 20, || self.value(expr));
         self.expression_depth -= 1;
-        value
+        let value = value?;
+        let may_repeat = matches!(
+            expr,
+            ast::Expr::Case { .. } | ast::Expr::Function(_) | ast::Expr::Cast { .. }
+        );
+        if may_repeat && node_count(&value.expr) > MAX_EXPRESSION_NODES {
+            return Err(EngineError::unsupported(format!(
+                "an expression that expands to over {MAX_EXPRESSION_NODES} operations"
+            )));
+        }
+        Ok(value)
     }
 
     pub fn exprs<'e>(

@@ -8,10 +8,12 @@ use datafusion::logical_expr::utils::grouping_set_to_exprlist;
 use datafusion::logical_expr::{Aggregate, Expr, GroupingSet, LogicalPlan, lit, when};
 use datafusion::sql::sqlparser::ast::{self, GroupByExpr};
 use itertools::Itertools;
+use rustc_hash::FxHashMap;
 
 use super::binder::{Binder, FreshNames, refuse_if};
 use super::calls::argument;
 use super::decorrelate::subquery_of;
+use super::kernels::pinned;
 use super::names::{Named, find};
 use super::order::selected;
 use super::rows::{aggregate, columns_of, contains, extend, project};
@@ -21,6 +23,8 @@ use crate::functions::comparison_key;
 use crate::types::Typed;
 
 const MAX_CUBE_KEYS: usize = 12;
+/// DataFusion compares each computed key with every other, unless it is pinned.
+const MAX_OPEN_KEYS: usize = 64;
 
 #[derive(Default)]
 pub struct Grouping {
@@ -210,9 +214,12 @@ pub fn group_by_collation(
 ) -> Result<LogicalPlan> {
     let groups: Vec<Expr> =
         grouping_set_to_exprlist(&grouped.group_expr)?.into_iter().cloned().collect();
+    let types: FxHashMap<_, _> = typed.iter().map(|value| (&value.expr, value.ty)).collect();
     let key_of = |group: &Expr| {
-        let key = comparison_key(typed.iter().find(|value| value.expr == *group)?.clone());
-        (key != *group && group.as_literal().is_none()).then_some(key)
+        let ty = *types.get(group)?;
+        let key = Typed::new(comparison_key(Typed::new(group.clone(), ty)), ty);
+        let is_needed = key.expr != *group && group.as_literal().is_none();
+        is_needed.then(|| if groups.len() > MAX_OPEN_KEYS { pinned(key) } else { key.expr })
     };
     let (positions, keys): (Vec<usize>, Vec<Expr>) = groups
         .iter()

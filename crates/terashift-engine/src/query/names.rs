@@ -1,7 +1,7 @@
 //! What a name in an expression means: a variable, a column of this block or the next one out, or an alias.
 
 use datafusion::common::ExprSchema;
-use datafusion::common::tree_node::{Transformed, TreeNode};
+use datafusion::common::tree_node::{Transformed, TreeNode, TreeNodeRecursion};
 use datafusion::logical_expr::{Expr, LogicalPlan};
 use datafusion::sql::sqlparser::ast::Ident;
 use itertools::Itertools;
@@ -18,6 +18,8 @@ use crate::types::{SqlType, Typed};
 
 /// An alias is written out again at each use up to this many nodes, and computed once beyond.
 const MAX_REPEATED_NODES: usize = 100;
+/// An item this large is made to compute each alias in it once.
+const MAX_OPEN_ITEM_NODES: usize = 1000;
 /// The largest expression that aliases or SQL functions may grow into.
 const MAX_INLINED_NODES: usize = 50_000;
 
@@ -115,6 +117,33 @@ pub struct Frame {
     pub parent: Vec<Expr>,
     /// The columns that `(+)` marks.
     pub marked: Vec<Expr>,
+}
+
+impl Frame {
+    /// Keeps a chain of aliases from doubling at each link, where they cannot become columns of the input.
+    pub fn sharing_aliases(&self, item: Typed) -> Result<Typed> {
+        if node_count(&item.expr) <= MAX_OPEN_ITEM_NODES {
+            return Ok(item);
+        }
+        let aliases = self.aliases.iter().map(|alias| &alias.value.expr);
+        let aliases = aliases.filter(|alias| alias.as_literal().is_none()).collect_vec();
+        let (mut repeated, mut reads_columns) = (0, false);
+        item.expr.apply(|node| {
+            let is_alias = aliases.contains(&node);
+            repeated += if is_alias { node_count(node) } else { 0 };
+            reads_columns |= !is_alias && node.try_as_col().is_some();
+            let is_input = is_alias || matches!(node, Expr::AggregateFunction(_));
+            Ok(if is_input { TreeNodeRecursion::Jump } else { TreeNodeRecursion::Continue })
+        })?;
+        // A column may be part of a key of GROUP BY, which must stay in sight.
+        if repeated <= MAX_OPEN_ITEM_NODES || self.grouped && reads_columns {
+            return Ok(item);
+        }
+        Ok(Typed::new(
+            Sealer::over_aliases(self.input.plan.schema(), &aliases, item.expr)?,
+            item.ty,
+        ))
+    }
 }
 
 /// The one of `candidates` with this name.

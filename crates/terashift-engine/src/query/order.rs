@@ -11,10 +11,13 @@ use datafusion::sql::sqlparser::ast::{
 
 use super::binder::{Binder, foreign, refuse_if};
 use super::names::{Named, ambiguous};
-use super::rows::{Rows, check_plan_size};
+use super::rows::{Rows, has_more_steps};
 use crate::error::{EngineError, Result, sqlstate};
 use crate::functions::{SortKey, comparison_key};
 use crate::types::{CastMode, SqlType, Typed, cast};
+
+/// A WITH query or a view is planned once for each use, which nesting multiplies.
+const MAX_PLAN_STEPS: usize = 20_000;
 
 /// A sort key: a position in the select list, or past its end for one that is not selected.
 pub struct Ordering {
@@ -57,7 +60,13 @@ impl Binder<'_> {
         self.lexical.query_depth += 1;
         let rows = self.query_in_place(query);
         self.lexical.query_depth -= 1;
-        rows.and_then(|rows| check_plan_size(&rows.plan).map(|()| rows))
+        let rows = rows?;
+        if has_more_steps(&rows.plan, MAX_PLAN_STEPS) {
+            return Err(EngineError::unsupported(format!(
+                "a query that expands to over {MAX_PLAN_STEPS} steps"
+            )));
+        }
+        Ok(rows)
     }
 
     /// Binds a query that is no deeper than its surroundings, being only in parentheses.

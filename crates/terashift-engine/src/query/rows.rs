@@ -169,17 +169,11 @@ pub fn node_count(expr: &Expr) -> usize {
     expr.apply(visit).map_or(0, |_| count)
 }
 
-/// A WITH query, a view or a subquery of NOT IN is planned once for each use, which nesting multiplies.
-pub fn check_plan_size(plan: &LogicalPlan) -> Result<()> {
-    const MAX_PLAN_NODES: usize = 20_000;
+pub fn has_more_steps(plan: &LogicalPlan, limit: usize) -> bool {
     let mut count = 0;
-    if plan.exists(|_| {
+    let is_past_limit = |_: &LogicalPlan| {
         count += 1;
-        Ok(count > MAX_PLAN_NODES)
-    })? {
-        return Err(EngineError::unsupported(format!(
-            "a query that expands to over {MAX_PLAN_NODES} steps"
-        )));
-    }
-    Ok(())
+        Ok(count > limit)
+    };
+    plan.exists(is_past_limit).unwrap_or(true)
 }

@@ -18,12 +18,13 @@ use itertools::Itertools;
 
 use super::decorrelate::subquery_of;
 use crate::error::Result;
+use crate::functions::is_large;
 use crate::types::{SqlType, Typed, kernel};
 
 const MAX_OPEN_HEIGHT: usize = 8;
 const MAX_OPEN_LIST: usize = 1000;
 /// How large an expression may grow when the optimizer writes out the columns that it reads.
-const MAX_INLINED_NODES: usize = 300;
+const MAX_INLINED_NODES: usize = 100;
 
 pub struct Sealer<'a> {
     schema: &'a DFSchema,
@@ -54,6 +55,12 @@ impl<'a> Sealer<'a> {
         let computed =
             keys.iter().filter(|key| key.expr.try_as_col().is_none() && key.as_literal().is_none());
         Ok(Self { schema, keys: computed.map(pair).collect::<Result<_>>()? })
+    }
+
+    /// One function of the `aliases` that `expr` reads, and of its other inputs.
+    pub fn over_aliases(schema: &'a DFSchema, aliases: &[&Expr], expr: Expr) -> Result<Expr> {
+        let keys = aliases.iter().map(|&alias| (alias.clone(), alias.clone())).collect();
+        Self { schema, keys }.close(expr)
     }
 
     pub fn seal(&self, expr: Expr) -> Result<Expr> {
@@ -130,12 +137,28 @@ fn is_input(expr: &Expr) -> bool {
 }
 
 /// Stands for an input in the body of a function.
-pub fn parameter(position: usize) -> Expr {
+fn parameter(position: usize) -> Expr {
     Expr::Column(Column::new_unqualified(position.to_string()))
 }
 
+/// A test that may name the first of its rows more than once, which would double a large value at each level of nesting.
+pub fn reading_once(
+    rows: Vec<Vec<Typed>>,
+    test: impl Fn(Vec<Vec<Typed>>) -> Result<Expr>,
+) -> Result<Expr> {
+    if !rows.iter().take(1).flatten().any(|value| is_large(&value.expr)) {
+        return test(rows);
+    }
+    let (mut stand_ins, mut inputs) = (rows.clone(), Vec::new());
+    for value in stand_ins.iter_mut().flatten().filter(|value| value.as_literal().is_none()) {
+        let stand_in = Typed::new(parameter(inputs.len()), value.ty);
+        inputs.push(std::mem::replace(value, stand_in));
+    }
+    function_of(inputs, test(stand_ins)?)?.map_or_else(|| test(rows), Ok)
+}
+
 /// Computes each input once, however often the body reads it. None if the result has no Redshift type.
-pub fn function_of(inputs: Vec<Typed>, body: Expr) -> Result<Option<Expr>> {
+fn function_of(inputs: Vec<Typed>, body: Expr) -> Result<Option<Expr>> {
     let mut hasher = DefaultHasher::new();
     body.hash(&mut hasher);
     let fields = inputs

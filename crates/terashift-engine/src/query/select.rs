@@ -101,7 +101,8 @@ impl Binder<'_> {
                     } else {
                         syntax::name(alias)?
                     };
-                    let item = Named::new(name, self.expr(expr)?);
+                    let value = self.expr(expr)?;
+                    let item = Named::new(name, self.frame().sharing_aliases(value)?);
                     self.frame().aliases.push(item.clone());
                     items.push(item);
                 }

@@ -24,6 +24,7 @@ fn forms_that_test_a_value_more_than_once_nest() {
         "CASE @ WHEN 1 THEN 2 WHEN 2 THEN 1 END",
         "DECODE(@, 1, 2, 2, 1)",
         "CASE WHEN @ BETWEEN 1 AND 2 THEN 1 ELSE 0 END",
+        "CASE WHEN @ IN (7, a) THEN 1 END",
     ] {
         assert_eq!(answer(&format!("SELECT {} FROM t", nested(pattern, "a"))), ["1"], "{pattern}");
     }
@@ -40,8 +41,8 @@ fn a_deep_key_is_found_inside_a_deeper_item() {
 
 #[test]
 fn long_lists_and_chains() {
-    let (sum, list) = (["a"; 1600].join(" + "), (0..20_000).join(", "));
-    let choices = (0..2500).map(|value| format!("(a = {value} AND a < 9)")).join(" OR ");
+    let (sum, list) = (["a"; 1600].join(" + "), (0..100_000).join(", "));
+    let choices = (0..5000).map(|value| format!("(a = {value} AND a < 9)")).join(" OR ");
     assert_eq!(
         answer(&format!("SELECT {sum} FROM t WHERE a IN ({list}) AND ({choices})")),
         ["1600"]
@@ -60,6 +61,121 @@ fn values_that_each_use_the_last_twice() {
         answer(&format!("SELECT a FROM {doubled} WHERE a > 0")),
         [(1_u64 << 60).to_string()]
     );
+}
+
+#[test]
+fn aliases_of_aggregates_and_windows_that_each_use_the_last_twice() {
+    let aliases = (0..40).map(|last| format!("x{last} + x{last} AS x{}", last + 1)).join(", ");
+    let expected = [(0..=40).map(|power| 1_u64 << power).join("|")];
+    for (first, rest) in [
+        ("SUM(a)", "GROUP BY a HAVING x40 > 0"),
+        ("RANK() OVER (ORDER BY a)", "ORDER BY x40"),
+        ("a", "GROUP BY x0, x40"),
+    ] {
+        assert_eq!(answer(&format!("SELECT {first} AS x0, {aliases} FROM t {rest}")), expected);
+    }
+}
+
+#[test]
+fn subqueries_nest() {
+    for pattern in [
+        "SELECT a FROM t WHERE a NOT IN (@)",
+        "SELECT a FROM t WHERE a = 7 OR a IN (@)",
+        "SELECT a FROM t WHERE a = 7 OR a NOT IN (@)",
+        "SELECT CASE WHEN a IN (@) THEN a END FROM t",
+    ] {
+        assert_eq!(answer(&nested(pattern, "SELECT a FROM t")), ["1"], "{pattern}");
+    }
+}
+
+#[test]
+fn a_null_in_a_large_subquery_makes_not_in_unknown() {
+    let list = |last: &str| "SELECT a + 1 FROM t UNION ALL ".repeat(100) + last;
+    for test in ["a NOT IN", "a = 7 OR a NOT IN"] {
+        let count = |last| answer(&format!("SELECT COUNT(*) FROM t WHERE {test} ({})", list(last)));
+        assert_eq!([count("SELECT 3"), count("SELECT NULL")], [["1"], ["0"]], "{test}");
+    }
+}
+
+#[test]
+fn five_hundred_branches() {
+    let branches =
+        (0..500).map(|number| format!("SELECT a + {} FROM t", number / 2)).join(" UNION ");
+    assert_eq!(answer(&format!("SELECT COUNT(*) FROM ({branches})")), ["250"]);
+}
+
+#[test]
+fn views_two_hundred_deep() {
+    let view =
+        |last| format!("CREATE VIEW v{} AS SELECT a + 1 AS a FROM v{last} WHERE a > 0;", last + 1);
+    let views = (0..200).map(view).join("");
+    assert_eq!(
+        answer(&format!("CREATE VIEW v0 AS SELECT a FROM t; {views} SELECT a FROM v200")),
+        ["201"]
+    );
+}
+
+#[test]
+fn windows_in_many_orders() {
+    let ranks = |count| (0..count).map(|n| format!("RANK() OVER (ORDER BY a + {n})")).join(", ");
+    assert_eq!(answer(&format!("SELECT {} FROM t", ranks(300))), [["1"; 300].join("|")]);
+    assert_eq!(answer(&format!("SELECT {} FROM t", ranks(401))), ["unsupported 0A000"]);
+}
+
+/// `pattern` for every column of the wide table but its last, with the column's name at each `@`.
+fn leading(pattern: &str, separator: &str) -> String {
+    (1..1600).map(|number| pattern.replace('@', &format!("c{number}"))).join(separator)
+}
+
+/// The rows of a table of 1,600 columns differ only in `z`, the last: it is 'a', 'A ', 'b' and NULL.
+fn answer_when_wide(statements: &str) -> Vec<String> {
+    let row = |last| format!("({}, {last})", leading("1", ", "));
+    answer(&format!(
+        "CREATE TABLE w ({}, z VARCHAR(2) COLLATE CI); INSERT INTO w VALUES {}; {statements}",
+        leading("@ INT", ", "),
+        ["'a'", "'A '", "'b'", "NULL"].map(row).join(", "),
+    ))
+}
+
+#[test]
+fn wide_rows_are_grouped_and_sorted_by_their_last_column() {
+    let all = leading("@", ", ") + ", z";
+    let statements = format!(
+        "SELECT COUNT(*) FROM (SELECT DISTINCT * FROM w);
+        SELECT COUNT(*) FROM w GROUP BY {all} ORDER BY {all} DESC;
+        SELECT COUNT(*) OVER (PARTITION BY {all}) FROM w ORDER BY z"
+    );
+    assert_eq!(answer_when_wide(&statements), ["3", "1", "1", "2", "2", "2", "1", "1"]);
+}
+
+#[test]
+fn wide_rows_match_null_in_except_and_not_in_a_join() {
+    let statements = format!(
+        "SELECT z FROM (SELECT * FROM w EXCEPT SELECT * FROM w WHERE z IS NULL OR z = 'a');
+        SELECT COUNT(*) FROM w JOIN w u ON {} AND w.z = u.z",
+        leading("w.@ = u.@", " AND ")
+    );
+    assert_eq!(answer_when_wide(&statements), ["b", "5"]);
+}
+
+#[test]
+fn wide_rows_are_changed() {
+    let statements = format!(
+        "UPDATE w SET {} WHERE z = 'b'; CREATE TABLE u AS SELECT * FROM w WHERE z = 'b';
+        MERGE INTO w USING u ON w.z = u.z WHEN MATCHED THEN UPDATE SET {}
+        WHEN NOT MATCHED THEN INSERT VALUES ({}, u.z);
+        SELECT c1, c1599 FROM w WHERE z = 'b'",
+        leading("@ = @ + 1", ", "),
+        leading("@ = u.@ * 5", ", "),
+        leading("u.@", ", "),
+    );
+    assert_eq!(answer_when_wide(&statements), ["10|10"]);
+}
+
+#[test]
+fn an_expression_that_doubles_at_each_level_is_refused() {
+    let doubled = nested("CASE @ WHEN 1 THEN 1 WHEN 2.5 THEN 2 END", "a");
+    assert_eq!(answer(&format!("SELECT {doubled} FROM t")), ["unsupported 0A000"]);
 }
 
 #[test]
