@@ -49,6 +49,21 @@ def main() -> None:
     cursor.execute("DECLARE amounts CURSOR FOR SELECT amount FROM sale ORDER BY id")
     cursor.execute("FETCH ALL FROM amounts")
     assert cursor.fetchall() == ([Decimal("-12.50")], [None])
+
+    cursor.execute(
+        "CREATE VIEW late AS SELECT name, amount FROM public.sale WITH NO SCHEMA BINDING"
+    )
+    assert cursor.get_catalogs() == (["dev"],)
+    assert cursor.get_schemas(schema_pattern="pub%") == (["public", "dev"],)
+    for schema in (None, "public"):
+        tables = cursor.get_tables(schema_pattern=schema)
+        assert [table[2:4] for table in tables] == [["sale", "TABLE"], ["late", "VIEW"]], tables
+        columns = cursor.get_columns(None, schema, "sale", "amount")
+        assert [column[2:9] for column in columns] == [
+            ["sale", "amount", 2, "numeric", 9, None, 2]
+        ], columns
+    columns = cursor.get_columns(None, "public", "late")
+    assert [(column[3], column[6]) for column in columns] == [("name", 20), ("amount", 9)], columns
     print("ok")
 
 

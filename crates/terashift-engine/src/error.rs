@@ -1,6 +1,7 @@
 //! The engine's one error: what Redshift would raise, or what the engine cannot tell.
 
 use std::error::Error;
+use std::fmt::Display;
 
 use datafusion::arrow::error::ArrowError;
 use datafusion::common::SchemaError;
@@ -31,12 +32,23 @@ impl EngineError {
         Self { kind: ErrorKind::Rejected, sqlstate, message: message.into() }
     }
 
+    /// `message` is a whole sentence.
     pub fn unsupported(message: impl Into<String>) -> Self {
         Self {
             kind: ErrorKind::Unsupported,
             sqlstate: sqlstate::FEATURE_NOT_SUPPORTED,
             message: message.into(),
         }
+    }
+
+    /// `unsupported`, for a thing that is named by a phrase.
+    pub fn not_modelled(thing: impl Display) -> Self {
+        Self::unsupported(format!("the engine does not model {thing}"))
+    }
+
+    /// `unsupported`, for a fault in the engine or in a library under it.
+    pub fn failure(cause: impl Display) -> Self {
+        Self::unsupported(format!("the engine failed on this statement: {cause}"))
     }
 
     pub fn syntax(message: impl Into<String>) -> Self {
@@ -82,7 +94,7 @@ impl From<DataFusionError> for EngineError {
             DataFusionError::ResourcesExhausted(message) => {
                 Self::rejected(sqlstate::OUT_OF_MEMORY, message)
             }
-            other => Self::unsupported(other.strip_backtrace()),
+            other => Self::failure(other.strip_backtrace()),
         }
     }
 }
@@ -112,7 +124,7 @@ fn from_arrow(error: &ArrowError) -> EngineError {
         ArrowError::ArithmeticOverflow(message) => {
             EngineError::rejected(sqlstate::NUMERIC_OUT_OF_RANGE, message)
         }
-        other => EngineError::unsupported(other.to_string()),
+        other => EngineError::failure(other),
     }
 }
 
@@ -126,7 +138,7 @@ fn from_schema(error: &SchemaError) -> EngineError {
             sqlstate::AMBIGUOUS_COLUMN,
             format!("column reference \"{field}\" is ambiguous"),
         ),
-        other => EngineError::unsupported(other.to_string()),
+        other => EngineError::failure(other),
     }
 }
 

@@ -143,6 +143,13 @@ impl Catalog {
         })
     }
 
+    pub fn principals(&self, kind: PrincipalKind) -> impl Iterator<Item = &str> {
+        self.from(Key::Principal(kind, String::new())).map_while(move |(key, _)| match key {
+            Key::Principal(found, name) if *found == kind => Some(name.as_str()),
+            _ => None,
+        })
+    }
+
     /// The relations of one schema, by name.
     pub fn relations_in(&self, schema: &str) -> impl Iterator<Item = &Arc<Relation>> {
         self.from(Key::Relation(QualifiedName::new(schema, ""))).map_while(move |(_, entry)| {

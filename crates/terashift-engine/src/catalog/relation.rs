@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use chrono::{DateTime, Utc};
 use datafusion::sql::sqlparser::ast::{Expr, Query};
 
 use super::{Key, QualifiedName};
@@ -23,6 +24,7 @@ pub struct Relation {
     pub columns: Vec<Column>,
     pub definition: Definition,
     pub comment: Option<String>,
+    pub created: DateTime<Utc>,
 }
 
 #[derive(Clone, Debug)]
@@ -127,6 +129,13 @@ pub struct Binding {
     pub columns: Vec<(u32, String)>,
 }
 
+impl RelationKind {
+    /// As `pg_class` has it.
+    pub fn letter(self) -> &'static str {
+        if self == Self::Table { "r" } else { "v" }
+    }
+}
+
 impl Relation {
     pub fn kind(&self) -> RelationKind {
         match self.definition {
@@ -182,7 +191,7 @@ impl Relation {
         if self.kind() == kind { Ok(()) } else { Err(self.is_not(kind)) }
     }
 
-    fn is_not(&self, kind: RelationKind) -> EngineError {
+    pub fn is_not(&self, kind: RelationKind) -> EngineError {
         EngineError::rejected(
             sqlstate::WRONG_OBJECT_TYPE,
             format!("\"{}\" is not a {kind}", self.name.name),

@@ -100,6 +100,11 @@ impl Scope {
         Self { viewpoint, ..self }
     }
 
+    /// The same view of the catalog, whose lookups do not count as the statement's.
+    pub fn unrecorded(&self) -> Self {
+        Self { usage: Arc::default(), ..self.clone() }
+    }
+
     pub fn source(&self, name: &[String]) -> Result<Source> {
         let bound = self.view().and_then(|view| view.bindings.get(name));
         let relation = match bound {
@@ -155,12 +160,23 @@ impl Scope {
 
     /// The schema where a new object without one goes.
     pub fn current_schema(&self) -> Option<&str> {
-        self.search_path.iter().map(String::as_str).find(|schema| self.catalog.has_schema(schema))
+        self.searched().next()
     }
 
     /// The schemas that hold what this session may see.
     pub fn schemas(&self) -> impl Iterator<Item = &str> {
         self.catalog.schemas().chain([&*self.temp_schema])
+    }
+
+    /// The schemas that come before the search path: the temporary one once it is used, and the catalog.
+    pub fn implicitly_searched(&self) -> Vec<&str> {
+        let is_used = self.catalog.relations_in(&self.temp_schema).next().is_some();
+        is_used.then_some(&*self.temp_schema).into_iter().chain([system::CATALOG]).collect()
+    }
+
+    /// The schemas of the search path that exist.
+    pub fn searched(&self) -> impl Iterator<Item = &str> {
+        self.search_path.iter().map(String::as_str).filter(|schema| self.catalog.has_schema(schema))
     }
 
     pub fn searches(&self, schema: &str) -> bool {

@@ -93,7 +93,7 @@ impl Rows<'_> {
                 self.aggregate(name, AggregateCall { args: vec![number], ..call })
             }
             "sum" | "avg" if ty.is_string() || ty.is_untyped() => {
-                Err(EngineError::unsupported(format!("{name} of a value of type {ty}")))
+                Err(EngineError::not_modelled(format!("{name} of a value of type {ty}")))
             }
             "sum" if ty.is_numeric() || ty.is_interval() => self.sum(value),
             "avg" if ty.is_float() => Ok(self.of(average::avg_udaf(), FLOAT.convert(value)?)),

@@ -121,7 +121,7 @@ fn fnv_hash(row: &Row) -> Result<Value<'static>> {
             row.int(0).to_le_bytes()[..ty.arrow_type().primitive_width().unwrap_or(8)].to_vec()
         }
         _ => {
-            return Err(EngineError::unsupported(format!(
+            return Err(EngineError::not_modelled(format!(
                 "FNV_HASH of {ty}, whose stored form is not documented"
             )));
         }

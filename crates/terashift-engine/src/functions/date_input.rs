@@ -106,7 +106,7 @@ impl Parsed {
                 Err(EngineError::not_in_redshift("a time zone is not supported in an input format"))
             }
             "CC" | "W" | "WW" | "IDDD" | "ID" | "Y,YYY" => {
-                Err(EngineError::unsupported(format!("{} in an input format", field.pattern)))
+                Err(EngineError::not_modelled(format!("{} in an input format", field.pattern)))
             }
             _ => {
                 let count = text

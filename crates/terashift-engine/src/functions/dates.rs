@@ -95,7 +95,7 @@ fn by_part(
 fn named_part(call: &Call) -> Result<DatePart> {
     call.args[0]
         .as_text()
-        .ok_or_else(|| EngineError::unsupported("a date part that is not a constant"))?
+        .ok_or_else(|| EngineError::not_modelled("a date part that is not a constant"))?
         .parse()
 }
 
@@ -279,7 +279,7 @@ fn at_time_zone(call: Call) -> Result<Typed> {
     let [zone, moment] = call.into_args()?;
     match moment.ty {
         _ if zone.ty.is_interval() || moment.ty.is_time() => {
-            Err(EngineError::unsupported("this form of AT TIME ZONE"))
+            Err(EngineError::not_modelled("this form of AT TIME ZONE"))
         }
         SqlType::Timestamp => Ok(kernel::values(
             "timezone",

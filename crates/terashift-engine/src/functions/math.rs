@@ -55,7 +55,7 @@ pub(super) const FUNCTIONS: &[Function] = &[
         let product = (1..=row.int(0)).try_fold(1, i64::checked_mul);
         product
             .map(Value::Integer)
-            .ok_or_else(|| EngineError::unsupported("a factorial beyond BIGINT"))
+            .ok_or_else(|| EngineError::not_modelled("a factorial beyond BIGINT"))
     }),
     built("random", &[], |_| {
         Ok(kernel::volatile("random", SqlType::Double, || Value::Float(rand::random())))

@@ -29,6 +29,6 @@ pub use json::{if_like, navigate};
 pub use operators::{Operator, binary, invert, negate, number};
 pub use regexp::matches_pattern;
 pub use strings::comparison_key;
-pub use system::Environment;
+pub use system::{Environment, FIRST_USER_ID};
 pub use table::{FunctionKind, lookup, scalar};
 pub use windows::{Over, window};

@@ -52,7 +52,7 @@ impl<'a> Picture<'a> {
                         (picture.is_unpadded, rest) = (true, &rest[2..]);
                         continue;
                     }
-                    ("EE", _) => return Err(EngineError::unsupported("EEEE in a numeric format")),
+                    ("EE", _) => return Err(EngineError::not_modelled("EEEE in a numeric format")),
                     ("MI", _) => (Item::FixedSign(' ', '-'), 2),
                     ("PL", _) => (Item::FixedSign('+', ' '), 2),
                     ("SG", _) => (Item::FixedSign('+', '-'), 2),

@@ -169,7 +169,7 @@ fn refusal(pattern: &str, error: &Error) -> EngineError {
             | ParseError::TargetNotRepeatable
             | ParseError::GeneralParseError(_),
         ) => malformed(pattern),
-        _ => EngineError::unsupported(format!("the regular expression {pattern}")),
+        _ => EngineError::not_modelled(format!("the regular expression {pattern}")),
     }
 }
 
@@ -181,7 +181,7 @@ fn malformed(pattern: &str) -> EngineError {
 }
 
 fn too_hard(error: Error) -> EngineError {
-    EngineError::unsupported(format!("a regular expression that backtracks too much: {error}"))
+    EngineError::not_modelled(format!("a regular expression that backtracks too much: {error}"))
 }
 
 /// Escapes what is literal in a bracket expression for Redshift, but nesting or a set operation for `regex`.

@@ -12,6 +12,7 @@ use super::table::{
 };
 use super::table::{built, invalid_argument, mapped};
 use crate::error::{EngineError, Result, sqlstate};
+use crate::syntax::written_name;
 use crate::types::kernel::{self, Batch, Nulls, Row};
 use crate::types::{Collation, SqlType, Typed, Value};
 
@@ -115,7 +116,7 @@ pub(super) const FUNCTIONS: &[Function] = &[
     mapped("quote_literal", &[TEXT], A_TEXT, |row| {
         Ok(format!("'{}'", row.text(0).replace('\\', r"\\").replace('\'', "''")).into())
     }),
-    mapped("quote_ident", &[TEXT], A_TEXT, quote_ident),
+    mapped("quote_ident", &[TEXT], A_TEXT, |row| Ok(Value::Text(written_name(row.text(0))))),
     mapped("bpcharcmp bttext_pattern_cmp", &[TEXT, TEXT], AN_INT, |row| {
         Ok((row.text(0).trim_end_matches(' ').cmp(row.text(1).trim_end_matches(' ')) as i64).into())
     }),
@@ -268,14 +269,6 @@ fn split_part<'a>(row: &Row<'a>) -> Result<Value<'a>> {
         "" => "".into(),
         delimiter => row.text(0).split(delimiter).nth(index).unwrap_or("").into(),
     })
-}
-
-fn quote_ident<'a>(row: &Row<'a>) -> Result<Value<'a>> {
-    let name = row.text(0);
-    let is_plain = !crate::syntax::is_reserved(name)
-        && name.starts_with(|c: char| c.is_ascii_lowercase() || c == '_')
-        && name.chars().all(|c| c.is_ascii_lowercase() || c.is_ascii_digit() || c == '_');
-    Ok(if is_plain { name.into() } else { format!("\"{}\"", name.replace('"', "\"\"")).into() })
 }
 
 fn strtol(row: &Row) -> Result<Value<'static>> {

@@ -3,8 +3,9 @@
 use chrono::{DateTime, SubsecRound, Utc};
 use datafusion::common::ScalarValue;
 
-use super::table::{Function, INT, built};
-use crate::error::Result;
+use super::table::{ANY, BOOLEAN, Call, Function, INT, TEXT, built};
+use crate::error::{EngineError, Result};
+use crate::session::Settings;
 use crate::types::{CastMode, SqlType, Typed, cast};
 
 /// What functions may ask of the session.
@@ -18,10 +19,12 @@ pub struct Environment {
     pub statement_start: DateTime<Utc>,
     pub last_copy_count: i64,
     pub last_unload_count: i64,
+    /// As they were when the statement started.
+    pub(crate) settings: Settings,
 }
 
 /// Redshift gives this id to the first user that is not its own.
-const FIRST_USER_ID: i32 = 100;
+pub const FIRST_USER_ID: i32 = 100;
 
 pub(super) const FUNCTIONS: &[Function] = &[
     built("getdate", &[], |call| {
@@ -46,6 +49,9 @@ pub(super) const FUNCTIONS: &[Function] = &[
     built("current_user_id", &[], |_| Ok(Typed::integer(FIRST_USER_ID))),
     built("current_database", &[], |call| text(&call.environment.database)),
     built("current_schema", &[], |call| text(&call.environment.schema)),
+    built("current_setting", &[TEXT, BOOLEAN], current_setting).optional(1),
+    // The catalog holds each default as its text already.
+    built("pg_get_expr", &[TEXT, ANY], |mut call| Ok(call.args.remove(0))),
     built("db_collation", &[], |_| text("case_sensitive")),
     built("version", &[], |_| {
         text(concat!(
@@ -62,8 +68,19 @@ pub(super) const FUNCTIONS: &[Function] = &[
     }),
 ];
 
+/// A second argument of false gives an empty string for a name that is not set.
+fn current_setting(call: Call) -> Result<Typed> {
+    let name = call.args[0].as_text().map(str::to_lowercase);
+    let name =
+        name.ok_or_else(|| EngineError::not_modelled("a setting's name that is not a constant"))?;
+    let may_be_unset = call.args.get(1).and_then(Typed::as_literal) == Some(&false.into());
+    let value = call.environment.settings.get(&name);
+    Typed::quoted(if may_be_unset { value.unwrap_or_default() } else { value? })
+        .coerce(SqlType::TEXT)
+}
+
 /// With as many digits of a second as the argument asks for.
-fn transaction_start(call: &super::table::Call) -> DateTime<Utc> {
+fn transaction_start(call: &Call) -> DateTime<Utc> {
     call.environment
         .transaction_start
         .trunc_subsecs(call.constant(0).and_then(|digits| digits.try_into().ok()).unwrap_or(6))

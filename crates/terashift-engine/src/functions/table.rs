@@ -32,7 +32,7 @@ const LEADER_ONLY: &str = "age current_schema current_schemas current_time curre
 
 const UNSUPPORTED: &str = "addbbox array_position array_positions array_sort lower_attribute_names size \
     upper_attribute_names change_query_priority change_session_priority change_user_priority checksum \
-    current_aws_account current_namespace current_session_arn current_setting default_iam_role \
+    current_aws_account current_namespace current_session_arn default_iam_role \
     dropbbox explain_model farmfingerprint64 geometrytype get_mounted_role has_assumerole_privilege hll \
     last_user_query_id murmur3_32_hash object_transform obj_description col_description reboot_cluster row role_is_member_of set_config slice_num \
     supportsbbox user_is_member_of";
@@ -98,7 +98,7 @@ pub fn scalar(name: &str, args: Vec<Typed>, environment: &Environment) -> Result
                 Some(FunctionKind::Unsupported | FunctionKind::LeaderOnly)
             ) =>
         {
-            Err(EngineError::unsupported(format!("the function {name}")))
+            Err(EngineError::not_modelled(format!("the function {name}")))
         }
         None => Err(no_such_function(name, &args)),
     }

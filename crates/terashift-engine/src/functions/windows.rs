@@ -88,7 +88,7 @@ fn count(value: &Typed) -> Result<Expr> {
     match value.as_literal() {
         Some(datafusion::common::ScalarValue::Int64(Some(count))) if *count >= 1 => Ok(value.expr),
         Some(_) => Err(invalid_argument("the argument must be at least 1")),
-        None => Err(EngineError::unsupported("a window function's offset that is not a constant")),
+        None => Err(EngineError::not_modelled("a window function's offset that is not a constant")),
     }
 }
 

@@ -104,7 +104,7 @@ impl Parser<'_> {
 
     fn statements(&mut self) -> Result<Vec<Statement>> {
         if self.depth == MAX_NESTING {
-            return Err(EngineError::unsupported("statements nested more than 100 deep"));
+            return Err(EngineError::not_modelled("statements nested more than 100 deep"));
         }
         self.depth += 1;
         let mut statements = Vec::new();

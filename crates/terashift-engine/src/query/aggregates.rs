@@ -97,7 +97,9 @@ impl Binder<'_> {
         operands()
             .try_for_each(|operand| refuse_aggregates(operand, "the argument of an aggregate"))?;
         if operands().any(Expr::contains_outer) && !operands().any(Expr::any_column_refs) {
-            return Err(EngineError::unsupported("an aggregate of an outer query's columns alone"));
+            return Err(EngineError::not_modelled(
+                "an aggregate of an outer query's columns alone",
+            ));
         }
         if matches!(name, "grouping" | "grouping_id") {
             let keys = call.args.into_iter().map(|arg| arg.expr).collect();
@@ -135,7 +137,7 @@ impl Binder<'_> {
         let used = &mut self.frame().aggregates;
         used.window_orders.insert((over.partition_by.clone(), over.order_by.clone()));
         if used.window_orders.len() > MAX_WINDOW_ORDERS {
-            return Err(EngineError::unsupported(format!(
+            return Err(EngineError::not_modelled(format!(
                 "a SELECT whose windows are partitioned or ordered in over {MAX_WINDOW_ORDERS} ways"
             )));
         }

@@ -91,6 +91,11 @@ impl<'a> Binder<'a> {
         }
     }
 
+    /// Finds the columns of a definition that is no part of this statement.
+    pub fn apart(&self) -> Self {
+        Self::new(self.context, Views::Described)
+    }
+
     pub fn statement(mut self, query: &ast::Query, targets: &[SqlType]) -> Result<Planned> {
         let rows = self.query(query)?;
         let Rows { plan, columns } =

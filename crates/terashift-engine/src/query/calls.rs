@@ -2,7 +2,7 @@
 
 use datafusion::common::JoinType;
 use datafusion::sql::sqlparser::ast::{
-    self, Function, FunctionArg, FunctionArgExpr, FunctionArguments,
+    self, AccessExpr, Function, FunctionArg, FunctionArgExpr, FunctionArguments, Subscript,
 };
 
 use super::binder::{Binder, foreign, refuse_if};
@@ -10,7 +10,7 @@ use super::joins::join;
 use crate::error::{EngineError, ErrorKind, Result, sqlstate};
 use crate::functions::{self, FunctionKind};
 use crate::syntax::APPROXIMATE;
-use crate::types::Typed;
+use crate::types::{SqlType, Typed};
 
 /// Functions whose first argument may be a bare date part.
 const TAKE_A_DATE_PART: [&str; 7] =
@@ -40,7 +40,7 @@ impl Binder<'_> {
                 Err(EngineError::rejected(sqlstate::WINDOWING_ERROR, message))
             }
             Some(FunctionKind::Unsupported) => {
-                Err(EngineError::unsupported(format!("function {name}")))
+                Err(EngineError::not_modelled(format!("the function {name}")))
             }
             Some(FunctionKind::Scalar | FunctionKind::LeaderOnly) => {
                 let args = self.scalar_arguments(call, TAKE_A_DATE_PART.contains(&name))?;
@@ -61,14 +61,28 @@ impl Binder<'_> {
 
     /// GENERATE_SERIES in a select list, which repeats the rows of its block.
     fn series(&mut self, name: &ast::ObjectName, args: &[FunctionArg]) -> Result<Typed> {
-        let rows = self.table_function(name, args)?;
+        let rows = self.table_function(name, args, None)?;
         let input = &mut self.frame().input;
         if input.ranges.is_empty() && !input.plan.schema().fields().is_empty() {
-            return Err(EngineError::unsupported("more than one series in a select list"));
+            return Err(EngineError::not_modelled("more than one series in a select list"));
         }
         let value = rows.named().swap_remove(0).value;
         input.plan = join(std::mem::take(&mut input.plan), rows.plan, JoinType::Inner, Vec::new())?;
         Ok(value)
+    }
+
+    /// `current_schemas(…)[n]`, by which drivers find their own schemas. The engine has no other use for its array.
+    pub fn searched_schema(&mut self, call: &Function, steps: &[AccessExpr]) -> Option<Typed> {
+        let [AccessExpr::Subscript(Subscript::Index { index })] = steps else { return None };
+        let position = index.to_string().parse::<usize>().ok()?.checked_sub(1)?;
+        let implicit = match call.to_string().trim_start_matches("pg_catalog.") {
+            "current_schemas(true)" => self.lexical.scope.implicitly_searched(),
+            "current_schemas(false)" => Vec::new(),
+            _ => return None,
+        };
+        let schema = implicit.into_iter().chain(self.lexical.scope.searched()).nth(position);
+        self.placement.leader_function = Some("current_schemas".to_owned());
+        Some(Typed::literal(schema.into(), SqlType::varchar(128)))
     }
 
     pub fn scalar_of(&mut self, name: &str, args: &[&ast::Expr]) -> Result<Typed> {
@@ -121,7 +135,7 @@ pub fn argument(arg: &FunctionArg) -> Result<&ast::Expr> {
     match arg {
         FunctionArg::Unnamed(FunctionArgExpr::Expr(expr)) => Ok(expr),
         FunctionArg::Unnamed(FunctionArgExpr::QualifiedWildcard(_)) => {
-            Err(EngineError::unsupported("a whole row as an argument"))
+            Err(EngineError::not_modelled("a whole row as an argument"))
         }
         _ => Err(foreign(format_args!("argument such as {arg}"))),
     }

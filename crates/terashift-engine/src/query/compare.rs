@@ -72,7 +72,7 @@ pub fn pairwise(pairs: Vec<(Expr, Expr)>, op: Operator) -> Result<Expr> {
         Operator::Eq | Operator::IsNotDistinctFrom => all(each),
         Operator::NotEq | Operator::IsDistinctFrom => each.tree_reduce(Expr::or),
         // PostgreSQL 8.0 gave these a meaning that it later withdrew, and Redshift does not say which it has.
-        _ if is_row => return Err(EngineError::unsupported(format!("rows compared by {op}"))),
+        _ if is_row => return Err(EngineError::not_modelled(format!("rows compared by {op}"))),
         _ => all(each),
     };
     Ok(joined.unwrap_or(lit(true)))

@@ -121,7 +121,7 @@ impl<'a> Subqueries<'a> {
                 .iter_mut()
                 .find(|side| operands.iter().all(|column| side.schema().has_column(column)));
             let side = side.ok_or_else(|| {
-                EngineError::unsupported("a subquery compared with both sides of an outer join")
+                EngineError::not_modelled("a subquery compared with both sides of an outer join")
             })?;
             self.start(std::mem::take(side));
             let value = self.value_of(&node)?;

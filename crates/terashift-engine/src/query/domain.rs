@@ -253,7 +253,7 @@ impl Domain<'_> {
                 self.aggregate(node)
             }
             LogicalPlan::Join(node) => self.join(node),
-            _ => Err(EngineError::unsupported("an outer reference at this place in a subquery")),
+            _ => Err(EngineError::not_modelled("an outer reference at this place in a subquery")),
         }
     }
 
@@ -296,7 +296,7 @@ impl Domain<'_> {
         conditions.extend(same_values(&left.keys, &right.keys));
         let keys = match node.join_type {
             JoinType::Full => {
-                return Err(EngineError::unsupported("an outer reference below a full join"));
+                return Err(EngineError::not_modelled("an outer reference below a full join"));
             }
             JoinType::Right => right.keys,
             _ => left.keys,
@@ -309,7 +309,7 @@ impl Domain<'_> {
         let (SkipType::Literal(skip), FetchType::Literal(fetch)) =
             (node.get_skip_type()?, node.get_fetch_type()?)
         else {
-            return Err(EngineError::unsupported("a correlated subquery with a computed LIMIT"));
+            return Err(EngineError::not_modelled("a correlated subquery with a computed LIMIT"));
         };
         let Extended { plan, keys } = self.extend(&node.input)?;
         let order: Vec<SortExpr> = match node.input.as_ref() {

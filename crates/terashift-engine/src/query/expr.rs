@@ -29,7 +29,7 @@ pub fn negated_if(negated: bool, condition: Expr) -> Expr {
 impl Binder<'_> {
     pub fn expr(&mut self, expr: &ast::Expr) -> Result<Typed> {
         if self.expression_depth >= MAX_EXPRESSION_DEPTH {
-            return Err(EngineError::unsupported(format!(
+            return Err(EngineError::not_modelled(format!(
                 "an expression over {MAX_EXPRESSION_DEPTH} operators deep"
             )));
         }
@@ -42,7 +42,7 @@ impl Binder<'_> {
             ast::Expr::Case { .. } | ast::Expr::Function(_) | ast::Expr::Cast { .. }
         );
         if may_repeat && node_count(&value.expr) > MAX_EXPRESSION_NODES {
-            return Err(EngineError::unsupported(format!(
+            return Err(EngineError::not_modelled(format!(
                 "an expression that expands to over {MAX_EXPRESSION_NODES} operations"
             )));
         }
@@ -106,9 +106,7 @@ impl Binder<'_> {
             ast::Expr::AtTimeZone { timestamp, time_zone } => {
                 self.scalar_of("timezone", &[time_zone, timestamp])
             }
-            ast::Expr::Collate { .. } => Err(EngineError::unsupported(
-                "COLLATE as an operator: the guide has only the function",
-            )),
+            ast::Expr::Collate { .. } => Err(EngineError::not_modelled("COLLATE as an operator")),
             ast::Expr::OuterJoin(column) => self.marked(column),
             ast::Expr::Prior(value) => self.prior(value),
             ast::Expr::Subquery(query) => self.scalar_subquery(query),
@@ -239,7 +237,7 @@ impl Binder<'_> {
             BinaryOperator::Or => {
                 return Ok(boolean(self.condition(left, "OR")?.or(self.condition(right, "OR")?)));
             }
-            BinaryOperator::Overlaps => return Err(EngineError::unsupported("OVERLAPS")),
+            BinaryOperator::Overlaps => return Err(EngineError::not_modelled("OVERLAPS")),
             BinaryOperator::Plus => Arithmetic::Add,
             BinaryOperator::Minus => Arithmetic::Subtract,
             BinaryOperator::Multiply => Arithmetic::Multiply,
@@ -286,10 +284,16 @@ impl Binder<'_> {
             _ => None,
         };
         let (value, steps) = match root {
+            ast::Expr::Nested(inner) if let ast::Expr::Function(_) = **inner => {
+                return self.path(inner, steps);
+            }
             ast::Expr::Identifier(first) => {
                 let names: Vec<_> =
                     std::iter::once(first.clone()).chain(steps.iter().map_while(name_of)).collect();
                 (self.reference(&names)?, &steps[names.len() - 1..])
+            }
+            ast::Expr::Function(call) if let Some(schema) = self.searched_schema(call, steps) => {
+                return Ok(schema);
             }
             root => (self.expr(root)?, steps),
         };

@@ -1,24 +1,20 @@
 //! The items of a FROM clause: tables, views, common table expressions and derived tables.
 
-use std::sync::Arc;
-
-use datafusion::arrow::datatypes::Schema;
-use datafusion::common::{DFSchema, ScalarValue, TableReference};
+use datafusion::common::TableReference;
 use datafusion::datasource::provider_as_source;
-use datafusion::logical_expr::{EmptyRelation, LogicalPlan, LogicalPlanBuilder, lit};
-use datafusion::sql::sqlparser::ast::{self, ObjectName, TableAlias, TableFactor};
+use datafusion::logical_expr::LogicalPlanBuilder;
+use datafusion::sql::sqlparser::ast::{ObjectName, TableAlias, TableFactor};
+use itertools::Itertools;
 
 use super::Output;
 use super::binder::{Binder, Lexical, Views, foreign, refuse_if};
-use super::calls::argument;
 use super::names::{Input, Range};
 use super::rows::Rows;
+use super::table_functions::listed;
 use crate::catalog::{Relation, Scope, Source, TableSource, View};
-use crate::error::{EngineError, Result, sqlstate};
+use crate::error::{EngineError, Result};
 use crate::syntax;
-use crate::types::{SqlType, Typed};
-
-const MAX_SERIES_ROWS: usize = 100_000;
+use crate::types::SqlType;
 
 impl Binder<'_> {
     pub fn table_factor(&mut self, factor: &TableFactor) -> Result<Input> {
@@ -37,8 +33,12 @@ impl Binder<'_> {
                 refuse_if(!with_hints.is_empty(), "table hints")?;
                 refuse_if(*with_ordinality, "WITH ORDINALITY")?;
                 refuse_if(json_path.is_some(), "subscript on a table")?;
+                let mut alias = alias.clone();
                 let (rows, path) = match args {
-                    Some(args) => (self.table_function(name, &args.args)?, vec![name.to_string()]),
+                    Some(args) => (
+                        self.table_function(name, &args.args, alias.as_mut())?,
+                        vec![name.to_string()],
+                    ),
                     None => self.table(name)?,
                 };
                 self.range(rows, path, alias.as_ref())
@@ -62,7 +62,7 @@ impl Binder<'_> {
                 self.range(rows, Vec::new(), alias.as_ref())
             }
             TableFactor::UNNEST { .. } | TableFactor::UnpivotExpr { .. } => {
-                Err(EngineError::unsupported(format!("{factor} in FROM")))
+                Err(EngineError::not_modelled(format!("{factor} in FROM")))
             }
             _ => Err(foreign(format_args!("FROM item such as {factor}"))),
         }
@@ -122,14 +122,11 @@ impl Binder<'_> {
         Ok(Rows { plan, columns })
     }
 
-    fn view(&mut self, relation: &Relation, view: &View, scope: Scope) -> Result<Rows> {
+    pub fn view(&mut self, relation: &Relation, view: &View, scope: Scope) -> Result<Rows> {
         if self.views == Views::Described && !view.late_binding {
             self.placement.reads_user_table |= !view.bindings.is_empty();
-            let columns = relation
-                .columns
-                .iter()
-                .map(|column| Output { name: column.name.clone(), ty: column.ty });
-            return no_rows(columns.collect());
+            let columns = relation.columns.iter().map(|column| (column.name.as_str(), column.ty));
+            return listed(&columns.collect_vec(), Vec::new());
         }
         let lexical = Lexical { late_binding: view.late_binding, ..Lexical::new(scope) };
         let mut rows = self
@@ -142,58 +139,4 @@ impl Binder<'_> {
         }
         Ok(rows)
     }
-
-    /// GENERATE_SERIES, which works only in a query that stays on the leader node.
-    pub fn table_function(&mut self, name: &ObjectName, args: &[ast::FunctionArg]) -> Result<Rows> {
-        let name = syntax::name_parts(name)?.pop().unwrap_or_default();
-        match name {
-            "generate_series" => self.placement.leader_function = Some(name.to_owned()),
-            _ if name.starts_with("pg_") => {
-                return Err(EngineError::unsupported(format!("function {name} in FROM")));
-            }
-            _ => {
-                let message = format!("function {name} does not exist, or returns no rows");
-                return Err(EngineError::rejected(sqlstate::UNDEFINED_FUNCTION, message));
-            }
-        }
-        let bounds =
-            args.iter().map(|arg| self.constant(argument(arg)?)).collect::<Result<Vec<_>>>()?;
-        let integer = |bound: &Typed| match bound.as_literal() {
-            Some(ScalarValue::Int32(value)) => *value,
-            _ => None,
-        };
-        let (first, last, step) =
-            match bounds.iter().map(integer).collect::<Option<Vec<_>>>().as_deref() {
-                Some(&[first, last]) => (first, last, 1),
-                Some(&[first, last, step]) if step != 0 => (first, last, step),
-                _ => {
-                    return Err(EngineError::unsupported(
-                        "generate_series of anything but integer literals",
-                    ));
-                }
-            };
-        let values: Vec<_> = std::iter::successors(Some(first), |value| value.checked_add(step))
-            .take_while(|&value| if step > 0 { value <= last } else { value >= last })
-            .take(MAX_SERIES_ROWS + 1)
-            .map(|value| vec![lit(value)])
-            .collect();
-        let columns = vec![Output { name: name.to_owned(), ty: SqlType::Integer }];
-        match values.len() {
-            0 => no_rows(columns),
-            1..=MAX_SERIES_ROWS => {
-                Ok(Rows { plan: LogicalPlanBuilder::values(values)?.build()?, columns })
-            }
-            _ => Err(EngineError::unsupported(format!("a series of over {MAX_SERIES_ROWS} rows"))),
-        }
-    }
-}
-
-fn no_rows(columns: Vec<Output>) -> Result<Rows> {
-    let fields: Vec<_> =
-        columns.iter().map(|column| column.ty.to_field(&column.name, true)).collect();
-    let schema = Arc::new(DFSchema::try_from(Schema::new(fields))?);
-    Ok(Rows {
-        plan: LogicalPlan::EmptyRelation(EmptyRelation { produce_one_row: false, schema }),
-        columns,
-    })
 }

@@ -177,7 +177,7 @@ impl Binder<'_> {
         items: &[Named],
     ) -> Result<Vec<Vec<Typed>>> {
         if is_cube && lists.len() > MAX_CUBE_KEYS {
-            return Err(EngineError::unsupported(format!("a CUBE of over {MAX_CUBE_KEYS} keys")));
+            return Err(EngineError::not_modelled(format!("a CUBE of over {MAX_CUBE_KEYS} keys")));
         }
         let lists: Vec<_> = lists.iter().map(|list| self.keys(list, items)).try_collect()?;
         Ok(match is_cube {

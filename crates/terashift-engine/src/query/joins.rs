@@ -178,6 +178,6 @@ fn keeps_empty(operator: &JoinOperator) -> Result<bool> {
         {
             Ok(true)
         }
-        _ => Err(EngineError::unsupported("a join to a SUPER array on anything but TRUE")),
+        _ => Err(EngineError::not_modelled("a join to a SUPER array on anything but TRUE")),
     }
 }

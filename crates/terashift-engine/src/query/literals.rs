@@ -23,7 +23,7 @@ impl Binder<'_> {
                     )
                 })
             }
-            Value::HexStringLiteral(_) => Err(EngineError::unsupported("bit string literals")),
+            Value::HexStringLiteral(_) => Err(EngineError::not_modelled("bit string literals")),
             _ => Err(foreign(format_args!("literal such as {literal}"))),
         }
     }

@@ -29,6 +29,7 @@ mod seal;
 mod select;
 mod set_ops;
 mod subquery;
+mod table_functions;
 mod unnest;
 
 use datafusion::logical_expr::LogicalPlan;

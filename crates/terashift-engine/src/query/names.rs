@@ -171,8 +171,8 @@ pub fn undefined_range(path: &[&str]) -> EngineError {
 /// Refuses an expression that inlining has made too large to plan.
 pub fn check_size(value: Typed) -> Result<Typed> {
     if node_count(&value.expr) > MAX_INLINED_NODES {
-        return Err(EngineError::unsupported(format!(
-            "aliases or SQL functions expand to over {MAX_INLINED_NODES} operations"
+        return Err(EngineError::not_modelled(format!(
+            "aliases or SQL functions that expand to over {MAX_INLINED_NODES} operations"
         )));
     }
     Ok(value)

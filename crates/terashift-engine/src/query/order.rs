@@ -62,7 +62,7 @@ impl Binder<'_> {
         self.lexical.query_depth -= 1;
         let rows = rows?;
         if has_more_steps(&rows.plan, MAX_PLAN_STEPS) {
-            return Err(EngineError::unsupported(format!(
+            return Err(EngineError::not_modelled(format!(
                 "a query that expands to over {MAX_PLAN_STEPS} steps"
             )));
         }
@@ -149,7 +149,7 @@ impl Binder<'_> {
                 })
             }
             Some(_) => Ok(None),
-            None => Err(EngineError::unsupported(format!("LIMIT or OFFSET {written}"))),
+            None => Err(EngineError::not_modelled(format!("{written} as a LIMIT or OFFSET"))),
         }
     }
 

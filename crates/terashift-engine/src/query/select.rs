@@ -205,7 +205,7 @@ fn default_name(expr: &ast::Expr) -> &str {
             _,
             ast::Expr::Cast { data_type, .. }
             | ast::Expr::TypedString(ast::TypedString { data_type, .. }),
-        ) => SqlType::from_cast_target(data_type).map_or("?column?", type_heading),
+        ) => SqlType::from_cast_target(data_type).map_or("?column?", |ty| ty.catalogued().name),
         (_, ast::Expr::Case { .. }) => "case",
         (_, ast::Expr::Interval(_)) => "interval",
         (_, ast::Expr::Value(literal)) if matches!(literal.value, ast::Value::Boolean(_)) => "bool",
@@ -231,28 +231,4 @@ fn own_name(expr: &ast::Expr) -> Option<&str> {
         _ => return None,
     };
     Some(&ident.value)
-}
-
-fn type_heading(ty: SqlType) -> &'static str {
-    match ty {
-        SqlType::Boolean => "bool",
-        SqlType::SmallInt => "int2",
-        SqlType::Integer => "int4",
-        SqlType::BigInt => "int8",
-        SqlType::Decimal { .. } => "numeric",
-        SqlType::Real => "float4",
-        SqlType::Double => "float8",
-        SqlType::Char { .. } => "bpchar",
-        SqlType::Null | SqlType::Unknown | SqlType::Varchar { .. } => "varchar",
-        SqlType::Date => "date",
-        SqlType::Time => "time",
-        SqlType::TimeTz => "timetz",
-        SqlType::Timestamp => "timestamp",
-        SqlType::TimestampTz => "timestamptz",
-        SqlType::Interval => "interval",
-        SqlType::YearToMonth { .. } => "intervaly2m",
-        SqlType::DayToSecond { .. } => "intervald2s",
-        SqlType::Varbyte { .. } => "varbyte",
-        SqlType::Super => "super",
-    }
 }

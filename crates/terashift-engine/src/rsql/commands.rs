@@ -65,7 +65,7 @@ impl Run<'_> {
                 || name.starts_with('d')
                 || (name == "c" && !words.is_empty()) =>
             {
-                return Err(EngineError::unsupported(format!("the command \\{name}")));
+                return Err(EngineError::not_modelled(format!("the command \\{name}")));
             }
             _ if COSMETIC.contains(&name) => {}
             _ => return Err(EngineError::syntax(format!("invalid command \\{name}"))),
@@ -119,7 +119,7 @@ impl Run<'_> {
             return Ok(Exit::Continue(()));
         }
         if self.depth == MAX_INCLUDE_DEPTH {
-            return Err(EngineError::unsupported(format!(
+            return Err(EngineError::not_modelled(format!(
                 "scripts included over {MAX_INCLUDE_DEPTH} deep"
             )));
         }

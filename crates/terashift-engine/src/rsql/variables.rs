@@ -67,7 +67,7 @@ impl Variables {
         };
         match written.as_bytes().get(1) {
             Some(b'\'') => format!("'{}'", value.replace('\\', r"\\").replace('\'', "''")).into(),
-            Some(b'"') => format!("\"{}\"", value.replace('"', "\"\"")).into(),
+            Some(b'"') => crate::syntax::quoted_name(value).into(),
             _ => value.into(),
         }
     }

@@ -1,6 +1,5 @@
 //! Redshift's types on the wire: their numbers, and their text and binary forms.
 
-use std::mem::discriminant;
 use std::sync::Arc;
 
 use datafusion::arrow::array::{ArrayRef, StringArray};
@@ -11,34 +10,12 @@ use crate::ResultColumn;
 use crate::error::{EngineError, Result, sqlstate};
 use crate::types::datetime::DAY;
 use crate::types::decimal::{Decimal, Rounding};
-use crate::types::{CastMode, Collation, Interval, SqlType, Value, cast_array};
+use crate::types::{CastMode, Catalogued, Interval, SqlType, Value, cast_array};
 
-pub const VARCHAR: u32 = 1043;
+pub const VARCHAR: u32 = Catalogued::VARCHAR.oid;
 /// Dates count from 2000 on the wire, and from 1970 in the engine.
 const EPOCH_DAYS: i64 = 10_957;
 const NEGATIVE: i16 = 0x4000;
-
-/// Each type with its number and its size, which is -1 if it varies.
-const TYPES: &[(SqlType, u32, i16)] = &[
-    (SqlType::Boolean, 16, 1),
-    (SqlType::BigInt, 20, 8),
-    (SqlType::SmallInt, 21, 2),
-    (SqlType::Integer, 23, 4),
-    (SqlType::Real, 700, 4),
-    (SqlType::Double, 701, 8),
-    (SqlType::Char { length: 1, collation: Collation::Default }, 1042, -1),
-    (SqlType::Date, 1082, 4),
-    (SqlType::Time, 1083, 8),
-    (SqlType::Timestamp, 1114, 8),
-    (SqlType::TimestampTz, 1184, 8),
-    (SqlType::Interval, 1186, 12),
-    (SqlType::YEAR_TO_MONTH, 1188, 4),
-    (SqlType::DAY_TO_SECOND, 1190, 8),
-    (SqlType::TimeTz, 1266, 12),
-    (SqlType::decimal(38, 0), 1700, -1),
-    (SqlType::Super, 4000, -1),
-    (SqlType::BYTES, 6551, -1),
-];
 
 /// Format codes as a client sends them: none for text, one for all, or one each.
 #[derive(Default)]
@@ -52,22 +29,14 @@ impl Formats {
 
 /// `None` for text, and for a type that Redshift lacks.
 pub fn type_of(oid: u32) -> Option<SqlType> {
-    TYPES.iter().find(|(_, own, _)| *own == oid).map(|(ty, ..)| *ty)
+    Catalogued::ALL.iter().find(|known| known.oid == oid && oid != VARCHAR).map(|known| known.ty)
 }
 
 pub fn description(columns: &[ResultColumn], formats: &Formats) -> RowDescription {
     let field = |(position, ResultColumn { name, ty }): (usize, &ResultColumn)| {
-        let known = TYPES.iter().find(|(own, ..)| discriminant(own) == discriminant(ty));
-        let (oid, size) = known.map_or((VARCHAR, -1), |&(_, oid, size)| (oid, size));
-        let modifier = match *ty {
-            SqlType::Decimal { precision, scale } => {
-                Some(u32::from(precision) << 16 | u32::from(scale))
-            }
-            _ => ty.length(),
-        };
-        let modifier = modifier.map_or(-1, |modifier| modifier.cast_signed() + 4);
+        let Catalogued { oid, size, .. } = *ty.catalogued();
         let format = formats.is_binary(position).into();
-        FieldDescription::new(name.clone(), 0, 0, oid, size, modifier, format)
+        FieldDescription::new(name.clone(), 0, 0, oid, size, ty.modifier(), format)
     };
     RowDescription::new(columns.iter().enumerate().map(field).collect())
 }
@@ -81,9 +50,7 @@ pub fn rows(
     for (position, &ResultColumn { ty, .. }) in columns.iter().enumerate() {
         let cells = rows.iter().map(|row| row[position].as_deref());
         let is_binary = formats.is_binary(position);
-        let is_fixed = TYPES
-            .iter()
-            .any(|(own, _, size)| discriminant(own) == discriminant(&ty) && size.is_positive());
+        let is_fixed = ty.catalogued().size.is_positive();
         let values = (is_binary && is_fixed).then(|| {
             let text: ArrayRef = Arc::new(cells.clone().collect::<StringArray>());
             cast_array(&text, SqlType::Unknown, ty, CastMode::Explicit)

@@ -7,7 +7,7 @@ use datafusion::sql::sqlparser::tokenizer::{Token, TokenWithSpan};
 use itertools::Itertools;
 use regex::Regex;
 
-use crate::catalog::{Column, Relation, RelationKind, Scope};
+use crate::catalog::{Column, Relation, Scope};
 use crate::error::{EngineError, Result, sqlstate};
 use crate::syntax::{self, Tokens};
 use crate::{ResultColumn, ResultSet, Session, SqlType};
@@ -59,7 +59,7 @@ const CELLS: &[(&str, Cell)] = &[
     ("pg_get_viewdef", |at| Some(at.relation?.view()?.query.to_string())),
     ("pg_get_userbyid", |at| Some(at.scope.options.user.clone())),
     ("sequence", |at| Some(at.relation?.kind().to_string())),
-    ("relkind", |at| Some(kind_letter(at.relation?).into())),
+    ("relkind", |at| Some(at.relation?.kind().letter().into())),
     ("nspname", |at| Some(at.schema.into())),
     ("relname", |at| Some(at.relation?.name.name.clone())),
     ("pg_size_pretty", |at| Some(format!("{} bytes", at.relation?.table()?.rows.bytes()))),
@@ -123,8 +123,7 @@ fn columns_of(relation: &Relation, session: &Session) -> Vec<Column> {
     if !relation.columns.is_empty() {
         return relation.columns.clone();
     }
-    let parts = [&relation.name.schema, &relation.name.name];
-    let name = parts.map(|part| format!("\"{}\"", part.replace('"', "\"\""))).join(".");
+    let name = syntax::written_path([&relation.name.schema, &relation.name.name]);
     let read = session.checking(|session| session.execute(&format!("SELECT * FROM {name}")));
     let columns = read.ok().and_then(|outcome| outcome.result).unwrap_or_default().columns;
     columns.into_iter().zip(0..).map(|(own, id)| Column::new(id, own.name, own.ty)).collect()
@@ -180,14 +179,10 @@ impl<'a> Filter<'a> {
             && self
                 .kinds
                 .as_ref()
-                .is_none_or(|all| all.iter().contains(&kind_letter(relation).to_owned()))
+                .is_none_or(|all| all.iter().contains(&relation.kind().letter().to_owned()))
             && Self::admits(&self.name, name)
             && (!self.is_visible || found().is_ok_and(|found| found.id == relation.id))
     }
-}
-
-fn kind_letter(relation: &Relation) -> &'static str {
-    if relation.kind() == RelationKind::Table { "r" } else { "v" }
 }
 
 fn text_of(spanned: &TokenWithSpan) -> Option<&str> {

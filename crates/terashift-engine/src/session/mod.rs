@@ -257,6 +257,7 @@ impl Session {
     fn start_statement(&mut self) {
         self.transaction.start_statement();
         self.environment.statement_start = Utc::now();
+        self.environment.settings.clone_from(&self.settings);
         self.environment.schema = self.scope().current_schema().unwrap_or_default().to_owned();
     }
 
@@ -272,8 +273,12 @@ impl Session {
         self.procedures.forget_calls();
         // Syntax trees and plans are walked by recursion, in large frames when built without optimization.
         let guarded = AssertUnwindSafe(|| stacker::maybe_grow(128 << 20, 512 << 20, || work(self)));
-        let result = catch_unwind(guarded).unwrap_or_else(|_| {
-            Err(EngineError::unsupported("the engine failed on this statement"))
+        let result = catch_unwind(guarded).unwrap_or_else(|panic| {
+            let cause = panic
+                .downcast_ref::<String>()
+                .map(String::as_str)
+                .or(panic.downcast_ref::<&str>().copied());
+            Err(EngineError::failure(cause.unwrap_or("an internal error")))
         });
         match (&result, self.in_block()) {
             (Ok(_), true) => {}

@@ -176,6 +176,7 @@ impl Relation {
             columns,
             definition,
             comment: None,
+            created: chrono::Utc::now(),
         }
     }
 }

@@ -57,7 +57,7 @@ const PARAMETERS: &[(&str, &str, Domain)] = &[
 /// The parameters that are not at their default.
 type Values = Arc<BTreeMap<String, String>>;
 
-#[derive(Clone)]
+#[derive(Clone, Debug, Default)]
 pub struct Settings {
     user: String,
     current: Values,
@@ -68,13 +68,7 @@ pub struct Settings {
 
 impl Settings {
     pub(super) fn new(user: &str) -> Self {
-        let none = Values::default();
-        Self {
-            user: user.to_owned(),
-            current: none.clone(),
-            on_commit: none.clone(),
-            on_rollback: none,
-        }
+        Self { user: user.to_owned(), ..Self::default() }
     }
 
     pub fn names() -> impl Iterator<Item = &'static str> {
@@ -146,7 +140,7 @@ fn checked(name: &str, value: String, domain: Domain) -> Result<Option<String>> 
         (Domain::Number, digits) if digits.parse::<u64>().is_ok() => Ok(Some(value)),
         (Domain::Fixed(spellings), word) if spellings.contains(&word) => Ok(None),
         (Domain::Fixed(_), _) => {
-            Err(EngineError::unsupported(format!("setting {name} to {value}")))
+            Err(EngineError::not_modelled(format!("setting {name} to {value}")))
         }
         _ => {
             reject!(INVALID_PARAMETER_VALUE, "invalid value for parameter \"{name}\": \"{value}\"")

@@ -124,7 +124,7 @@ fn collated(tokens: &mut Tokens, ty: SqlType) -> Result<SqlType> {
     match word.parse().ok().filter(|_| word != "default") {
         Some(collation) if ty.is_string() => Ok(ty.with_collation(collation)),
         Some(_) if ty == SqlType::Super => {
-            Err(EngineError::unsupported("COLLATE on a SUPER column"))
+            Err(EngineError::not_modelled("COLLATE on a SUPER column"))
         }
         Some(_) => reject!(DATATYPE_MISMATCH, "collations are not supported by type {ty}"),
         None => reject!(UNDEFINED_OBJECT, "collation \"{word}\" does not exist"),

@@ -63,9 +63,7 @@ impl Statement<'_> {
         self.refuse_in_block("CREATE EXTERNAL TABLE")?;
         let name = self.session.new_name(&self.tokens.object_name()?, false)?;
         if !self.tokens.at("(") {
-            return Err(EngineError::unsupported(
-                "the engine does not model CREATE EXTERNAL TABLE AS",
-            ));
+            return Err(EngineError::not_modelled("CREATE EXTERNAL TABLE AS"));
         }
         let mut declared = self.tokens.enclosed(column)?;
         let stored = declared.len();
@@ -171,7 +169,7 @@ impl Statement<'_> {
 fn column(tokens: &mut Tokens) -> Result<(String, SqlType)> {
     let (name, ty) = (tokens.identifier()?, tokens.data_type()?);
     if ty.is_time() || ty.is_interval() || matches!(ty, SqlType::TimestampTz | SqlType::Super) {
-        return Err(EngineError::unsupported(format!("an external column of the type {ty}")));
+        return Err(EngineError::not_modelled(format!("an external column of the type {ty}")));
     }
     Ok((name, ty))
 }

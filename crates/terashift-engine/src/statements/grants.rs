@@ -164,7 +164,7 @@ impl Statement<'_> {
         {
             return self.securables(kind).map(|()| kind);
         } else if self.tokens.eat_any(&["external", "datashare", "model", "copy job"]).is_some() {
-            return Err(EngineError::unsupported(
+            return Err(EngineError::not_modelled(
                 "privileges on external objects, datashares, models and jobs",
             ));
         }

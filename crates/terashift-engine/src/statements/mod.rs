@@ -19,6 +19,7 @@ mod routines;
 mod schemas;
 mod select;
 mod settings;
+mod show;
 mod transactions;
 mod update;
 mod views;
@@ -99,6 +100,9 @@ const STATEMENTS: &[(&[&str], Handler)] = &[
     (&["lock table", "lock"], |s| s.lock()),
     (&["set"], |s| s.set()),
     (&["reset"], |s| s.reset()),
+    (&["show table"], |s| s.show_table()),
+    (&["show view"], |s| s.show_view()),
+    (&["show procedure"], |s| s.show_procedure()),
     (&["show"], |s| s.show()),
     (&["vacuum"], |s| s.vacuum()),
     (&["analyze", "analyse"], |s| s.analyze()),
@@ -214,10 +218,9 @@ impl Statement<'_> {
     /// The error for what comes next: valid if it is one of `phrases`, and otherwise a mistake.
     fn not_modelled(&mut self, phrases: &[&'static str], context: &str) -> EngineError {
         match self.tokens.eat_any(phrases) {
-            Some(phrase) => EngineError::unsupported(format!(
-                "the engine does not model {context}{}",
-                phrase.to_uppercase()
-            )),
+            Some(phrase) => {
+                EngineError::not_modelled(format!("{context}{}", phrase.to_uppercase()))
+            }
             None => self.tokens.unexpected(),
         }
     }

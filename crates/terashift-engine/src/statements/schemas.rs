@@ -48,7 +48,7 @@ impl Statement<'_> {
             _ => {
                 let new = self.tokens.identifier()?;
                 if !self.routines_in(&name).is_empty() {
-                    return Err(EngineError::unsupported("renaming a schema that holds routines"));
+                    return Err(EngineError::not_modelled("renaming a schema that holds routines"));
                 }
                 self.add_schema(new.clone())?;
                 for old in self.relations_in(&name) {

@@ -18,12 +18,9 @@ const NOT_SHOWN: &[&str] = &[
     "grants",
     "model",
     "parameters",
-    "procedure",
     "procedures",
     "schemas",
-    "table",
     "tables",
-    "view",
 ];
 
 impl Statement<'_> {

@@ -174,7 +174,7 @@ impl<'a> Tokens<'a> {
     pub fn data_type(&mut self) -> Result<SqlType> {
         let written = self.parse(|parser| parser.parse_data_type())?;
         if self.at("%") {
-            Err(EngineError::unsupported("%TYPE and %ROWTYPE"))
+            Err(EngineError::not_modelled("%TYPE and %ROWTYPE"))
         } else {
             SqlType::from_ast(&written)
         }

@@ -14,7 +14,9 @@ use datafusion::sql::sqlparser::tokenizer::{Token, TokenWithSpan};
 pub use cursor::{Tokens, is};
 pub use dialect::Redshift;
 pub use forms::{APPROXIMATE, call};
-pub use names::{fold_name, is_reserved, name, name_parts};
+pub use names::{
+    fold_name, is_reserved, name, name_parts, quoted_name, written_name, written_path,
+};
 pub use outline::{Comparison, Kind, Outline, comparisons};
 pub use tokens::{tokens, tokens_with_case};
 

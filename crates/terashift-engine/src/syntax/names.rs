@@ -1,9 +1,12 @@
 //! Names: case folding, the length limit and reserved words.
 
+use std::borrow::Cow;
 use std::sync::LazyLock;
 
 use datafusion::sql::sqlparser::ast::{Ident, ObjectName};
 use rustc_hash::FxHashSet;
+
+use itertools::Itertools;
 
 use crate::error::{EngineError, Result};
 
@@ -36,4 +39,20 @@ pub fn name(ident: &Ident) -> Result<&str> {
 pub fn name_parts(object: &ObjectName) -> Result<Vec<&str>> {
     let malformed = || EngineError::syntax(format!("improper name: {object}"));
     object.0.iter().map(|part| name(part.as_ident().ok_or_else(malformed)?)).collect()
+}
+
+pub fn quoted_name(name: &str) -> String {
+    format!("\"{}\"", name.replace('"', "\"\""))
+}
+
+/// A name as SQL spells it, in quotes only where it needs them.
+pub fn written_name(name: &str) -> Cow<'_, str> {
+    let is_plain = !is_reserved(name)
+        && name.starts_with(|c: char| c.is_ascii_lowercase() || c == '_')
+        && name.chars().all(|c| c.is_ascii_lowercase() || c.is_ascii_digit() || c == '_');
+    if is_plain { name.into() } else { quoted_name(name).into() }
+}
+
+pub fn written_path<'a>(parts: impl IntoIterator<Item = &'a String>) -> String {
+    parts.into_iter().map(|part| written_name(part)).join(".")
 }

@@ -3,7 +3,7 @@
 use datafusion::sql::sqlparser::tokenizer::Token;
 use itertools::Itertools;
 
-use super::{Tokens, is, tokens};
+use super::{Tokens, is, quoted_name, tokens};
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Outline {
@@ -85,7 +85,7 @@ impl Outline {
 }
 
 fn quoted(parts: &[String]) -> String {
-    parts.iter().map(|part| format!("\"{}\"", part.replace('"', "\"\""))).join(".")
+    parts.iter().map(|part| quoted_name(part)).join(".")
 }
 
 fn sample_arguments(mut tokens: Tokens) -> Option<Vec<&'static str>> {

@@ -149,7 +149,7 @@ impl<'a> Load<'a> {
             return Err(EngineError::syntax("QUOTE is valid only with CSV"));
         }
         if let Some(encoding) = parameters.text("encoding").filter(|encoding| *encoding != "utf8") {
-            return Err(EngineError::unsupported(format!("the encoding {encoding}")));
+            return Err(EngineError::not_modelled(format!("the encoding {encoding}")));
         }
         let (layout, conversion) =
             (Layout::new(parameters, columns.len())?, Conversion::new(parameters)?);

@@ -14,7 +14,7 @@ impl Files<'_> {
     pub fn locate(&self, address: &str) -> Result<PathBuf> {
         let Some((scheme, object)) = address.split_once("://") else { return Ok(address.into()) };
         if !scheme.eq_ignore_ascii_case("s3") {
-            return Err(EngineError::unsupported(format!(
+            return Err(EngineError::not_modelled(format!(
                 "a source or target of the kind {scheme}://"
             )));
         }

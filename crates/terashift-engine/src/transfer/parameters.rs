@@ -59,7 +59,7 @@ impl Parameters {
             tokens.eat("as");
             let values = match takes {
                 Takes::Unsupported => {
-                    return Err(EngineError::unsupported(format!(
+                    return Err(EngineError::not_modelled(format!(
                         "the parameter {}",
                         name.to_uppercase()
                     )));

@@ -186,7 +186,7 @@ fn manifest(parts: &[Part]) -> Vec<u8> {
 /// Only files of the bucket's folder are ever removed.
 fn make_room(files: &Files, prefix: &str, parameters: &Parameters) -> Result<()> {
     if parameters.has("cleanpath") && !prefix.contains("://") {
-        return Err(EngineError::unsupported("CLEANPATH on a local path"));
+        return Err(EngineError::not_modelled("CLEANPATH on a local path"));
     }
     if parameters.has("allowoverwrite") {
         return Ok(());

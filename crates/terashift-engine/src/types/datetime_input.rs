@@ -19,7 +19,7 @@ pub fn parse(text: &str, ty: SqlType) -> Result<i64> {
         )
     };
     if text.trim_start_matches('-').eq_ignore_ascii_case("infinity") {
-        return Err(EngineError::unsupported("infinite dates and timestamps"));
+        return Err(EngineError::not_modelled("infinite dates and timestamps"));
     }
     let Written { date, time, zone } = Written::read(text.trim(), ty).ok_or_else(invalid)?;
     let day = if ty.is_time() { 0 } else { datetime::days_of(date.ok_or_else(invalid)?) };

@@ -93,7 +93,7 @@ fn named(name: &str, modifiers: &[String]) -> Result<SqlType> {
         ("varbyte", _) => varbyte(length),
         ("super", Length::Omitted) => Ok(SqlType::Super),
         ("geometry" | "geography" | "hllsketch" | "name" | "oid", _) => {
-            Err(EngineError::unsupported(format!("the type {name}")))
+            Err(EngineError::not_modelled(format!("the type {name}")))
         }
         _ => Err(no_such_type(name)),
     }

@@ -89,7 +89,7 @@ impl SqlType {
             DataType::Binary | DataType::LargeBinary | DataType::BinaryView => Self::BYTES,
             DataType::Dictionary(_, values) => Self::from_arrow(values)?,
             other => {
-                return Err(EngineError::unsupported(format!("values of the Arrow type {other}")));
+                return Err(EngineError::not_modelled(format!("values of the Arrow type {other}")));
             }
         })
     }

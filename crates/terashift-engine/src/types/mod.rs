@@ -1,6 +1,7 @@
 //! Redshift's data types: their Arrow form, conversions and text.
 
 mod cast;
+mod catalogued;
 mod convert;
 pub(crate) mod datetime;
 mod datetime_input;
@@ -18,6 +19,7 @@ mod value;
 mod zone;
 
 pub use cast::{CastMode, cast, cast_array};
+pub use catalogued::Catalogued;
 pub(crate) use convert::{convert, json_of, parse_json};
 pub(crate) use datetime_input::parse as parse_datetime;
 pub(crate) use interval::Interval;

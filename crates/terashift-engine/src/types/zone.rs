@@ -57,7 +57,7 @@ impl Zone {
         match signed_offset(offset) {
             Some(west) => Ok(Self::Fixed(-west)),
             None if (3..=5).contains(&name.len()) && offset.is_empty() => {
-                Err(EngineError::unsupported(format!("the time zone abbreviation \"{name}\"")))
+                Err(EngineError::not_modelled(format!("the time zone abbreviation \"{name}\"")))
             }
             None => Err(EngineError::rejected(
                 sqlstate::INVALID_PARAMETER_VALUE,

@@ -1,7 +1,10 @@
-//! The catalog's own views, computed from it each time they are read.
+//! The catalog's own views, computed from it each time they are read. Each has the columns that the engine can fill.
 
-mod views;
+mod design;
+mod information;
+mod postgres;
 
+use std::fmt::Display;
 use std::sync::Arc;
 
 use async_trait::async_trait;
@@ -15,20 +18,48 @@ use datafusion::logical_expr::{
 use datafusion::physical_plan::ExecutionPlan;
 use itertools::Itertools;
 
-use self::views::VIEWS;
 use super::{QualifiedName, Relation, Scope, TableSource};
 use crate::error::{EngineError, Result};
 use crate::storage::is_comparison_key;
 use crate::types::{CastMode, SqlType, cast_array};
 
-const CATALOG: &str = "pg_catalog";
+pub const CATALOG: &str = "pg_catalog";
 const INFORMATION: &str = "information_schema";
 pub const TABLE_INFO: &str = "svv_table_info";
 /// How the names of Redshift's own tables and views start.
 const PREFIXES: [&str; 7] = ["pg_", "stl_", "stv_", "svcs_", "svl_", "svv_", "sys_"];
 
+const NAME: SqlType = SqlType::varchar(128);
+const TEXT: SqlType = SqlType::TEXT;
+const SMALLINT: SqlType = SqlType::SmallInt;
+const INT: SqlType = SqlType::Integer;
+const BOOL: SqlType = SqlType::Boolean;
+
 /// Each cell as text.
 type Row = Vec<Option<String>>;
+
+macro_rules! row {
+    ($($cell:expr),* $(,)?) => { vec![$(super::Cell::text(&$cell)),*] };
+}
+use row;
+
+trait Cell {
+    fn text(&self) -> Option<String>;
+}
+
+struct Nullable<T>(Option<T>);
+
+impl<T: Display> Cell for T {
+    fn text(&self) -> Option<String> {
+        Some(self.to_string())
+    }
+}
+
+impl<T: Display> Cell for Nullable<T> {
+    fn text(&self) -> Option<String> {
+        self.0.as_ref().map(T::to_string)
+    }
+}
 
 #[derive(Debug)]
 struct SystemView {
@@ -40,7 +71,7 @@ struct SystemView {
 
 #[derive(Debug)]
 enum Rows {
-    /// Rows about each table or view, whose name is in this column.
+    /// Rows about each table or view, whose name is in this column if in any.
     PerRelation(&'static str, fn(&Scope, &Relation) -> Vec<Row>),
     Other(fn(&Scope) -> Vec<Row>),
 }
@@ -56,11 +87,11 @@ pub fn source(scope: &Scope, name: &[String]) -> Result<Option<TableSource>> {
         [.., schema, name] => (schema.as_str(), name),
         [] => return Ok(None),
     };
-    let Some(view) = VIEWS.iter().find(|view| (view.schema, view.name) == (schema, name)) else {
+    let mut views = [information::VIEWS, postgres::VIEWS, design::VIEWS].into_iter().flatten();
+    let Some(view) = views.find(|view| (view.schema, view.name) == (schema, name)) else {
         let is_redshifts = schema == INFORMATION
             || schema == CATALOG && PREFIXES.iter().any(|start| name.starts_with(start));
-        let unsupported =
-            || EngineError::unsupported(format!("the engine does not model {schema}.{name}"));
+        let unsupported = || EngineError::not_modelled(format!("{schema}.{name}"));
         return if is_redshifts { Err(unsupported()) } else { Ok(None) };
     };
     scope.usage().catalog_views.push(view.name);
