@@ -147,6 +147,7 @@ impl ScanExec {
     fn runs(&self, stream: usize) -> Vec<(usize, Range<usize>)> {
         let reads_all = self.properties.partitioning.partition_count() == 1;
         let columns = self.columns.iter().flatten().count().max(1);
+        let is_replicated = self.source.placement() == Distribution::All;
         let mut runs: Vec<(usize, Range<usize>)> = Vec::new();
         for (index, segment) in self.source.rows().segments.iter().enumerate() {
             let blocks = segment
@@ -160,11 +161,13 @@ impl ScanExec {
                     runs.push((index, 0..segment.rows()));
                     break;
                 };
+                // One copy of a replicated table is kept here, but every node reads its own.
+                let blocks = columns * if is_replicated { meter.cluster.nodes() } else { 1 };
                 if !self.restriction.admits(segment, number) {
-                    meter.skipped(columns);
+                    meter.skipped(blocks);
                     continue;
                 }
-                meter.read(block.slice, columns, block.rows.len());
+                meter.read(block.slice, blocks, block.rows.len());
                 match runs.last_mut() {
                     Some((last, rows)) if *last == index && rows.end == block.rows.start => {
                         rows.end = block.rows.end

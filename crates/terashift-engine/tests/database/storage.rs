@@ -30,6 +30,15 @@ fn skipped_share(session: &mut Session, query: &str) -> f64 {
 }
 
 #[test]
+fn every_node_reads_its_own_copy_of_a_replicated_table() {
+    let read =
+        |keys| run(&mut sales(keys), "SELECT SUM(id) FROM sales").metrics.unwrap().blocks_read;
+    let (one_copy, nodes) = (ROWS as u64 / 16, 4);
+    assert_eq!(read("DISTSTYLE ALL"), nodes * one_copy);
+    assert!(read("DISTSTYLE EVEN") < 2 * one_copy);
+}
+
+#[test]
 fn a_date_filter_skips_most_blocks_only_when_the_date_leads_the_sort_key() {
     let expected = (0..ROWS).filter(|id| id * 31 % 47 == 26).count().to_string();
     for (key, range) in
