@@ -118,7 +118,7 @@ fn table_tuning(
         rows: table.is_sized.then_some(table.rows as u64),
         bytes: table.is_sized.then_some(table.bytes as u64),
         logged_reads: facts.uses[table.id].logged_reads as u64,
-        is_written: facts.uses[table.id].is_written,
+        is_written: facts.uses[table.id].writes > 0.0,
         saving: placement.extra_bytes(
             table.id,
             layout(&table.mechanical.distribution, table),

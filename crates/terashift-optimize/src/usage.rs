@@ -5,7 +5,7 @@ use rustc_hash::FxBuildHasher;
 use terashift_ir::{ColumnOrigin, ObjectId};
 
 use crate::evidence::{Evidence, Usage, Write};
-use crate::model::{Block, Inputs, Scan, members};
+use crate::model::{Block, Filter, Inputs, Scan, members};
 use crate::schema::Schema;
 
 /// A job runs once a batch, and what it loads is read many times: a write that only the repository
@@ -26,12 +26,14 @@ pub(crate) struct Uses {
 pub(crate) struct TableUse {
     pub reads: f64,
     pub logged_reads: f64,
-    pub is_written: bool,
     pub bytes_scanned: f64,
+    /// Counting one that only the repository shows as [`UNLOGGED_WRITE_RUNS`].
+    pub writes: f64,
     pub logged_writes: f64,
     pub row_writes: f64,
     pub bytes_written: f64,
     pub filters: Vec<FilterUse>,
+    pub logged_scans: Vec<LoggedScan>,
     /// Indexes into [`Uses::meetings`], in order.
     pub meetings: Vec<usize>,
 }
@@ -43,6 +45,13 @@ pub(crate) struct FilterUse {
     pub range_runs: f64,
     /// What the filters would not read, were the table sorted by the column.
     pub bytes_skipped: f64,
+}
+
+#[derive(Clone)]
+pub(crate) struct LoggedScan {
+    /// Of all its runs, were nothing skipped.
+    pub bytes: f64,
+    pub filters: Vec<Filter>,
 }
 
 pub(crate) struct Meeting {
@@ -59,7 +68,7 @@ impl Uses {
             Uses { tables: vec![TableUse::default(); schema.object_count()], ..Uses::default() };
         let mut meetings = IndexMap::<_, (f64, f64), FxBuildHasher>::default();
         for (pattern, usage) in &evidence.patterns {
-            pattern.block.for_each_scan(|scan| uses.add_scan(scan, usage.runs, schema));
+            pattern.block.for_each_scan(|scan| uses.add_scan(scan, usage, schema));
             if usage.logged_runs > 0.0 {
                 for table in pattern.block.tables() {
                     uses.tables[table.0 as usize].logged_reads += usage.logged_runs;
@@ -98,9 +107,14 @@ impl Uses {
         })
     }
 
-    fn add_scan(&mut self, scan: &Scan, runs: f64, schema: &Schema) {
+    fn add_scan(&mut self, scan: &Scan, usage: &Usage, schema: &Schema) {
         let table = &mut self.tables[scan.table.0 as usize];
-        let bytes = runs * schema[scan.table].rows * f64::from(scan.width);
+        let of_runs = |runs: f64| runs * schema[scan.table].rows * f64::from(scan.width);
+        let (runs, bytes) = (usage.runs, of_runs(usage.runs));
+        if usage.logged_runs > 0.0 {
+            let (bytes, filters) = (of_runs(usage.logged_runs), scan.filters.clone());
+            table.logged_scans.push(LoggedScan { bytes, filters });
+        }
         table.reads += runs;
         table.bytes_scanned += bytes;
         for filter in &scan.filters {
@@ -122,7 +136,7 @@ impl Uses {
             (write.rows as f64 / profile.rows * profile.bytes).max(BLOCK_BYTES.min(profile.bytes));
         let runs = usage.logged_runs + (usage.runs - usage.logged_runs) * UNLOGGED_WRITE_RUNS;
         table.bytes_written += runs * bytes;
-        table.is_written = true;
+        table.writes += runs;
         table.logged_writes += usage.logged_runs;
         table.row_writes += if write.rows <= 1 && profile.rows > 1.0 { usage.runs } else { 0.0 };
     }

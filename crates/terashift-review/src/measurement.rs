@@ -9,7 +9,7 @@ pub struct Measurement {
     pub rows: usize,
     /// The share of each large table's rows that was generated.
     pub scale: f64,
-    /// Like `blocks_read`, summed over the queries that gave rows, each as often as it runs.
+    /// Like `blocks_read`, summed over all the queries, each as often as it runs.
     pub bytes_moved: BeforeAndAfter,
     pub blocks_read: BeforeAndAfter,
     pub queries: Vec<QueryMeasurement>,

@@ -8,7 +8,7 @@ use super::constants::{Point, is_constant, point};
 const KEPT_BY_EQUALITY: f64 = 0.05;
 const KEPT_BY_RANGE: f64 = 0.15;
 const KEPT_BY_BOUND: f64 = 0.5;
-pub(super) const KEPT_BY_PATTERN: f64 = 0.1;
+pub(crate) const KEPT_BY_PATTERN: f64 = 0.1;
 /// How much history a date column is taken to hold, failing statistics.
 pub(crate) const ASSUMED_DAYS: f64 = 1826.0;
 

@@ -1,16 +1,21 @@
 //! Chooses a table's sort key from its filters, its partitioning and its joins.
 
+mod prefix;
+
 use itertools::Itertools;
 use terashift_ir::{ColumnOrigin, Name};
 
+use self::prefix::{Prefix, prefix};
 use crate::Facts;
 use crate::candidates::is_small;
 use crate::distribution::Placement;
 use crate::model::Layout;
 use crate::schema::Profile;
 use crate::usage::FilterUse;
-use crate::words::list;
+use crate::words::{list, percent};
 
+/// About how many compressed values one of Redshift's blocks holds.
+pub(crate) const BLOCK_ROWS: f64 = 250_000.0;
 const MAX_COLUMNS: usize = 3;
 /// A range is worth a little more than a lookup that skips as much, since lookups also gain from
 /// later columns.
@@ -45,11 +50,7 @@ pub(crate) fn sort_key(
     let filters = facts.uses[table.id].filters.iter().filter(usable);
     let mut ranked = filters.sorted_by(|a, b| worth(b).total_cmp(&worth(a))).collect_vec();
     // A flag never leads where anything else could.
-    let is_flag = |filter: &FilterUse| {
-        let by_type = || table.data_type(filter.column).text_length() == Some(1);
-        table.distinct(filter.column).map_or_else(by_type, |distinct| distinct <= FEW_VALUES)
-    };
-    let leading = ranked.iter().position(|filter| !is_flag(filter));
+    let leading = ranked.iter().position(|filter| !is_flag(table, filter.column));
     let Some(leading) = leading.or((partitioning.is_empty() && !ranked.is_empty()).then_some(0))
     else {
         return partitioning.is_empty().then(|| unfiltered(table, placement, facts)).flatten();
@@ -70,19 +71,27 @@ pub(crate) fn sort_key(
     // Nothing is left to order after a unique column.
     let room = if table.is_unique(first.column) { 1 } else { MAX_COLUMNS };
     let followers = followers.map(|filter| table.column_name(filter.column));
-    let key = std::iter::once(first_name)
-        .chain(followers)
-        .chain(partitioning)
-        .unique()
-        .take(room)
-        .cloned()
-        .collect_vec();
+    let prefix = prefix(table, first.column, facts).filter(|_| room > 1);
+    let columns = prefix.iter().map(|prefix| table.column_name(prefix.column)).chain([first_name]);
+    let mut key = Vec::new();
+    for name in columns.chain(followers).chain(partitioning) {
+        if key.len() < room && !key.contains(name) {
+            key.push(name.clone());
+        }
+    }
     let kind = if first.range_runs * 2.0 >= first.runs { "range filters" } else { "filters" };
-    let reason = format!(
-        "Sorted by {}: {kind} on {first_name} skip the most data.",
-        list(&key, MAX_COLUMNS)
-    );
+    let further = prefix.map_or(String::new(), |Prefix { column, saving }| {
+        let (name, saving) = (table.column_name(column), percent(saving));
+        format!(", and still do behind the few values of {name}, whose filters skip {saving} more")
+    });
+    let names = list(&key, MAX_COLUMNS);
+    let reason = format!("Sorted by {names}: {kind} on {first_name} skip the most data{further}.");
     Some((key, reason))
+}
+
+fn is_flag(table: &Profile, column: u32) -> bool {
+    let by_type = || table.data_type(column).text_length() == Some(1);
+    table.distinct(column).map_or_else(by_type, |distinct| distinct <= FEW_VALUES)
 }
 
 /// How often the partitioning column is joined. A filter on a calendar reaches the table that way.

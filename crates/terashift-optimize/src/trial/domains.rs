@@ -193,6 +193,7 @@ fn domain(
         distinct: counted.unwrap_or(assumed) as u64,
         is_key: own().any(|(table, column)| table.is_unique(column)),
         sought: sought.unique_by(|text| folded(text)).collect(),
+        patterns: mentioned().flat_map(|mentions| &mentions.patterns).unique().cloned().collect(),
         span: fixed.map(|point| point.value).minmax().into_option(),
         is_recent: points().any(|point| point.is_from_today),
     }

@@ -86,6 +86,9 @@ struct Domain {
     /// Values that the queries look for.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     sought: Vec<String>,
+    /// LIKE patterns that the queries test it with.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    patterns: Vec<String>,
     /// The least and greatest number or day that the queries compare it with.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     span: Option<(f64, f64)>,

@@ -56,6 +56,8 @@ pub(super) struct Mentions {
     /// Values that pass a query's filter.
     pub sought: Vec<Constant>,
     pub points: Vec<Point>,
+    /// LIKE patterns, whether they select rows or exclude them.
+    pub patterns: Vec<String>,
 }
 
 pub(super) fn choose<'e>(evidence: &'e Evidence, input: &Input, schema: &Schema) -> Chosen<'e> {
@@ -148,6 +150,10 @@ impl Reading<'_> {
         values: impl IntoIterator<Item = &'x Expr>,
         passes: bool,
     ) {
+        if let Some(text) = start_of(operand) {
+            let starts = values.into_iter().take(MAX_SOUGHT).filter_map(Expr::as_string);
+            return starts.for_each(|start| self.matched(text, format!("{start}%")));
+        }
         let (Some(column), ty) = (origin(operand), operand.ty.data) else { return };
         let mentions = self.columns.entry(column).or_default();
         for value in values.into_iter().take(MAX_SOUGHT) {
@@ -163,6 +169,24 @@ impl Reading<'_> {
                 mentions.sought.push(constant);
             }
         }
+    }
+
+    fn matched(&mut self, operand: &Expr, pattern: String) {
+        if let Some(column) = origin(operand) {
+            self.columns.entry(column).or_default().patterns.push(pattern);
+        }
+    }
+}
+
+/// The text whose first characters `expr` is.
+fn start_of(expr: &Expr) -> Option<&Expr> {
+    let call = expr.as_call()?;
+    match &call.args[..] {
+        [text, _] if call.is("LEFT") => Some(text),
+        [text, from, _] if call.is("SUBSTRING") => {
+            (point(from, DataType::Integer)?.value == 1.0).then_some(text)
+        }
+        _ => None,
     }
 }
 
@@ -202,10 +226,12 @@ impl Visitor for Reading<'_> {
                 self.compared(operand, values, !negated)
             }
             ExprKind::Like(like) => {
-                if let LikePattern::One(pattern) = &like.pattern {
-                    let example =
-                        pattern.as_string().map(|pattern| Expr::string(pattern.replace('%', "")));
-                    self.compared(&like.operand, &example, !like.negated);
+                if let LikePattern::One(pattern) = &like.pattern
+                    && let Some(pattern) = pattern.as_string()
+                {
+                    let example = Expr::string(pattern.replace('%', ""));
+                    self.compared(&like.operand, [&example], !like.negated);
+                    self.matched(&like.operand, pattern.to_owned());
                 }
             }
             ExprKind::Call(call) => {

@@ -8,11 +8,14 @@ use rand::{RngExt, SeedableRng};
 use rustc_hash::FxHashSet;
 
 use super::{Domain, Trial, TrialColumn, TrialTable};
+use crate::sorting::BLOCK_ROWS;
 
 /// A table or key keeps this many rows or values, if it has them, however far the rest shrinks.
 const MIN_ROWS: f64 = 32.0;
 /// A column that is no key keeps this many, so that its filters stay as selective as they are.
 const MIN_VALUES: f64 = 2500.0;
+/// Smaller blocks would be ruled out by chance, whatever the order of the rows.
+const MIN_BLOCK_ROWS: usize = 8;
 /// A row that repeats a unique key is drawn again this many times, and then left out.
 const ATTEMPTS: usize = 8;
 
@@ -62,6 +65,15 @@ fn scaled(count: u64, scale: f64, floor: f64) -> usize {
 }
 
 impl Rows<'_> {
+    pub fn count(&self) -> usize {
+        self.tables.iter().map(Vec::len).sum()
+    }
+
+    /// Blocks shrink with the data, as far as they can.
+    pub fn block_rows(&self) -> usize {
+        ((BLOCK_ROWS * self.scale) as usize).max(MIN_BLOCK_ROWS)
+    }
+
     /// The rows of the trial's table at `index`, with a cell for each of Redshift's columns.
     pub fn of(&self, index: usize) -> Vec<Vec<Option<String>>> {
         let cells = |(cell, column): (&Option<u32>, &TrialColumn)| {

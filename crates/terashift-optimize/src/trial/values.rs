@@ -5,7 +5,7 @@ use itertools::Itertools;
 use terashift_ir::DataType;
 
 use super::Domain;
-use crate::evidence::restriction::ASSUMED_DAYS;
+use crate::evidence::restriction::{ASSUMED_DAYS, KEPT_BY_PATTERN};
 
 /// The last day of data that no query dates, fixed so that measurements repeat.
 const LAST_DAY: NaiveDate = NaiveDate::from_ymd_opt(2025, 12, 31).unwrap();
@@ -20,11 +20,24 @@ impl Domain {
         let count = count.max(self.sought.len() + 1);
         let (start, extent) = self.range(count, today);
         let made = (0..count).filter_map(|index| match self.ty.text_length() {
-            Some(length) => word(index, length as usize),
+            Some(length) => self.text(index, length as usize),
             None => spelled(start + index as f64 * extent / count as f64, self.ty),
         });
         let all = self.sought.iter().cloned().chain(made);
         all.unique_by(|text| folded(text)).take(count).collect()
+    }
+
+    /// Each pattern matches the share of the values that the optimizer takes it to, and all of them
+    /// together at most half.
+    fn text(&self, index: usize, length: usize) -> Option<String> {
+        let period = (KEPT_BY_PATTERN.recip() as usize).max(2 * self.patterns.len());
+        let matching = |pattern: &String| {
+            let (start, rest) = pattern.split_once('%')?;
+            let rest = rest.replace('%', "");
+            let gap = word(index / period, length.checked_sub(start.len() + rest.len())?)?;
+            Some(format!("{start}{gap}{rest}"))
+        };
+        self.patterns.get(index % period).and_then(matching).or_else(|| word(index, length))
     }
 
     fn range(&self, count: usize, today: NaiveDate) -> (f64, f64) {

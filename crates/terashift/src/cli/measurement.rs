@@ -27,7 +27,7 @@ pub(super) fn text(measurement: &Measurement) -> String {
     );
     let empty = measurement.queries.iter().filter(|query| query.rows == 0).count();
     if empty > 0 {
-        text += &format!("The totals leave out {empty} that gave no rows at this scale.\n");
+        text += &format!("Of them all, {empty} gave no rows at this scale.\n");
     }
     for query in &measurement.queries {
         let outcome = match &query.results {

@@ -21,10 +21,6 @@ use crate::tuning::TRIAL;
 use crate::{Error, Progress, Result, text, threads};
 
 const ROWS: usize = 50_000;
-/// About how many compressed values one of Redshift's blocks holds.
-const FULL_BLOCK_ROWS: f64 = 250_000.0;
-/// Blocks shrink with the data, down to this.
-const MIN_BLOCK_ROWS: usize = 8;
 
 /// `None` if the conversion in `out` has no scale model, for want of sizes or queries, or if the
 /// optimizer changed no design.
@@ -71,14 +67,14 @@ struct Bench<'a> {
 impl Bench<'_> {
     fn measure(&self, deploy: &str, progress: &dyn Progress) -> EngineResult<Measurement> {
         let rows = self.trial.rows(ROWS, Utc::now().date_naive());
-        let (loaded, row_count) = self.load(deploy, &rows)?;
+        let empty = self.deployed(deploy, rows.block_rows());
         let (mechanical, optimized) = rayon::join(
             || {
-                self.redesigned(&loaded, |table| {
+                self.loaded(&empty, &rows, |table| {
                     table.mechanical_design.as_ref().unwrap_or(&table.design)
                 })
             },
-            || self.redesigned(&loaded, |table| &table.design),
+            || self.loaded(&empty, &rows, |table| &table.design),
         );
         let engines = [mechanical?, optimized?];
         let run = |query: &TrialQuery| {
@@ -89,10 +85,8 @@ impl Bench<'_> {
         let queries: Vec<_> = self.trial.queries.par_iter().map(run).collect();
         let total = |figure: fn(&QueryMeasurement) -> BeforeAndAfter| {
             let weighed = |side: fn(BeforeAndAfter) -> u64| {
-                // An empty input lets a plan stop early, which it would not at full size.
                 queries
                     .iter()
-                    .filter(|query| query.rows > 0)
                     .map(|query| side(figure(query)).saturating_mul(query.runs))
                     .fold(0, u64::saturating_add)
             };
@@ -102,7 +96,7 @@ impl Bench<'_> {
             }
         };
         Ok(Measurement {
-            rows: row_count,
+            rows: rows.count(),
             scale: rows.scale,
             bytes_moved: total(|query| query.bytes_moved),
             blocks_read: total(|query| query.blocks_read),
@@ -111,11 +105,11 @@ impl Bench<'_> {
         })
     }
 
-    fn load(&self, deploy: &str, rows: &Rows) -> EngineResult<(Engine, usize)> {
+    fn deployed(&self, deploy: &str, block_rows: usize) -> Engine {
         let inputs = &self.manifest.inputs;
         let engine = Engine::new(Options {
             cluster: Cluster::new(inputs.nodes, inputs.slices_per_node).unwrap_or_default(),
-            block_rows: ((FULL_BLOCK_ROWS * rows.scale) as usize).max(MIN_BLOCK_ROWS),
+            block_rows,
             measure: true,
             ..Options::default()
         });
@@ -130,27 +124,20 @@ impl Bench<'_> {
         for script in std::iter::once(&schema).chain(&self.trial.support) {
             session.run_script(script, |_| {});
         }
-        let mut count = 0;
-        for (index, table) in self.trial.tables.iter().enumerate() {
-            let object = &self.manifest.objects[table.object as usize];
-            if object.is_deployed() {
-                let rows = rows.of(index);
-                session.load_rows(&self.stand_ins.name(&object.target), &rows)?;
-                count += rows.len();
-            }
-        }
-        Ok((engine, count))
+        engine
     }
 
-    /// A copy of the database with each table laid out as `design` says, sorted and analyzed.
-    fn redesigned(
+    /// A copy of the database with each table laid out as `design` says. Rows are loaded only then,
+    /// or a table with no sort key would keep the order that the other design gave it.
+    fn loaded(
         &self,
-        loaded: &Engine,
+        empty: &Engine,
+        rows: &Rows,
         design: fn(&TableModel) -> &DesignModel,
     ) -> EngineResult<Engine> {
-        let engine = loaded.fork();
+        let engine = empty.fork();
         let mut session = engine.session();
-        for table in &self.trial.tables {
+        for (index, table) in self.trial.tables.iter().enumerate() {
             let object = &self.manifest.objects[table.object as usize];
             let Some(model) = object.table.as_ref().filter(|_| object.is_deployed()) else {
                 continue;
@@ -162,7 +149,7 @@ impl Bench<'_> {
                     self.stand_ins.name(&change)
                 ))?;
             }
-            session.execute(&format!("VACUUM {name}"))?;
+            session.load_rows(&name, &rows.of(index))?;
             session.execute(&format!("ANALYZE {name}"))?;
         }
         Ok(engine)
