@@ -15,6 +15,9 @@ pub struct Tuning {
     pub logged_queries: usize,
     /// Logged queries that could not be parsed, or that name no table of the repository.
     pub unused_queries: usize,
+    /// The inventory's tables and columns that the repository lacks.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub unmatched: Vec<String>,
     /// Every group of joined tables was small enough to be solved exactly.
     pub is_exact: bool,
     /// Those that the inventory, the workload or the configuration says something of.

@@ -41,16 +41,7 @@ pub(crate) struct Candidates {
 
 impl Choice {
     fn new(distribution: Distribution, table: &Profile, price: f64) -> Choice {
-        Choice { layout: layout(&distribution, table), distribution, price }
-    }
-}
-
-/// AUTO is costed as EVEN, which is what it is for any table large enough to matter.
-pub(crate) fn layout(distribution: &Distribution, table: &Profile) -> Layout {
-    match distribution {
-        Distribution::Auto | Distribution::Even => Layout::Scattered,
-        Distribution::All => Layout::Everywhere,
-        Distribution::Key(name) => table.position(name).map_or(Layout::Scattered, Layout::Key),
+        Choice { layout: table.layout(&distribution), distribution, price }
     }
 }
 
@@ -76,11 +67,11 @@ impl Candidates {
             return candidates;
         }
         candidates.add_default(table, facts);
-        let mechanical = layout(&table.mechanical.distribution, table);
-        let columns = facts.uses.meetings_of(table.id).map(|(column, _)| column).unique();
-        let keys =
-            columns.filter(|&column| Layout::Key(column) != mechanical && table.can_be_key(column));
-        for column in keys.take(MAX_KEYS) {
+        let columns = facts.uses.meetings_of(table.id).map(|(column, _)| column);
+        let keys = columns.filter(|&column| {
+            Layout::Key(column) != table.mechanical_layout && table.can_be_key(column)
+        });
+        for column in keys.unique().take(MAX_KEYS) {
             match key(table, column, CHANGE_PRICE * table.bytes, facts) {
                 Ok(choice) => candidates.choices.push(choice),
                 Err(fault) => candidates.ruled_out.push(fault),

@@ -1,5 +1,6 @@
 //! All that was decided for one table, with the reasons.
 
+use indexmap::IndexMap;
 use itertools::Itertools;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
@@ -24,8 +25,9 @@ pub struct Decision {
     pub mechanical: TableDesign,
     /// Short sentences. None where there was no evidence, and the mechanical design stands.
     pub reasons: Vec<String>,
-    encodings: Vec<(Name, Encoding)>,
-    pub(crate) widths: Vec<(Name, u32)>,
+    /// By Redshift's names, like `widths`.
+    encodings: FxHashMap<Name, Encoding>,
+    pub(crate) widths: IndexMap<Name, u32>,
 }
 
 /// By object id.
@@ -66,8 +68,7 @@ impl Decisions {
 impl Decision {
     /// `table` may stand for an earlier version of the table, and what it lacks is skipped.
     pub fn apply(&self, table: &mut RedshiftTable) {
-        let (encodings, widths) =
-            (by_redshift_name(&self.encodings), by_redshift_name(&self.widths));
+        let Decision { encodings, widths, .. } = self;
         terashift_convert::set_design(table, self.design.clone());
         if let TableContents::Columns(columns) = &mut table.contents {
             for column in columns {
@@ -138,8 +139,10 @@ impl Decision {
             }),
             mechanical: in_redshift_names(&table.mechanical),
             reasons,
-            encodings: pin.encode.as_ref().map_or_else(|| columns::encodings(table), named),
-            widths,
+            encodings: by_redshift_name(
+                pin.encode.as_ref().map_or_else(|| columns::encodings(table), named),
+            ),
+            widths: by_redshift_name(widths),
         };
         let is_idle = decision.reasons.is_empty()
             && decision.encodings.is_empty()
@@ -159,8 +162,8 @@ fn in_redshift_names(design: &TableDesign) -> TableDesign {
     }
 }
 
-fn by_redshift_name<T: Copy>(columns: &[(Name, T)]) -> FxHashMap<Name, T> {
-    columns.iter().map(|(name, value)| (redshift_column_name(name), *value)).collect()
+fn by_redshift_name<T, Map: FromIterator<(Name, T)>>(columns: Vec<(Name, T)>) -> Map {
+    columns.into_iter().map(|(name, value)| (redshift_column_name(&name), value)).collect()
 }
 
 fn named<T: Copy>(by_column: &std::collections::BTreeMap<String, T>) -> Vec<(Name, T)> {

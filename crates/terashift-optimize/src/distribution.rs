@@ -30,8 +30,8 @@ impl Placement {
         let mut candidates: Vec<_> = candidates.collect();
         // Each round rules out at least one replica, and a third is seldom needed.
         loop {
-            let (cluster, demands, meetings) = (facts.cluster, facts.demands, &facts.uses.meetings);
-            let solution = Problem { cluster, candidates: &candidates, demands, meetings }.solve();
+            let (demands, meetings) = (facts.demands, &facts.uses.meetings);
+            let solution = Problem { candidates: &candidates, demands, meetings }.solve();
             let placement = Placement { candidates, solution };
             let unaffordable = placement.over_budget(facts);
             if unaffordable.is_empty() {
@@ -62,7 +62,7 @@ impl Placement {
         let extra = |&demand: &usize| {
             let moved = |own| {
                 let layout = |id| if id == table { own } else { self.choice(id).layout };
-                facts.demands[demand].bytes_moved(facts.cluster, layout)
+                facts.demands[demand].bytes_moved(layout)
             };
             moved(layout) - moved(self.choice(table).layout)
         };

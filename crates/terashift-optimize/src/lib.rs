@@ -13,6 +13,7 @@ mod advice;
 mod candidates;
 mod columns;
 mod decision;
+mod demand;
 pub mod discovery;
 mod distribution;
 mod evidence;
@@ -35,12 +36,12 @@ use terashift_ir::tuning::Tuning;
 use terashift_teradata::ParseOptions;
 
 pub use crate::decision::{Decision, Decisions};
+use crate::demand::Demand;
 use crate::distribution::Placement;
 use crate::evidence::Evidence;
 pub use crate::inventory::*;
 use crate::schema::Schema;
 pub use crate::settings::{Cluster, Columns, Pin, PinError, Pins, Settings, SortType, patterns};
-use crate::solver::Demand;
 use crate::trial::Trial;
 use crate::usage::Uses;
 
@@ -84,7 +85,8 @@ pub fn optimize(input: &Input) -> Result<Optimized, PinError> {
     let schema = Schema::new(input.catalog, input.inventory);
     let configured = pins::configured(input.pins, &schema)?;
     let evidence = Evidence::gather(input, &schema);
-    let (uses, demands) = rayon::join(|| Uses::of(&evidence, &schema), || evidence.demands());
+    let (uses, demands) =
+        rayon::join(|| Uses::of(&evidence, &schema), || evidence.demands(input.cluster));
     let facts = Facts::new(input, &schema, &uses, &demands);
 
     let mut pins = pins::frozen(input.frozen, &schema);
@@ -92,7 +94,14 @@ pub fn optimize(input: &Input) -> Result<Optimized, PinError> {
         let frozen = pins.remove(id).unwrap_or_default();
         pins.insert(*id, pin.clone().over(&frozen));
     }
-    let placement = Placement::solve(&facts, &pins);
+    // The search is serial within a group, so what does not depend on the design goes beside it.
+    let (placement, (before, on_workload, trial)) = rayon::join(
+        || Placement::solve(&facts, &pins),
+        || {
+            let advice = advice::on_workload(&evidence, input, &facts);
+            (report::mechanical_traffic(&facts), advice, Trial::new(&evidence, input, &facts))
+        },
+    );
     let decisions = Decisions::new(&placement, &configured, &pins, &facts);
 
     let mut advice = Vec::new();
@@ -101,17 +110,21 @@ pub fn optimize(input: &Input) -> Result<Optimized, PinError> {
         let better = Decisions::new(&thawed, &configured, &configured, &facts);
         advice.extend(advice::better_designs(&decisions, &better, &pins, input, &schema));
     }
-    advice.extend(advice::on_workload(&evidence, input, &facts));
-    advice.extend(advice::on_tables(&decisions, input, &facts));
+    let (on_tables, estimates) = rayon::join(
+        || advice::on_tables(&decisions, input, &facts),
+        || report::tuning(&before, &placement, &decisions, &facts),
+    );
+    advice.extend(on_workload.into_iter().chain(on_tables));
     let tuning = Tuning {
         logged_queries: input.inventory.queries().len(),
         unused_queries: evidence.unused_queries,
         advice,
         load: load::bands(&evidence),
         query_groups: evidence.query_groups(),
-        ..report::tuning(&placement, &decisions, &facts)
+        unmatched: schema.unmatched(input.inventory),
+        ..estimates
     };
-    Ok(Optimized { decisions, tuning, trial: Trial::new(&evidence, input, &facts) })
+    Ok(Optimized { decisions, tuning, trial })
 }
 
 impl<'a> Facts<'a> {

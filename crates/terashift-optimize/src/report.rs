@@ -1,37 +1,41 @@
 //! The estimates behind the decisions, for the manifest.
 
-use std::collections::BTreeMap;
-
-use itertools::Itertools;
+use itertools::{EitherOrBoth, Itertools};
 use rayon::prelude::*;
-use terashift_convert::redshift_column_name;
 use terashift_ir::tuning::{BeforeAndAfter, JoinEdge, JoinEnd, RunnerUp, TableTuning, Tuning};
 use terashift_ir::{ColumnOrigin, ObjectId};
 
-use crate::candidates::layout;
 use crate::decision::Decisions;
 use crate::distribution::Placement;
-use crate::model::{Estimator, Layout, Step, members};
+use crate::model::{Block, Estimator, Inputs, Layout, Step, members};
 use crate::schema::Profile;
 use crate::{Facts, words};
 
 /// What one design does with the workload.
-#[derive(Default)]
-struct Traffic {
+pub(crate) struct Traffic {
     bytes: f64,
-    /// Runs and bytes, by the two columns.
-    joins: BTreeMap<(ColumnOrigin, ColumnOrigin), (f64, f64)>,
+    /// In the order of their columns, and each once.
+    joins: Vec<JoinTraffic>,
 }
 
-pub(crate) fn tuning(placement: &Placement, decisions: &Decisions, facts: &Facts) -> Tuning {
-    let mut mechanical = vec![Layout::Scattered; facts.schema.object_count()];
-    for table in facts.schema.tables() {
-        mechanical[table.id.0 as usize] = layout(&table.mechanical.distribution, table);
-    }
-    let chosen = |id| placement.choice(id).layout;
-    let (before, after) =
-        rayon::join(|| traffic(facts, |id| mechanical[id.0 as usize]), || traffic(facts, chosen));
+#[derive(Clone, Copy)]
+struct JoinTraffic {
+    columns: (ColumnOrigin, ColumnOrigin),
+    runs: f64,
+    bytes: f64,
+}
 
+pub(crate) fn mechanical_traffic(facts: &Facts) -> Traffic {
+    traffic(facts, |id| facts.schema[id].mechanical_layout)
+}
+
+pub(crate) fn tuning(
+    before: &Traffic,
+    placement: &Placement,
+    decisions: &Decisions,
+    facts: &Facts,
+) -> Tuning {
+    let chosen = |id| placement.choice(id).layout;
     let sized = || facts.schema.tables().filter(|table| table.is_sized);
     let copies =
         |id| if chosen(id) == Layout::Everywhere { facts.cluster.nodes as f64 } else { 1.0 };
@@ -39,18 +43,23 @@ pub(crate) fn tuning(placement: &Placement, decisions: &Decisions, facts: &Facts
         table.is_sized || facts.uses[table.id].reads > 0.0 || decisions.get(table.id).is_some()
     };
     let known = facts.schema.tables().filter(is_known).collect_vec();
+    let of_table = |table: &&Profile| table_tuning(table, placement, decisions, facts);
+    let ((bytes_moved, joins), tables) = rayon::join(
+        || {
+            let after = traffic(facts, chosen);
+            (pair(before.bytes, after.bytes), join_graph(before, &after, facts))
+        },
+        || known.par_iter().map(of_table).collect(),
+    );
     Tuning {
-        bytes_moved: pair(before.bytes, after.bytes),
+        bytes_moved,
         bytes_stored: pair(
             sized().map(|table| table.bytes).sum(),
             sized().map(|table| table.bytes * copies(table.id)).sum(),
         ),
         is_exact: placement.solution.is_exact,
-        tables: known
-            .par_iter()
-            .map(|table| table_tuning(table, placement, decisions, facts))
-            .collect(),
-        joins: join_graph(&before, &after, facts),
+        tables,
+        joins,
         ..Tuning::default()
     }
 }
@@ -60,27 +69,41 @@ fn pair(mechanical: f64, optimized: f64) -> BeforeAndAfter {
 }
 
 fn traffic(facts: &Facts, layout: impl Fn(ObjectId) -> Layout) -> Traffic {
-    let mut traffic = Traffic::default();
+    let (mut bytes, mut joins) = (0.0, Vec::new());
     for demand in facts.demands {
         let observe = |step: Step| {
             // The bytes of a join on several columns go to the one with most values.
             let main = members(step.keys).max_by_key(|&class| step.block.classes[class].distinct);
             for class in members(step.keys) {
-                let [left, right] = [step.left, step.right].map(|side| {
-                    let columns = step.block.origins(class, side).into_iter();
-                    columns.max_by_key(|column| facts.schema[column.table].rows as u64)
+                let ends =
+                    [step.left, step.right].map(|side| largest(step.block, class, side, facts));
+                let [Some(left), Some(right)] = ends else { continue };
+                joins.push(JoinTraffic {
+                    columns: (left.min(right), left.max(right)),
+                    runs: demand.runs,
+                    bytes: if Some(class) == main { demand.runs * step.bytes } else { 0.0 },
                 });
-                let Some((left, right)) = left.zip(right) else { continue };
-                let (runs, bytes) =
-                    traffic.joins.entry((left.min(right), left.max(right))).or_default();
-                *runs += demand.runs;
-                *bytes += if Some(class) == main { demand.runs * step.bytes } else { 0.0 };
             }
         };
-        traffic.bytes +=
+        bytes +=
             demand.runs * Estimator::new(facts.cluster, &layout, observe).bytes_moved(demand.block);
     }
-    traffic
+    joins.sort_by_key(|join| join.columns);
+    let add = |a: JoinTraffic, b: JoinTraffic| match a.columns == b.columns {
+        true => Ok(JoinTraffic { runs: a.runs + b.runs, bytes: a.bytes + b.bytes, ..a }),
+        false => Err((a, b)),
+    };
+    Traffic { bytes, joins: joins.into_iter().coalesce(add).collect() }
+}
+
+/// The column of the largest table through which `inputs` belong to a class.
+fn largest(block: &Block, class: usize, inputs: Inputs, facts: &Facts) -> Option<ColumnOrigin> {
+    let rows = |column: ColumnOrigin| facts.schema[column.table].rows as u64;
+    let mut largest = None;
+    block.for_each_origin(class, inputs, &mut |column| {
+        largest = largest.filter(|&own| rows(own) > rows(column)).or(Some(column));
+    });
+    largest
 }
 
 fn join_graph(before: &Traffic, after: &Traffic, facts: &Facts) -> Vec<JoinEdge> {
@@ -88,18 +111,19 @@ fn join_graph(before: &Traffic, after: &Traffic, facts: &Facts) -> Vec<JoinEdge>
         object: column.table.0,
         column: facts.schema.column_name(column).text.clone(),
     };
-    let edge = |columns: &(ColumnOrigin, ColumnOrigin)| {
-        let [before, after] =
-            [before, after].map(|traffic| traffic.joins.get(columns).copied().unwrap_or_default());
+    let edge = |both: EitherOrBoth<&JoinTraffic>| {
+        let (left, right) = both.clone().into_left().columns;
+        let (before, after) =
+            both.map_any(|own| (own.runs, own.bytes), |own| (own.runs, own.bytes)).or_default();
         JoinEdge {
-            left: end(columns.0),
-            right: end(columns.1),
+            left: end(left),
+            right: end(right),
             runs: before.0.max(after.0) as u64,
             bytes_moved: pair(before.1, after.1),
         }
     };
-    let edges = before.joins.keys().merge(after.joins.keys()).dedup().map(edge);
-    edges.sorted_by_key(|edge| std::cmp::Reverse(edge.bytes_moved.mechanical)).collect()
+    let both = before.joins.iter().merge_join_by(&after.joins, |a, b| a.columns.cmp(&b.columns));
+    both.map(edge).sorted_by_key(|edge| std::cmp::Reverse(edge.bytes_moved.mechanical)).collect()
 }
 
 fn table_tuning(
@@ -119,13 +143,9 @@ fn table_tuning(
         bytes: table.is_sized.then_some(table.bytes as u64),
         logged_reads: facts.uses[table.id].logged_reads as u64,
         is_written: facts.uses[table.id].writes > 0.0,
-        saving: placement.extra_bytes(
-            table.id,
-            layout(&table.mechanical.distribution, table),
-            facts,
-        ) as u64,
+        saving: placement.extra_bytes(table.id, table.mechanical_layout, facts) as u64,
         runner_up,
-        narrowed: widths.map(|(name, _)| redshift_column_name(name).text).collect(),
+        narrowed: widths.map(|(name, _)| name.text.clone()).collect(),
         ruled_out: placement.of(table.id).ruled_out.clone(),
         missing: missing_evidence(table, placement, facts),
     }

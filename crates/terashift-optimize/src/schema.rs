@@ -1,15 +1,17 @@
 //! The repository's permanent tables, each with what the inventory says of it.
 
+use itertools::Itertools;
 use rayon::prelude::*;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use terashift_bind::Catalog;
 use terashift_convert::{can_be_key, redshift_column_name, redshift_type, table_design};
 use terashift_ir::{
-    ColumnOrigin, DataType, Lifetime, Name, ObjectId, ObjectName, PrimaryIndex, RedshiftType,
-    Table, TableDesign,
+    ColumnOrigin, DataType, Distribution, Lifetime, Name, ObjectId, ObjectName, PrimaryIndex,
+    RedshiftType, Table, TableDesign,
 };
 
 use crate::inventory::{ColumnStatistics, Inventory, TableStatistics};
+use crate::model::Layout;
 
 /// For a table that the inventory does not size.
 pub(crate) const ASSUMED_ROWS: f64 = 1e6;
@@ -29,6 +31,7 @@ pub(crate) struct Profile<'a> {
     pub name: &'a ObjectName,
     pub table: &'a Table,
     pub mechanical: TableDesign,
+    pub mechanical_layout: Layout,
     /// Counted, worked out from the size, or assumed. At least 1, like `bytes`.
     pub rows: f64,
     pub bytes: f64,
@@ -36,6 +39,8 @@ pub(crate) struct Profile<'a> {
     pub is_sized: bool,
     /// The inventory gives its rows.
     pub is_counted: bool,
+    /// What the inventory says of it, the better source first.
+    entries: Vec<&'a TableStatistics>,
     /// By position. Empty if the inventory describes no column.
     statistics: Vec<Option<&'a ColumnStatistics>>,
     /// The columns that are unique on their own.
@@ -55,7 +60,7 @@ impl<'a> Schema<'a> {
             let table = catalog.relation(id)?.table()?;
             let name = &catalog.object(id).name;
             (table.lifetime == Lifetime::Permanent && table.external.is_empty())
-                .then(|| Profile::new(id, name, table, &entries_for(name, &entries)))
+                .then(|| Profile::new(id, name, table, entries_for(name, &entries)))
         };
         let profiles = (0..catalog.objects().len()).into_par_iter().map(profile).collect();
         Schema { catalog, profiles }
@@ -67,6 +72,26 @@ impl<'a> Schema<'a> {
 
     pub fn tables(&self) -> impl Iterator<Item = &Profile<'a>> {
         self.profiles.iter().flatten()
+    }
+
+    /// The inventory's tables, and the columns of its other tables, that the repository lacks.
+    pub fn unmatched(&self, inventory: &Inventory) -> Vec<String> {
+        let entries =
+            self.tables().flat_map(|table| table.entries.iter().map(move |own| (own, table)));
+        let tables: FxHashMap<_, _> =
+            entries.map(|(&own, table)| (std::ptr::from_ref(own), table)).collect();
+        let of_entry = |entry: &TableStatistics| {
+            let name =
+                entry.database.iter().chain([&entry.table]).map(|part| part.trim()).join(".");
+            let Some(table) = tables.get(&std::ptr::from_ref(entry)) else { return vec![name] };
+            let own: FxHashSet<_> = table.table.columns.iter().map(|column| &column.name).collect();
+            let listed = entry.columns.iter().map(|column| trimmed(&column.name));
+            listed
+                .filter(|column| !own.contains(column))
+                .map(|column| format!("{name}.{column}"))
+                .collect()
+        };
+        inventory.all_tables().flat_map(of_entry).unique_by(|name| name.to_lowercase()).collect()
     }
 
     pub fn object_count(&self) -> usize {
@@ -111,20 +136,23 @@ impl<'a> Profile<'a> {
         id: ObjectId,
         name: &'a ObjectName,
         table: &'a Table,
-        entries: &[&'a TableStatistics],
+        entries: Vec<&'a TableStatistics>,
     ) -> Profile<'a> {
         let mut profile = Profile {
             id,
             name,
             table,
             mechanical: table_design(table),
+            mechanical_layout: Layout::Scattered,
             rows: ASSUMED_ROWS,
             bytes: 1.0,
             is_sized: false,
             is_counted: false,
+            entries: Vec::new(),
             statistics: Vec::new(),
             unique: Vec::new(),
         };
+        profile.mechanical_layout = profile.layout(&profile.mechanical.distribution);
         let alone = table.unique_keys().filter(|key| key.len() == 1);
         profile.unique = alone.filter_map(|key| profile.position(&key[0])).collect();
         let columns = entries.iter().flat_map(|entry| &entry.columns).rev();
@@ -145,7 +173,7 @@ impl<'a> Profile<'a> {
         profile.rows = rows.unwrap_or(estimated.max(counted.unwrap_or(0) as f64)).max(1.0);
         profile.bytes = bytes.unwrap_or(profile.rows * row_bytes).max(1.0);
         (profile.is_sized, profile.is_counted) = (rows.or(bytes).is_some(), rows.is_some());
-        profile
+        Profile { entries, ..profile }
     }
 
     pub fn positions(&self) -> std::ops::Range<u32> {
@@ -158,6 +186,15 @@ impl<'a> Profile<'a> {
         own.or_else(|| {
             self.positions().find(|&column| redshift_column_name(self.column_name(column)) == *name)
         })
+    }
+
+    /// AUTO is costed as EVEN, which is what it is for any table large enough to matter.
+    pub fn layout(&self, distribution: &Distribution) -> Layout {
+        match distribution {
+            Distribution::Auto | Distribution::Even => Layout::Scattered,
+            Distribution::All => Layout::Everywhere,
+            Distribution::Key(name) => self.position(name).map_or(Layout::Scattered, Layout::Key),
+        }
     }
 
     pub fn column_name(&self, column: u32) -> &'a Name {

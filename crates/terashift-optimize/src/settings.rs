@@ -85,7 +85,15 @@ pub enum SortType {
 pub struct PinError {
     /// The pin's key.
     pub table: String,
+    /// Starts with the name of the setting at fault and a colon, if it is one setting's fault.
     pub message: String,
+}
+
+impl PinError {
+    /// Such as `dist`.
+    pub fn setting(&self) -> Option<&str> {
+        self.message.split_once(": ").map(|(setting, _)| setting)
+    }
 }
 
 impl Pin {

@@ -1,5 +1,7 @@
 //! Figures and designs as reasons spell them.
 
+use std::fmt::{Display, Write};
+
 use itertools::Itertools;
 pub use terashift_ir::figures::{bytes, number};
 use terashift_ir::{Distribution, TableDesign};
@@ -9,16 +11,20 @@ pub(crate) fn percent(share: f64) -> String {
 }
 
 /// `a, b and c`, with those past `most` counted.
-pub(crate) fn list(items: impl IntoIterator<Item = impl ToString>, most: usize) -> String {
-    let mut items = items.into_iter().map(|item| item.to_string()).collect_vec();
-    if items.len() > most + 1 {
-        let more = items.split_off(most).len();
-        items.push(format!("{more} more"));
+pub fn list(items: impl IntoIterator<Item = impl Display>, most: usize) -> String {
+    let items = items.into_iter().collect_vec();
+    let named = if items.len().saturating_sub(1) > most { most } else { items.len() };
+    let mut text = String::with_capacity(64);
+    for (at, item) in items[..named].iter().enumerate() {
+        if at > 0 {
+            text += if at + 1 == items.len() { " and " } else { ", " };
+        }
+        _ = write!(text, "{item}");
     }
-    match items.split_last() {
-        Some((last, others @ [_, ..])) => format!("{} and {last}", others.join(", ")),
-        _ => items.concat(),
+    if named < items.len() {
+        _ = write!(text, " and {} more", items.len() - named);
     }
+    text
 }
 
 pub(crate) fn distribution(distribution: &Distribution) -> String {

@@ -88,7 +88,7 @@ pub(crate) fn on_workload(evidence: &Evidence, input: &Input, facts: &Facts) -> 
 
 fn product_joins(evidence: &Evidence, input: &Input, facts: &Facts) -> Vec<Advice> {
     let mut found = IndexMap::<Vec<ObjectId>, (f64, Place)>::new();
-    for (pattern, usage) in &evidence.patterns {
+    for (pattern, usage) in evidence.patterns.iter().filter(|own| own.0.block.moves_data()) {
         let observe = |step: Step| {
             if step.keys == 0
                 && step.fewer_rows > HARMLESS_PRODUCT_ROWS
@@ -150,7 +150,8 @@ pub(crate) fn on_tables(decisions: &Decisions, input: &Input, facts: &Facts) -> 
     let sorted = having(&is_sorted);
     let vacuum = |table: &&Profile| {
         let kind = if decisions.design(table).interleaved { "REINDEX" } else { "SORT ONLY" };
-        format!("VACUUM {kind} {};\n", print_object_name(&redshift_name(table.name, input.options)))
+        let name = print_object_name(&redshift_name(table.name, input.options));
+        ["VACUUM ", kind, " ", &name, ";\n"].concat()
     };
     let after_load = about(
         AdviceKind::AfterLoad,
@@ -175,7 +176,7 @@ pub(crate) fn on_tables(decisions: &Decisions, input: &Input, facts: &Facts) -> 
             &unscaled_writes,
             "Concurrency scaling takes no write to a table that is replicated or has an identity column",
         ),
-        after_load.map(|advice| Advice { sql: Some(sorted.iter().map(vacuum).join("") + "ANALYZE;"), ..advice }),
+        after_load.map(|advice| Advice { sql: Some(sorted.iter().map(vacuum).collect::<String>() + "ANALYZE;"), ..advice }),
     ]
     .into_iter()
     .flatten()

@@ -22,9 +22,16 @@ struct Assembler<'t, 'a> {
 }
 
 impl Tracer<'_> {
-    /// The statement's block, and the rows that it gives.
-    pub fn assemble(&self) -> (Block, f64) {
+    /// The statement's block.
+    pub fn assemble(&self) -> Block {
         Assembler { tracer: self, class_of: vec![None; self.terms.len()] }.block(0)
+    }
+
+    /// How many rows the block of a draft gives.
+    pub fn rows(&self, draft: usize, block: &Block) -> f64 {
+        let any_cluster = Cluster { nodes: 1, slices_per_node: 1 };
+        let rows = Estimator::new(any_cluster, |_| Layout::Everywhere, |_| {}).rows(block);
+        rows * if self.drafts[draft].discards_groups { KEPT_BY_HAVING } else { 1.0 }
     }
 
     fn base_column(&self, term: usize) -> Option<(&Profile<'_>, u32)> {
@@ -51,14 +58,13 @@ impl Tracer<'_> {
 }
 
 impl Assembler<'_, '_> {
-    fn block(&mut self, draft: usize) -> (Block, f64) {
+    fn block(&mut self, draft: usize) -> Block {
         let draft = &self.tracer.drafts[draft];
         let restrictions = self.number_classes(&draft.inputs);
         let inputs: Vec<_> = draft.inputs.iter().map(|&id| self.input(id, &restrictions)).collect();
         let classes = self.describe_classes(&draft.inputs, &inputs, &restrictions);
         let grouping = draft.groups.iter().map(|keys| {
             let keys = self.classes(keys);
-
             Regrouping { classes: keys, groups: Some(group_count(keys, &inputs, &classes)) }
         });
         let windows = draft
@@ -66,10 +72,7 @@ impl Assembler<'_, '_> {
             .iter()
             .map(|keys| Regrouping { classes: self.classes(keys), groups: None });
         let regroupings = grouping.chain(windows).collect();
-        let block = Block { inputs, classes, regroupings };
-        let rows =
-            estimated_rows(&block) * if draft.discards_groups { KEPT_BY_HAVING } else { 1.0 };
-        (block, rows)
+        Block { inputs, classes, regroupings }
     }
 
     /// Returns each class's restriction, since what holds for one member holds for all.
@@ -133,15 +136,19 @@ impl Assembler<'_, '_> {
     fn input(&mut self, id: usize, restrictions: &[Restriction]) -> Input {
         let tracer = self.tracer;
         let input = &tracer.inputs[id];
-        let (mut kept, mut width, mut filters) = (input.kept, 0.0, Vec::new());
+        let (mut kept, mut filters) = (input.kept, Vec::new());
+        let (mut width, mut read_width) = (0.0, 0.0);
         for &id in &input.terms {
-            let (term, class) = (&tracer.terms[id], self.class_of[id]);
+            let (term, class, own_width) = (&tracer.terms[id], self.class_of[id], tracer.width(id));
+            read_width += own_width;
             if term.is_carried && class.is_none() {
-                width += tracer.width(id);
+                width += own_width;
             }
             let restriction =
-                class.map_or(term.restriction, |class| restrictions[usize::from(class)]);
-            if let Some(share) = restriction.kept(term.ty, tracer.distinct(id)) {
+                class.map_or(&term.restriction, |class| &restrictions[usize::from(class)]);
+            if restriction.is_any()
+                && let Some(share) = restriction.kept(term.ty, tracer.distinct(id))
+            {
                 kept *= share;
                 filters.extend(term.column.map(|column| Filter {
                     column,
@@ -157,8 +164,8 @@ impl Assembler<'_, '_> {
         let (source, rows) = match &input.kind {
             &InputKind::Table(table) => {
                 let links = keys.map(|(from, class)| Link { from, class }).collect();
-                let width = input.terms.iter().map(|&term| tracer.width(term)).sum::<f64>() as u32;
-                (Source::Table(Scan { table, links, filters, width }), tracer.schema[table].rows)
+                let scan = Scan { table, links, filters, width: read_width as u32 };
+                (Source::Table(scan), tracer.schema[table].rows)
             }
             InputKind::Fixed { key } => {
                 let class = keys.find(|(column, _)| Some(*column) == *key);
@@ -181,9 +188,9 @@ impl Assembler<'_, '_> {
         let drafts: Vec<_> = frames.iter().map(|&frame| tracer.frames[frame].draft).collect();
         let (mut branches, mut rows) = (Vec::new(), 0.0);
         for &draft in &drafts {
-            let (block, more) = self.block(draft);
+            let block = self.block(draft);
+            rows += tracer.rows(draft, &block);
             branches.push((block, Vec::new()));
-            rows += more;
         }
         for &term in &tracer.inputs[input].terms {
             for &inner in &tracer.terms[term].inner {
@@ -211,11 +218,6 @@ fn group_count(mut keys: Classes, inputs: &[Input], classes: &[Class]) -> u64 {
         own.product::<f64>().min(input.rows as f64)
     };
     inputs.iter().sorted_by_key(|input| input.rows).map(of_input).product::<f64>() as u64
-}
-
-fn estimated_rows(block: &Block) -> f64 {
-    let any_cluster = Cluster { nodes: 1, slices_per_node: 1 };
-    Estimator::new(any_cluster, |_| Layout::Everywhere, |_| {}).rows(block)
 }
 
 /// To four significant bits, so that near-equal ranges make one pattern.

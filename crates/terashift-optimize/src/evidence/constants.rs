@@ -1,6 +1,7 @@
 //! Tells columns from constants, and places constants on a line so that the length of a range can be measured.
 
 use chrono::{Datelike, NaiveDate};
+use itertools::Itertools;
 use terashift_ir::{BinaryOp, Binding, ColumnOrigin, DataType, DateField, Expr, ExprKind, Literal};
 
 const DAYS_A_MONTH: f64 = 30.4375;
@@ -34,7 +35,9 @@ pub(crate) fn point(expr: &Expr, ty: DataType) -> Option<Point> {
         ExprKind::Literal(
             Literal::Date(text) | Literal::Timestamp(text) | Literal::String(text),
         ) if ty.is_datetime() => {
-            let day = text.trim().get(..10)?.replace('/', "-").parse::<NaiveDate>().ok()?;
+            let parts = text.trim().get(..10)?.split(['-', '/']).map(|part| part.parse().ok());
+            let (year, month, day) = parts.collect_tuple()?;
+            let day = NaiveDate::from_ymd_opt(year? as i32, month?, day?)?;
             fixed(day.num_days_from_ce().into())
         }
         ExprKind::Literal(Literal::Number(_)) | ExprKind::Negate(_) if ty.is_numeric() => {

@@ -20,11 +20,11 @@ use terashift_ir::{Name, ObjectId, RelationKind};
 
 use self::statements::{Observation, Observations};
 pub(crate) use self::tracer::is_grouped;
-use crate::Input;
+use crate::demand::Demand;
 use crate::inventory::LoggedQuery;
 use crate::model::Block;
 use crate::schema::Schema;
-use crate::solver::Demand;
+use crate::{Cluster, Input};
 
 /// Logged queries are parsed, bound and dropped this many at a time.
 const QUERIES_A_TASK: usize = 64;
@@ -102,6 +102,7 @@ impl Evidence {
 
         let routines = routine_runs(schema, queries, &all);
         let mut evidence = Evidence::default();
+        evidence.patterns.reserve(all.iter().map(|seen| seen.observations.len()).sum());
         for seen in all {
             evidence.unused_queries += seen.unused_queries;
             for band in seen.bands {
@@ -136,22 +137,9 @@ impl Evidence {
     }
 
     /// The patterns that join or group.
-    pub fn demands(&self) -> Vec<Demand<'_>> {
-        let moves_data = |block: &Block| {
-            let mut found = false;
-            block.for_each(&mut |inner| {
-                found |= inner.inputs.len() > 1 || inner.meeting_classes() != 0
-            });
-            found
-        };
-        let patterns = self.patterns.iter().filter(|(pattern, _)| moves_data(&pattern.block));
-        patterns
-            .map(|(Pattern { block, .. }, usage)| Demand {
-                block,
-                runs: usage.runs,
-                tables: block.tables(),
-            })
-            .collect()
+    pub fn demands(&self, cluster: Cluster) -> Vec<Demand<'_>> {
+        let patterns = self.patterns.iter().filter(|(pattern, _)| pattern.block.moves_data());
+        patterns.map(|(pattern, usage)| Demand::new(&pattern.block, usage.runs, cluster)).collect()
     }
 }
 

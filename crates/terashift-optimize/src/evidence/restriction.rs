@@ -71,6 +71,11 @@ impl Restriction {
         }
     }
 
+    /// Whether it restricts anything.
+    pub fn is_any(&self) -> bool {
+        self.values.is_some() || self.low.is_some() || self.high.is_some() || self.has_prefix
+    }
+
     pub fn is_range(&self) -> bool {
         self.values.is_none()
     }

@@ -84,14 +84,13 @@ impl<'a> Observations<'a> {
 
     fn finish(&mut self, mut tracer: Tracer, target: Option<&RelationRef>) {
         self.views.append(&mut tracer.views);
-        let (block, rows) = tracer.assemble();
-        self.record(block, target, rows);
+        self.record(tracer.assemble(), target, |block| tracer.rows(0, block));
     }
 
-    fn record(&mut self, block: Block, target: Option<&RelationRef>, rows: f64) {
+    fn record(&mut self, block: Block, target: Option<&RelationRef>, rows: impl Fn(&Block) -> f64) {
         let write = target
             .and_then(|target| self.written_table(target))
-            .map(|table| Write { table, rows: rows.min(self.schema[table].rows) as u64 });
+            .map(|table| Write { table, rows: rows(&block).min(self.schema[table].rows) as u64 });
         let mut reads = false;
         block.for_each_scan(|_| reads = true);
         if reads || write.is_some() {
@@ -113,7 +112,7 @@ impl Visitor for Observations<'_> {
         match &statement.kind {
             StatementKind::Insert(insert) => match &insert.source {
                 InsertSource::Query(query) => self.read(query, Some(&insert.table)),
-                _ => self.record(Block::default(), Some(&insert.table), 1.0),
+                _ => self.record(Block::default(), Some(&insert.table), |_| 1.0),
             },
             StatementKind::Update(update) => {
                 self.change(&update.target, &update.from, update.filter.as_ref());

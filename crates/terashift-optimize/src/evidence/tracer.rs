@@ -3,7 +3,6 @@
 //! A column of a view is resolved only when something uses it, so a wide view costs no more than
 //! the table under it, and filters and column pruning reach the scans as they will on Redshift.
 
-use rustc_hash::{FxHashMap, FxHashSet};
 use terashift_bind::types::is_aggregate;
 use terashift_ir::{
     Cte, Distribution, Expr, ExprKind, JoinKind, ObjectId, Query, QueryBody, RelationKind,
@@ -17,6 +16,8 @@ use crate::schema::Schema;
 /// Views that read views twice over grow exponentially, so a statement is followed only this far.
 const MAX_FRAMES: usize = 1024;
 const MAX_DEPTH: usize = 64;
+/// Room for this many from the start spares most statements any growth.
+const USUAL_TERMS: usize = 32;
 
 /// A block in the making.
 #[derive(Default)]
@@ -35,6 +36,8 @@ pub(super) struct DraftInput {
     pub kind: InputKind,
     pub role: Role,
     pub terms: Vec<usize>,
+    /// By position, the terms of the columns that are used. It ends with the last of them.
+    pub columns: Vec<Option<usize>>,
     /// The share of rows that pass its conditions on more than a bare column.
     pub kept: f64,
 }
@@ -52,6 +55,8 @@ pub(super) enum InputKind {
 pub(super) struct Frame<'a> {
     pub draft: usize,
     pub items: &'a [SelectItem],
+    /// By item, whether it is known to outlive the joins.
+    pub is_carried: Vec<bool>,
     pub sources: Vec<(SourceId, Reach)>,
     pub scope: Scope,
 }
@@ -79,10 +84,6 @@ pub(super) struct Tracer<'a> {
     pub inputs: Vec<DraftInput>,
     pub frames: Vec<Frame<'a>>,
     pub terms: Vec<Term>,
-    /// By input and column.
-    pub known_terms: FxHashMap<(usize, u32), usize>,
-    /// By frame and item.
-    pub carried_items: FxHashSet<(usize, u32)>,
     pub views: Vec<ObjectId>,
     /// Each with the scope of its own query.
     ctes: Vec<(&'a Cte, Scope)>,
@@ -95,9 +96,7 @@ impl<'a> Tracer<'a> {
             drafts: vec![Draft::default()],
             inputs: Vec::new(),
             frames: Vec::new(),
-            terms: Vec::new(),
-            known_terms: FxHashMap::default(),
-            carried_items: FxHashSet::default(),
+            terms: Vec::with_capacity(USUAL_TERMS),
             views: Vec::new(),
             ctes: Vec::new(),
         }
@@ -133,7 +132,8 @@ impl<'a> Tracer<'a> {
     }
 
     fn open(&mut self, draft: usize, items: &'a [SelectItem], scope: Scope) -> usize {
-        self.frames.push(Frame { draft, items, sources: Vec::new(), scope });
+        let is_carried = vec![false; items.len()];
+        self.frames.push(Frame { draft, items, is_carried, sources: Vec::new(), scope });
         self.frames.len() - 1
     }
 
@@ -183,7 +183,9 @@ impl<'a> Tracer<'a> {
         let inputs = &mut self.drafts[draft].inputs;
         (inputs.len() < Inputs::BITS as usize).then(|| {
             inputs.push(self.inputs.len());
-            self.inputs.push(DraftInput { draft, kind, role, terms: Vec::new(), kept: 1.0 });
+            let (terms, columns) =
+                (Vec::with_capacity(USUAL_TERMS), Vec::with_capacity(USUAL_TERMS));
+            self.inputs.push(DraftInput { draft, kind, role, terms, columns, kept: 1.0 });
             self.inputs.len() - 1
         })
     }

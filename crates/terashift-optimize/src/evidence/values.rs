@@ -78,15 +78,20 @@ impl<'a> Tracer<'a> {
     }
 
     pub fn column(&mut self, input: usize, position: u32, ty: DataType) -> usize {
-        if let Some(&known) = self.known_terms.get(&(input, position)) {
+        let at = position as usize;
+        if let Some(&Some(known)) = self.inputs[input].columns.get(at) {
             return known;
         }
-        let inner = self.branches(input).to_vec().into_iter().filter_map(|frame| {
-            self.term(frame, &self.frames[frame].items.get(position as usize)?.expr)
-        });
-        let inner = inner.collect();
+        let mut inner = Vec::new();
+        for branch in 0..self.branches(input).len() {
+            let frame = self.branches(input)[branch];
+            let item = self.frames[frame].items.get(at);
+            inner.extend(item.and_then(|item| self.term(frame, &item.expr)));
+        }
         let term = self.add_term(input, Some(position), ty, inner);
-        self.known_terms.insert((input, position), term);
+        let columns = &mut self.inputs[input].columns;
+        columns.resize(columns.len().max(at + 1), None);
+        columns[at] = Some(term);
         term
     }
 
@@ -156,22 +161,30 @@ impl<'a> Tracer<'a> {
 
     /// Marks the columns that `expr` reads as needed after the joins, and traces its subqueries.
     pub fn carry(&mut self, frame: usize, expr: &'a Expr) {
+        // Most items are bare columns, which need no walk.
+        if expr.as_column().is_some() {
+            return self.carry_part(frame, expr);
+        }
         expr.any(|part| {
-            match self.target(frame, part) {
-                Some(Target::Column { input, position }) => {
-                    let term = self.column(input, position, part.ty.data);
-                    self.carry_term(term);
-                }
-                Some(Target::Item { frame, item }) => self.carry_item(frame, item),
-                None => {
-                    if let Some(window) = part.as_call().and_then(|call| call.window.as_ref()) {
-                        self.window(frame, &window.partition_by);
-                    }
-                }
-            }
+            self.carry_part(frame, part);
             false
         });
         self.subqueries(frame, expr);
+    }
+
+    fn carry_part(&mut self, frame: usize, part: &Expr) {
+        match self.target(frame, part) {
+            Some(Target::Column { input, position }) => {
+                let term = self.column(input, position, part.ty.data);
+                self.carry_term(term);
+            }
+            Some(Target::Item { frame, item }) => self.carry_item(frame, item),
+            None => {
+                if let Some(window) = part.as_call().and_then(|call| call.window.as_ref()) {
+                    self.window(frame, &window.partition_by);
+                }
+            }
+        }
     }
 
     fn window(&mut self, frame: usize, partition: &[Expr]) {
@@ -184,7 +197,7 @@ impl<'a> Tracer<'a> {
 
     pub fn carry_item(&mut self, frame: usize, item: u32) {
         if let Some(selected) = self.frames[frame].items.get(item as usize)
-            && self.carried_items.insert((frame, item))
+            && !std::mem::replace(&mut self.frames[frame].is_carried[item as usize], true)
         {
             self.carry(frame, &selected.expr);
         }
@@ -198,8 +211,9 @@ impl<'a> Tracer<'a> {
     /// What an input gives, its branches must keep.
     fn carry_inside(&mut self, term: usize) {
         if let Term { input, column: Some(position), .. } = self.terms[term] {
-            let frames = self.branches(input).to_vec();
-            frames.into_iter().for_each(|frame| self.carry_item(frame, position));
+            for branch in 0..self.branches(input).len() {
+                self.carry_item(self.branches(input)[branch], position);
+            }
         }
     }
 
@@ -240,16 +254,17 @@ impl<'a> Tracer<'a> {
             Binding::Source { source, position, origin, .. } => (source, position, origin),
             Binding::Alias { .. } | Binding::Unresolved => return None,
         };
-        let frames = std::iter::successors(Some(frame), |&at| self.frames[at].scope.outer);
-        let mut sources = frames.flat_map(|at| &self.frames[at].sources);
-        Some(match sources.find(|(id, _)| *id == source)?.1 {
+        let mut frames = std::iter::successors(Some(frame), |&at| self.frames[at].scope.outer);
+        let own = |at: usize| self.frames[at].sources.iter().find(|(id, _)| *id == source);
+        Some(match frames.find_map(own)?.1 {
             Reach::Merged(frame) => Target::Item { frame, item: position? },
             Reach::Input(input) => match self.inputs[input].kind {
                 // A script's own version of a table may have its columns in other places.
                 InputKind::Table(_) => Target::Column { input, position: origin?.position },
                 InputKind::Branches(_) => Target::Column { input, position: position? },
+                // The columns of a table that the repository lacks all count as one.
                 InputKind::Fixed { .. } => {
-                    Target::Column { input, position: position.unwrap_or(u32::MAX) }
+                    Target::Column { input, position: position.unwrap_or(0) }
                 }
             },
         })

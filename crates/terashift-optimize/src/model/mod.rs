@@ -133,6 +133,13 @@ impl Block {
         tables
     }
 
+    /// Whether it joins or groups.
+    pub fn moves_data(&self) -> bool {
+        let mut found = false;
+        self.for_each(&mut |inner| found |= inner.inputs.len() > 1 || inner.meeting_classes() != 0);
+        found
+    }
+
     /// The classes on which rows must meet, for a join or a grouping.
     pub fn meeting_classes(&self) -> Classes {
         let joined = self.classes.iter().enumerate().filter(|(_, c)| c.inputs.count_ones() > 1);
@@ -143,22 +150,33 @@ impl Block {
     /// The base columns through which `inputs` belong to a class.
     pub fn origins(&self, class: usize, inputs: Inputs) -> Vec<ColumnOrigin> {
         let mut found = Vec::new();
+        self.for_each_origin(class, inputs, &mut |origin| found.push(origin));
+        found
+    }
+
+    pub fn for_each_origin(
+        &self,
+        class: usize,
+        inputs: Inputs,
+        visit: &mut impl FnMut(ColumnOrigin),
+    ) {
         let linked = |link: &&Link| usize::from(link.class) == class;
         for input in members((inputs & self.classes[class].inputs).into()) {
             match &self.inputs[input].source {
                 Source::Table(Scan { table, links, .. }) => {
-                    let origin = |link: &Link| ColumnOrigin { table: *table, position: link.from };
-                    found.extend(links.iter().filter(linked).map(origin));
+                    for link in links.iter().filter(linked) {
+                        visit(ColumnOrigin { table: *table, position: link.from });
+                    }
                 }
                 Source::Branches(branches) => {
                     for (block, links) in branches {
-                        let inner = |link: &Link| block.origins(link.from as usize, Inputs::MAX);
-                        found.extend(links.iter().filter(linked).flat_map(inner));
+                        for link in links.iter().filter(linked) {
+                            block.for_each_origin(link.from as usize, Inputs::MAX, visit);
+                        }
                     }
                 }
                 Source::Fixed(_) => {}
             }
         }
-        found
     }
 }

@@ -65,6 +65,16 @@ impl<L: Fn(ObjectId) -> Layout, O: FnMut(Step)> Estimator<L, O> {
     }
 
     fn block(&mut self, block: &Block) -> (f64, Layout) {
+        let mut result = match &block.inputs[..] {
+            [] => return (1.0, Layout::Everywhere),
+            [only] => self.input(block, 0, only),
+            _ => self.joined(block),
+        };
+        block.regroupings.iter().for_each(|regrouping| self.regroup(&mut result, regrouping));
+        (result.rows, result.layout)
+    }
+
+    fn joined(&mut self, block: &Block) -> Part {
         let inputs = block.inputs.iter().enumerate();
         let mut parts: Vec<_> = inputs.map(|(at, input)| self.input(block, at, input)).collect();
         while let Some((left, right, joined, bytes)) = self.next_join(block, &parts) {
@@ -81,9 +91,7 @@ impl<L: Fn(ObjectId) -> Layout, O: FnMut(Step)> Estimator<L, O> {
             parts[left] = joined;
             self.moved += bytes;
         }
-        let Some(mut result) = parts.pop() else { return (1.0, Layout::Everywhere) };
-        block.regroupings.iter().for_each(|regrouping| self.regroup(&mut result, regrouping));
-        (result.rows, result.layout)
+        parts[0]
     }
 
     fn input(&mut self, block: &Block, at: usize, input: &Input) -> Part {

@@ -1,7 +1,6 @@
 //! Branch and bound over one small group.
 
 use itertools::Itertools;
-use rustc_hash::FxHashMap;
 
 use super::{Group, is_better};
 
@@ -11,8 +10,6 @@ struct Search<'a> {
     order: Vec<usize>,
     /// By depth, the demands whose last table is decided there.
     completed: Vec<Vec<usize>>,
-    /// By demand and its own tables' picks, since most of it stays the same from branch to branch.
-    costs: FxHashMap<(usize, usize), f64>,
     picks: Vec<usize>,
     best: (f64, Vec<usize>),
 }
@@ -33,7 +30,6 @@ pub(super) fn search(group: &Group, incumbent: Vec<usize>) -> Vec<usize> {
         group,
         order,
         completed,
-        costs: FxHashMap::default(),
         picks: incumbent.clone(),
         best: (group.total(&incumbent), incumbent),
     };
@@ -50,23 +46,15 @@ impl Search<'_> {
         for (pick, choice) in self.group.choices(table).iter().enumerate() {
             self.picks[table] = pick;
             let mut cost = so_far + choice.price;
-            for index in 0..self.completed[depth].len() {
+            for &demand in &self.completed[depth] {
                 if !is_better(cost, self.best.0) {
                     break;
                 }
-                cost += self.cost(self.completed[depth][index]);
+                cost += self.group.cost(demand, &self.picks);
             }
             if is_better(cost, self.best.0) {
                 self.descend(depth + 1, cost);
             }
         }
-    }
-
-    fn cost(&mut self, demand: usize) -> f64 {
-        let (group, picks) = (self.group, &self.picks);
-        let code = group
-            .tables_of(demand)
-            .fold(0, |code, table| code * group.choices(table).len() + picks[table]);
-        *self.costs.entry((demand, code)).or_insert_with(|| group.cost(demand, picks))
     }
 }

@@ -2,6 +2,7 @@
 //! join's columns at once, since a key pays only when the other side has it too.
 
 use itertools::Itertools;
+use rayon::prelude::*;
 
 use super::{Group, is_better};
 use crate::model::Layout;
@@ -24,6 +25,10 @@ struct Search<'a> {
     /// By table: something that it shares a demand with has changed since it was last tried.
     is_stale: Vec<bool>,
     effort_left: usize,
+    /// What [`Search::attempt`] works in, kept for the next: the picks that it replaced, and each
+    /// demand that it affects with its new cost.
+    replaced: Vec<Change>,
+    affected: Vec<(usize, f64)>,
 }
 
 pub(super) fn search(group: &Group) -> Vec<usize> {
@@ -32,13 +37,16 @@ pub(super) fn search(group: &Group) -> Vec<usize> {
         group.tables_of(demand).for_each(|table| demands[table].push(demand));
     }
     let picks = vec![0; group.tables.len()];
+    let first_cost = |demand| group.cost(demand, &picks);
     let mut search = Search {
         group,
         effort_left: BASE_EFFORT + EFFORT * demands.iter().map(Vec::len).sum::<usize>(),
         demands,
-        costs: (0..group.demands.len()).map(|demand| group.cost(demand, &picks)).collect(),
+        costs: (0..group.demands.len()).into_par_iter().map(first_cost).collect(),
         is_stale: vec![true; picks.len()],
         picks,
+        replaced: Vec::new(),
+        affected: Vec::new(),
     };
     search.change_each_table();
     while search.effort_left > 0 && search.align_each_join() | search.change_each_table() {}
@@ -91,36 +99,34 @@ impl Search<'_> {
 
     /// Makes the changes if together they lower the total.
     fn attempt(&mut self, changes: &[Change]) -> bool {
-        let price = |&(table, pick): &Change| self.group.choices(table)[pick].price;
-        let undo = changes.iter().map(|&(table, _)| (table, self.picks[table])).collect_vec();
-        let affected = changes
-            .iter()
-            .map(|&(table, _)| &self.demands[table])
-            .kmerge()
-            .dedup()
-            .copied()
-            .collect_vec();
-        let before =
-            undo.iter().map(price).chain(affected.iter().map(|&demand| self.costs[demand])).sum();
+        let Search { group, picks, costs, replaced, affected, .. } = self;
+        replaced.clear();
+        affected.clear();
+        for &(table, pick) in changes {
+            replaced.push((table, std::mem::replace(&mut picks[table], pick)));
+            affected.extend(self.demands[table].iter().map(|&demand| (demand, costs[demand])));
+        }
+        affected.sort_by_key(|&(demand, _)| demand);
+        affected.dedup_by_key(|&mut (demand, _)| demand);
 
-        changes.iter().for_each(|&(table, pick)| self.picks[table] = pick);
-        let mut after: f64 = changes.iter().map(price).sum();
-        let mut costs = Vec::new();
-        for &demand in &affected {
+        let price = |&(table, pick): &Change| group.choices(table)[pick].price;
+        let before = replaced.iter().map(price).chain(affected.iter().map(|own| own.1)).sum();
+        let (mut after, mut estimates) = (changes.iter().map(price).sum::<f64>(), 0);
+        for (demand, cost) in affected.iter_mut() {
             if !is_better(after, before) {
                 break;
             }
-            costs.push(self.group.cost(demand, &self.picks));
-            after += costs[costs.len() - 1];
+            *cost = group.cost(*demand, picks);
+            (after, estimates) = (after + *cost, estimates + 1);
         }
-        self.effort_left = self.effort_left.saturating_sub(costs.len() + affected.len() / 16);
+        self.effort_left = self.effort_left.saturating_sub(estimates + affected.len() / 16);
         if !is_better(after, before) {
-            undo.into_iter().for_each(|(table, pick)| self.picks[table] = pick);
+            replaced.iter().for_each(|&(table, pick)| picks[table] = pick);
             return false;
         }
-        for (demand, cost) in affected.into_iter().zip(costs) {
-            self.costs[demand] = cost;
-            self.group.tables_of(demand).for_each(|table| self.is_stale[table] = true);
+        for &(demand, cost) in affected.iter() {
+            costs[demand] = cost;
+            group.tables_of(demand).for_each(|table| self.is_stale[table] = true);
         }
         true
     }

@@ -10,23 +10,14 @@ use petgraph::unionfind::UnionFind;
 use rayon::prelude::*;
 use terashift_ir::ObjectId;
 
-use crate::Cluster;
 use crate::candidates::{Candidates, Choice};
-use crate::model::{Block, Estimator, Layout};
+use crate::demand::Demand;
 use crate::usage::Meeting;
 
 /// A group with no more combinations than this is solved exactly.
 const MAX_EXACT_COMBINATIONS: f64 = 200_000.0;
 
-/// A block that moves data under some design.
-pub(crate) struct Demand<'a> {
-    pub block: &'a Block,
-    pub runs: f64,
-    pub tables: Vec<ObjectId>,
-}
-
 pub(crate) struct Problem<'a> {
-    pub cluster: Cluster,
     /// By object id.
     pub candidates: &'a [Candidates],
     pub demands: &'a [Demand<'a>],
@@ -47,12 +38,6 @@ struct Group<'a> {
     tables: Vec<ObjectId>,
     demands: Vec<&'a Demand<'a>>,
     meetings: Vec<&'a Meeting>,
-}
-
-impl Demand<'_> {
-    pub fn bytes_moved(&self, cluster: Cluster, layout: impl Fn(ObjectId) -> Layout) -> f64 {
-        self.runs * Estimator::new(cluster, layout, |_| {}).bytes_moved(self.block)
-    }
 }
 
 impl Problem<'_> {
@@ -143,7 +128,7 @@ impl Group<'_> {
     }
 
     fn cost(&self, demand: usize, picks: &[usize]) -> f64 {
-        self.demands[demand].bytes_moved(self.problem.cluster, |ObjectId(table)| {
+        self.demands[demand].bytes_moved(|ObjectId(table)| {
             let pick = self.numbers[table as usize].map_or(0, |number| picks[number]);
             self.problem.candidates[table as usize].choices[pick].layout
         })

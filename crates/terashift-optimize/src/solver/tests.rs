@@ -5,7 +5,8 @@ use rand::{RngExt, SeedableRng};
 use terashift_ir::{ColumnOrigin, Distribution};
 
 use super::*;
-use crate::model::{Class, Input, Link, Role, Scan, Source};
+use crate::Cluster;
+use crate::model::{Block, Class, Estimator, Input, Layout, Link, Role, Scan, Source};
 
 const CLUSTER: Cluster = Cluster { nodes: 4, slices_per_node: 4 };
 const KEYS: u32 = 3;
@@ -82,26 +83,21 @@ impl RandomSchema {
     }
 
     fn demands(&self) -> Vec<Demand<'_>> {
-        self.blocks
-            .iter()
-            .map(|(block, runs)| Demand { block, runs: *runs, tables: block.tables() })
-            .collect()
+        self.blocks.iter().map(|(block, runs)| Demand::new(block, *runs, CLUSTER)).collect()
     }
 
     fn solve(&self, exact_combinations: f64) -> Solution {
         let (candidates, meetings) = (&self.candidates, &self.meetings);
-        Problem { cluster: CLUSTER, candidates, demands: &self.demands(), meetings }
-            .solve_up_to(exact_combinations)
+        Problem { candidates, demands: &self.demands(), meetings }.solve_up_to(exact_combinations)
     }
 
     fn cost(&self, picks: &[usize]) -> f64 {
         let choice = |table: usize| &self.candidates[table].choices[picks[table]];
-        let moved =
-            |demand: &Demand| demand.bytes_moved(CLUSTER, |table| choice(table.0 as usize).layout);
-        (0..picks.len())
-            .map(|table| choice(table).price)
-            .chain(self.demands().iter().map(moved))
-            .sum()
+        let moved = |(block, runs): &(Block, f64)| {
+            let layout = |table: ObjectId| choice(table.0 as usize).layout;
+            runs * Estimator::new(CLUSTER, layout, |_| {}).bytes_moved(block)
+        };
+        (0..picks.len()).map(|table| choice(table).price).chain(self.blocks.iter().map(moved)).sum()
     }
 }
 

@@ -32,6 +32,17 @@ fn a_size_alone_is_enough_under_any_spelling_of_the_name() {
 }
 
 #[test]
+fn names_that_match_nothing_are_listed_once() {
+    let shop = Warehouse::shop()
+        .column("Orders ", json!({"name": "STORE_ID "}))
+        .column("orders", json!({"name": "stor_id"}))
+        .described(json!({"database": "other", "table": "lines"}))
+        .sized("ordres", 5)
+        .sized("Ordres", 5);
+    assert_eq!(shop.optimize().tuning().unmatched, ["Ordres", "other.lines", "orders.stor_id"]);
+}
+
+#[test]
 fn a_malformed_one_names_line_and_key() {
     let faults = [
         (

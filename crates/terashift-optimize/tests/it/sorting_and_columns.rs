@@ -43,6 +43,36 @@ fn the_partitioning_yields_only_to_a_clearly_commoner_filter_that_is_no_flag() {
 }
 
 #[test]
+fn a_code_stands_before_the_date_only_where_that_is_nearly_free_and_saves_much() {
+    let sales = |rows, channel| {
+        Warehouse::of(&PARTITIONED.replace("flag CHAR(1)", "channel CHAR(4)"))
+            .sized("sales", rows * MILLION)
+            .column("sales", channel)
+            .logged(100, "SEL id FROM sales WHERE sold > DATE - 300;")
+    };
+    let by_channel = "SEL id FROM sales WHERE channel = 'WEB';";
+    let six = json!({"name": "channel", "distinct": 6});
+    let large = sales(5000, six.clone());
+    let outcome = large.clone().logged(10, by_channel).optimize();
+    assert_eq!(outcome.sort("sales"), ["channel", "sold"]);
+    assert_has(&outcome.reasons("sales"), "behind the few values of channel, whose filters skip 3");
+
+    let skewed = json!({"name": "channel", "distinct": 6, "top_frequency": 4900 * MILLION});
+    let load = "INSERT INTO sales (id) VALUES (1);";
+    let near_misses = [
+        large.clone().logged(1, by_channel),
+        large.clone().logged(10, &by_channel.replace(';', " AND sold > DATE - 300;")),
+        large.logged(10, by_channel).logged(30, load),
+        sales(100, six).logged(10, by_channel),
+        sales(5000, skewed).logged(10, by_channel),
+        sales(5000, json!({"name": "channel"})).logged(10, by_channel),
+    ];
+    for (number, warehouse) in near_misses.iter().enumerate() {
+        assert_eq!(warehouse.optimize().sort("sales")[0], "sold", "{number}");
+    }
+}
+
+#[test]
 fn encodings_follow_types_and_cardinality() {
     let shop = Warehouse::shop().column("orders", json!({"name": "status", "distinct": 4}));
     let ddl = shop.logged(1, BY_SHIP_DATE).optimize().ddl("orders");

@@ -7,6 +7,7 @@ use terashift_ir::tuning::Tuning;
 use terashift_ir::{ObjectId, RedshiftTable};
 use terashift_optimize::{Cluster, Decision, Input, Optimized, PinError, optimize};
 use terashift_review::TableModel;
+use toml::de::DeTable;
 
 use super::model::design_model;
 use crate::output::OutputFile;
@@ -54,12 +55,16 @@ pub(super) fn choose(
 
 fn misplaced_pin(error: &PinError, project: &Project) -> Error {
     let Some(file) = &project.config_file else { return Error::Refused(error.to_string()) };
-    let spellings =
-        [format!("\"{}\"", error.table), format!(".{}]", error.table), error.table.clone()];
-    let offset = spellings.iter().find_map(|key| file.text.find(key)).unwrap_or_default();
+    let offset = || {
+        let document = DeTable::parse(&file.text).ok()?;
+        let (table, pin) =
+            document.get_ref().get("tables")?.get_ref().as_table()?.get_key_value(&*error.table)?;
+        let setting = error.setting().and_then(|setting| pin.get_ref().get(setting));
+        Some(setting.map_or(table.span(), |value| value.span()).start)
+    };
     Error::Malformed {
         path: file.path.clone(),
-        line: line_at(&file.text, offset),
+        line: line_at(&file.text, offset().unwrap_or_default()),
         message: error.to_string(),
     }
 }

@@ -74,9 +74,11 @@ fn assert_no_worse_than(example: &str, hand_tuned: &str) -> Measurement {
 
 #[test]
 fn tpch_moves_half_the_mechanical_bytes_and_no_more_than_awss_design() {
-    let Measurement { bytes_moved, blocks_read, .. } = assert_no_worse_than("tpch", AWS_TPCH);
+    let Measurement { bytes_moved, blocks_read, queries, .. } =
+        assert_no_worse_than("tpch", AWS_TPCH);
+    assert_eq!(queries.len(), 22);
     assert!(bytes_moved.optimized * 2 <= bytes_moved.mechanical);
-    assert!(blocks_read.optimized < blocks_read.mechanical);
+    assert!(blocks_read.optimized * 100 <= blocks_read.mechanical * 97, "{blocks_read:?}");
 }
 
 #[test]
@@ -214,7 +216,12 @@ fn a_bad_inventory_or_pin_names_its_line_and_writes_nothing() {
         (
             "terashift.toml",
             "\n[tables.\"dw.sales\"]\ndist = \"nope\"",
-            "terashift.toml:2: tables.\"dw.sales\": dist",
+            "terashift.toml:3: tables.\"dw.sales\": dist",
+        ),
+        (
+            "terashift.toml",
+            "# sales\n[tables]\nsale = { dist = 'all' }",
+            "terashift.toml:3: tables.\"sale\"",
         ),
         (
             "terashift.toml",
