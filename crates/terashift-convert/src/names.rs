@@ -1,15 +1,14 @@
 //! Maps Teradata's names to Redshift's. Reserved words are left to the printer, which quotes them.
 
 use terashift_ir::{
-    Children, Distribution, Expr, ExprKind, Finding, GrantTarget, Guard, MergeAction, Name,
-    ObjectKind, ObjectName, Query, RedshiftKey, RelationKind, RelationRef, Select, Span, Statement,
-    StatementKind, TableChange, TableContents, TableDesign, TableKind, TableRef, ViewKind,
-    VisitorMut, Walk, format_text,
+    Children, Distribution, Expr, ExprKind, Finding, GrantTarget, Guard, MAX_NAME_BYTES,
+    MergeAction, Name, ObjectKind, ObjectName, Query, RedshiftKey, RelationKind, RelationRef,
+    Select, Span, Statement, StatementKind, TableChange, TableContents, TableDesign, TableKind,
+    TableRef, ViewKind, VisitorMut, Walk, format_text,
 };
 
 use crate::{Context, Options, SUPPORT_SCHEMA, support};
 
-const MAX_NAME_BYTES: usize = 127;
 /// Where Redshift puts an object whose name has no schema.
 const DEFAULT_SCHEMA: &str = "public";
 /// What the compiler's own SQL names, which no pattern of the project's may catch.

@@ -6,6 +6,9 @@ use std::hash::{Hash, Hasher};
 
 use crate::Text;
 
+/// Redshift cuts a longer name.
+pub const MAX_NAME_BYTES: usize = 127;
+
 /// An identifier in its source spelling, without quotes.
 #[derive(Clone, Default)]
 pub struct Name {

@@ -1,5 +1,7 @@
 //! Finds each statement's output again in a generated file that someone has edited.
 
+use std::ops::Range;
+
 use itertools::Itertools;
 use terashift_review::{FileRecord, StatementRecord};
 
@@ -20,8 +22,8 @@ pub(crate) struct Aligned<'a> {
 pub(crate) fn align<'a>(file: &FileRecord, text: &'a str) -> Vec<Aligned<'a>> {
     let has_output = |statement: &&StatementRecord| statement.output_hash != text::checksum("");
     let printed = file.statements.iter().filter(has_output).collect_vec();
-    let mut aligned =
-        align_printed(&printed, file.output_line_count as usize, text).into_iter().peekable();
+    let original = Original { statements: &printed, line_count: file.output_line_count as usize };
+    let mut aligned = original.align(&Edited::new(text)).into_iter().peekable();
     let place = |statement| {
         let first_line = aligned.peek().map_or(u32::MAX, |next| next.first_line);
         aligned.next_if(|_| has_output(&statement)).unwrap_or(Aligned {
@@ -33,111 +35,145 @@ pub(crate) fn align<'a>(file: &FileRecord, text: &'a str) -> Vec<Aligned<'a>> {
     file.statements.iter().map(place).collect()
 }
 
-fn align_printed<'a>(
-    statements: &[&StatementRecord],
-    original_lines: usize,
+/// The file as it was generated. Here lines count from 0.
+struct Original<'r> {
+    /// Those that printed something.
+    statements: &'r [&'r StatementRecord],
+    line_count: usize,
+}
+
+/// The file as it is now.
+struct Edited<'a> {
     text: &'a str,
-) -> Vec<Aligned<'a>> {
-    let starts = [0].into_iter().chain(text.split_inclusive('\n').scan(0, |end, line| {
-        *end += line.len();
-        Some(*end)
-    }));
-    let starts = starts.collect_vec();
-    let line_count = starts.len() - 1;
-    let lines = |first: usize, end: usize| &text[starts[first]..starts[end]];
-    // Counted from 0, and with the end excluded.
-    let original = |statement: &StatementRecord| {
-        (statement.output_lines.0 as usize - 1, statement.output_lines.1 as usize)
-    };
+    /// The offset of each line, and then of the end.
+    starts: Vec<usize>,
+}
 
-    let (mut earliest, mut shift) = (0, 0);
-    let find = |statement: &StatementRecord| {
-        let (first, end) = original(statement);
-        let expected = first.saturating_add_signed(shift);
-        let nearest_first = (0..MAX_SHIFT)
-            .flat_map(|distance| [expected.checked_sub(distance), Some(expected + distance + 1)])
-            .flatten();
-        let mut fitting =
-            nearest_first.filter(|at| *at >= earliest && at + end - first <= line_count);
-        let at = fitting
-            .find(|&at| text::checksum(lines(at, at + end - first)) == statement.output_hash)?;
-        (earliest, shift) = (at + end - first, at as isize - first as isize);
-        Some((at, earliest))
-    };
-    let mut found = statements.iter().copied().map(find).collect_vec();
-    let mut is_edited = found.iter().map(Option::is_none).collect_vec();
-
-    // The lines that are no statement's, such as shell text, keep their number.
-    let gap_before = |index: usize| {
-        original(statements[index])
-            .0
-            .saturating_sub(index.checked_sub(1).map_or(0, |before| original(statements[before]).1))
-    };
-    let gap_after = |index: usize| {
-        if index + 1 < statements.len() {
-            gap_before(index + 1)
-        } else {
-            original_lines.saturating_sub(original(statements[index]).1)
+impl Original<'_> {
+    fn align<'a>(&self, edited: &Edited<'a>) -> Vec<Aligned<'a>> {
+        let found = self.find_unchanged(edited);
+        let (mut aligned, mut previous_end, mut next) = (Vec::new(), 0, 0);
+        for (index, own) in found.iter().enumerate() {
+            // The next unchanged statement bounds this one, and the changed ones between them.
+            while next <= index || found.get(next) == Some(&None) {
+                next += 1;
+            }
+            let bound =
+                found.get(next).cloned().flatten().map_or(edited.line_count(), |own| own.start);
+            let (lines, is_edited) = match own {
+                None => (self.share(index..next, previous_end..bound, edited), true),
+                Some(lines) if next > index + 1 => (lines.clone(), false),
+                Some(lines) => {
+                    let lines = self.with_additions(index, lines, bound, edited);
+                    let text = format!("{}\n", edited.lines(&lines).trim_matches('\n'));
+                    let differs = text::checksum(&text) != self.statements[index].output_hash;
+                    (lines.clone(), differs && !lines.is_empty())
+                }
+            };
+            previous_end = lines.end;
+            let first_line = lines.start as u32 + 1;
+            aligned.push(Aligned { first_line, text: edited.lines(&lines), is_edited });
         }
-    };
-    let mut previous_end = 0;
-    for index in 0..found.len() {
-        let next = (index + 1..found.len()).find(|&next| !is_edited[next]);
-        let next_start = next.and_then(|next| found[next]).map_or(line_count, |(start, _)| start);
-        let last_edited = next.unwrap_or(found.len()) - 1;
-        let without_gap = |start: usize, end: usize, gap: usize| {
-            if end >= start + gap && lines(end - gap, end).trim().is_empty() == (gap <= 1) {
-                end - gap
-            } else {
-                end
-            }
-        };
-        let (start, end) = match found[index] {
-            Some((start, end)) if last_edited > index => (start, end),
-            Some((start, end)) => {
-                let start = if index == 0 { start.min(gap_before(0)) } else { start };
-                let end = if next_start <= end + gap_after(index) {
-                    end
-                } else {
-                    without_gap(end, next_start, gap_after(index))
-                };
-                is_edited[index] =
-                    text::checksum(&format!("{}\n", lines(start, end).trim_matches('\n')))
-                        != statements[index].output_hash
-                        && start < end;
-                (start, end)
-            }
-            None => {
-                let gap = gap_before(index);
-                let start = (previous_end + if gap > 1 { gap } else { 0 }).min(next_start);
-                let limit = without_gap(start, next_start, gap_after(last_edited));
-                let is_start_of = |line: &usize, later: &StatementRecord| {
-                    later.creates.first().is_some_and(|created| {
-                        let line = lines(*line, line + 1).to_lowercase();
-                        line.starts_with("create")
-                            && line
-                                .split([' ', '(', '\n'])
-                                .any(|word| word == created.target.to_lowercase())
-                    })
-                };
-                let later = &statements[index + 1..=last_edited];
-                let by_name = later
-                    .first()
-                    .and_then(|later| (start..limit).find(|line| is_start_of(line, later)));
-                let (first, end) = original(statements[index]);
-                let is_same_length = limit - start
-                    == original(statements[last_edited]).1 - first + usize::from(gap == 1);
-                let by_length = (is_same_length && !later.is_empty())
-                    .then(|| start + usize::from(gap == 1) + end - first);
-                (start, by_length.or(by_name).unwrap_or(limit))
-            }
-        };
-        (found[index], previous_end) = (Some((start, end)), end);
+        aligned
     }
-    let aligned = |((start, end), is_edited)| Aligned {
-        first_line: start as u32 + 1,
-        text: lines(start, end),
-        is_edited,
-    };
-    found.into_iter().flatten().zip(is_edited).map(aligned).collect()
+
+    /// Each is looked for first where the one before it would put it.
+    fn find_unchanged(&self, edited: &Edited) -> Vec<Option<Range<usize>>> {
+        let (mut earliest, mut shift) = (0, 0);
+        let find = |index: usize| {
+            let was = self.lines(index);
+            let expected = was.start.saturating_add_signed(shift);
+            let nearest_first = (0..MAX_SHIFT).flat_map(|distance| {
+                [expected.checked_sub(distance), Some(expected + distance + 1)]
+            });
+            let now =
+                nearest_first.flatten().map(|start| start..start + was.len()).find(|now| {
+                    now.start >= earliest
+                        && now.end <= edited.line_count()
+                        && text::checksum(edited.lines(now)) == self.statements[index].output_hash
+                })?;
+            (earliest, shift) = (now.end, now.start as isize - was.start as isize);
+            Some(now)
+        };
+        (0..self.statements.len()).map(find).collect()
+    }
+
+    /// An unchanged statement's lines, with what was added after it, or at the top of the file.
+    fn with_additions(
+        &self,
+        index: usize,
+        lines: &Range<usize>,
+        bound: usize,
+        edited: &Edited,
+    ) -> Range<usize> {
+        let start = if index == 0 { lines.start.min(self.gap_before(0)) } else { lines.start };
+        let gap = self.gap_before(index + 1);
+        let has_additions = bound > lines.end + gap;
+        start..if has_additions { edited.without_gap(lines.end..bound, gap).end } else { lines.end }
+    }
+
+    /// The part of `room` that goes to the first of a run of `changed` statements.
+    fn share(&self, changed: Range<usize>, room: Range<usize>, edited: &Edited) -> Range<usize> {
+        // A single line before it is a blank one, which the edit may have taken.
+        let gap = self.gap_before(changed.start);
+        let (blank, skipped) = if gap > 1 { (0, gap) } else { (gap, 0) };
+        let start = (room.start + skipped).min(room.end);
+        let room = edited.without_gap(start..room.end, self.gap_before(changed.end));
+        if changed.len() == 1 {
+            return room;
+        }
+        let (own, last) = (self.lines(changed.start), self.lines(changed.end - 1));
+        let is_as_long = room.len() == blank + last.end - own.start;
+        let next_creation = || {
+            let target = self.statements[changed.start + 1].creates.first()?.target.to_lowercase();
+            room.clone().find(|&line| edited.creates(line, &target))
+        };
+        start..if is_as_long {
+            start + blank + own.len()
+        } else {
+            next_creation().unwrap_or(room.end)
+        }
+    }
+
+    fn lines(&self, index: usize) -> Range<usize> {
+        let (first, last) = self.statements[index].output_lines;
+        first as usize - 1..last as usize
+    }
+
+    /// How many lines that are no statement's, such as shell text, come before a statement or the end.
+    fn gap_before(&self, index: usize) -> usize {
+        let start =
+            if index < self.statements.len() { self.lines(index).start } else { self.line_count };
+        start.saturating_sub(index.checked_sub(1).map_or(0, |before| self.lines(before).end))
+    }
+}
+
+impl<'a> Edited<'a> {
+    fn new(text: &'a str) -> Edited<'a> {
+        let ends = text.split_inclusive('\n').scan(0, |end, line| {
+            *end += line.len();
+            Some(*end)
+        });
+        Edited { text, starts: std::iter::once(0).chain(ends).collect() }
+    }
+
+    fn line_count(&self) -> usize {
+        self.starts.len() - 1
+    }
+
+    fn lines(&self, lines: &Range<usize>) -> &'a str {
+        &self.text[self.starts[lines.start]..self.starts[lines.end]]
+    }
+
+    /// Without the last `gap` lines, if they still look like it: a blank line, or several with text.
+    fn without_gap(&self, lines: Range<usize>, gap: usize) -> Range<usize> {
+        let is_there = lines.len() >= gap
+            && self.lines(&(lines.end - gap..lines.end)).trim().is_empty() == (gap <= 1);
+        lines.start..lines.end - if is_there { gap } else { 0 }
+    }
+
+    fn creates(&self, line: usize, target: &str) -> bool {
+        let line = self.lines(&(line..line + 1)).to_lowercase();
+        line.starts_with("create") && line.split([' ', '(', '\n']).contains(target)
+    }
 }

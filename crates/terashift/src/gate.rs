@@ -13,7 +13,7 @@ use crate::{Conversion, Error, Result, Source, text};
 pub const BASELINE_FILE: &str = "terashift-baseline.json";
 const FORMAT_VERSION: u32 = 1;
 
-/// The findings that a team has accepted for now. Users keep it, so every released format must stay readable.
+/// The findings that a team has accepted for now.
 #[derive(Debug, Serialize, Deserialize)]
 pub(crate) struct Baseline {
     format_version: u32,

@@ -22,11 +22,7 @@ mod conversion;
 mod cutover;
 pub mod discovery;
 mod error;
-#[cfg_attr(
-    not(feature = "engine"),
-    expect(dead_code, unused_imports, reason = "validation uses the rest")
-)]
-mod exports;
+pub mod exports;
 mod gate;
 mod output;
 mod overrides;

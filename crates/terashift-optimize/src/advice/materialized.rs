@@ -13,7 +13,6 @@ use terashift_ir::{
 
 use crate::Input;
 use crate::evidence::constants::origin;
-
 use crate::evidence::{Evidence, Place, bound, is_grouped, parse_logged};
 use crate::schema::Schema;
 use crate::words::{list, number};

@@ -2,16 +2,15 @@
 
 use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
-use terashift_ir::ObjectKind;
+use terashift_ir::{MAX_NAME_BYTES, ObjectKind};
 use terashift_redshift::commented;
 
 use super::{Action, Change, Diff};
 use crate::sql_text::column_name;
-use crate::{Manifest, ObjectRecord};
+use crate::{ColumnModel, Manifest, ObjectRecord};
 
 /// The first line of every migration script.
 pub const SCRIPT_HEADER: &str = "-- A migration written by terashift diff, for psql or RSQL.\n";
-const MAX_NAME_BYTES: usize = 127;
 
 struct Script {
     text: String,
@@ -148,26 +147,7 @@ impl Script {
                     .filter_map(|column| Some((before.column(&column.name)?, column)))
             })
             .collect_vec();
-        let value = |(before, after): &(&crate::ColumnModel, &crate::ColumnModel)| match column_name(
-            &after.name,
-        ) {
-            // A cast to text would cut what does not fit, where an assignment refuses it.
-            name if before.ty == after.ty || after.ty.contains("CHAR") => name,
-            name => format!("CAST({name} AS {})", after.ty),
-        };
-        let copy = match &columns[..] {
-            _ if new.kind != ObjectKind::Table => String::new(),
-            [] if new.table.is_some() && old.table.is_some() => String::new(),
-            [] => format!("INSERT INTO {} SELECT * FROM {kept};\n", new.target),
-            _ => {
-                let names = columns.iter().map(|(_, column)| column_name(&column.name)).join(", ");
-                format!(
-                    "INSERT INTO {} ({names})\nSELECT {}\nFROM {kept};\n",
-                    new.target,
-                    columns.iter().map(value).join(", ")
-                )
-            }
-        };
+        let copy = copy_statement(old, new, &columns, &kept);
         let has_old_identity = columns.iter().any(|(_, column)| column.identity.is_some());
         let creation = new.reseeded_from(&kept).filter(|_| has_old_identity).map_or_else(
             || new.definition.clone(),
@@ -186,6 +166,32 @@ impl Script {
             old.target
         );
         self.destructive(&format!("DROP TABLE {kept};"));
+    }
+}
+
+/// Fills `new` from the renamed table `kept`. `columns` are those that both have.
+fn copy_statement(
+    old: &ObjectRecord,
+    new: &ObjectRecord,
+    columns: &[(&ColumnModel, &ColumnModel)],
+    kept: &str,
+) -> String {
+    let value = |(before, after): &(&ColumnModel, &ColumnModel)| {
+        let name = column_name(&after.name);
+        // A cast to text would cut what does not fit, where an assignment refuses it.
+        let is_assigned = before.ty == after.ty || after.ty.contains("CHAR");
+        if is_assigned { name } else { format!("CAST({name} AS {})", after.ty) }
+    };
+    let target = &new.target;
+    match columns {
+        _ if new.kind != ObjectKind::Table => String::new(),
+        [] if new.table.is_some() && old.table.is_some() => String::new(),
+        [] => format!("INSERT INTO {target} SELECT * FROM {kept};\n"),
+        _ => {
+            let names = columns.iter().map(|(_, column)| column_name(&column.name)).join(", ");
+            let values = columns.iter().map(value).join(", ");
+            format!("INSERT INTO {target} ({names})\nSELECT {values}\nFROM {kept};\n")
+        }
     }
 }
 

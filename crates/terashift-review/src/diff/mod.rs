@@ -44,7 +44,6 @@ pub struct Change<'a> {
     pub dependants: Vec<&'a str>,
     #[serde(skip)]
     old: Option<&'a ObjectRecord>,
-
     /// The statements that change a table in place.
     #[serde(skip)]
     alterations: Vec<table::Alteration>,
@@ -105,7 +104,6 @@ impl<'a> Change<'a> {
             body: String::new(),
             dependants: Vec::new(),
             old,
-
             alterations: Vec::new(),
         };
         match (old.filter(|old| old.is_deployed()), new) {

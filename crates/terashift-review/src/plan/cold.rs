@@ -3,7 +3,7 @@
 use itertools::Itertools;
 use serde_json::json;
 use terashift_ir::figures::{bytes, number};
-use terashift_ir::{CaseRule, ObjectKind, RedshiftType};
+use terashift_ir::{CaseRule, RedshiftType};
 use terashift_redshift::string_literal;
 
 use super::settings::Figures;
@@ -11,7 +11,7 @@ use super::{
     Facts, Item, NO_INVENTORY, PlanScript, Section, SizedTable, is_plain, percent, plain_name,
 };
 use crate::ColumnModel;
-use crate::sql_text::{code_of, column_name};
+use crate::sql_text::column_name;
 
 /// Only the largest are planned.
 const MOST_TABLES: usize = 50;
@@ -110,15 +110,12 @@ impl<'a> Move<'a> {
         {
             return Err(format!("Spectrum has no type for its column {}", column.name));
         }
-        let readers = facts
+        let mut readers = facts
             .manifest
             .objects
             .iter()
             .filter(|own| own.dependencies.contains(&table.tuning.object));
-        let mut views =
-            readers.filter(|own| matches!(own.kind, ObjectKind::View | ObjectKind::JoinIndex));
-        let late_binding = code_of("WITH NO SCHEMA BINDING");
-        if let Some(view) = views.find(|own| !code_of(&own.definition).contains(&late_binding)) {
+        if let Some(view) = readers.find(|own| own.is_bound_view()) {
             return Err(format!("{} is bound to it, and would lose the old rows", view.name));
         }
         let dates = columns
@@ -153,7 +150,7 @@ impl<'a> Move<'a> {
             });
         let (hot_rows, cold_rows) = (
             format!("SELECT {names} FROM {table} WHERE {is_old}"),
-            format!("SELECT {} FROM {external}", { collated }.join(", ")),
+            format!("SELECT {} FROM {external}", collated.format(", ")),
         );
         let unloaded = string_literal(&hot_rows);
         let day = format!("TO_CHAR({key}, 'YYYY-MM-DD')");

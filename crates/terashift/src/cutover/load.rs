@@ -4,13 +4,14 @@ use itertools::Itertools;
 use terashift_ir::Text;
 use terashift_redshift::{commented, string_literal};
 use terashift_review::Manifest;
+use terashift_review::sql_text::column_name;
 
 use super::export::NULL_MARK;
-use super::{Staging, Table, redshift_name};
+use super::{Staging, Table};
 
 pub(super) fn script(table: &Table, staging: &Staging) -> String {
     let target = &table.object.target;
-    let columns = table.model.columns.iter().map(|column| redshift_name(&column.name)).join(", ");
+    let columns = table.model.columns.iter().map(|column| column_name(&column.name)).join(", ");
     let address =
         string_literal(&format!("{}/{}/", staging.s3_prefix.trim_end_matches('/'), table.stem));
     let is_always =
@@ -37,7 +38,8 @@ pub(super) fn script(table: &Table, staging: &Staging) -> String {
 }
 
 pub(super) fn key_checks(tables: &[Table], manifest: &Manifest) -> String {
-    let list = |columns: &[Text]| columns.iter().map(redshift_name).join(", ");
+    let names = |columns: &[Text]| columns.iter().map(|name| column_name(name)).collect_vec();
+    let list = |columns: &[Text]| names(columns).join(", ");
     let mut out = commented("Each query counts the offences against one key, and must give 0.");
     for Table { object, model, .. } in tables {
         let mut check = |what: String, offenders: String| {
@@ -47,9 +49,8 @@ pub(super) fn key_checks(tables: &[Table], manifest: &Manifest) -> String {
         };
         for key in model.distinct_columns() {
             // The planner trusts a declared key, and might skip a grouping on the bare columns.
-            let hidden = key
+            let hidden = names(&key)
                 .iter()
-                .map(redshift_name)
                 .map(|column| format!("CASE WHEN {column} IS NOT NULL THEN {column} END"))
                 .join(", ");
             check(
@@ -62,12 +63,7 @@ pub(super) fn key_checks(tables: &[Table], manifest: &Manifest) -> String {
         }
         for key in &model.foreign_keys {
             let parent = &manifest.objects[key.parent as usize];
-            let pairs = || {
-                key.columns
-                    .iter()
-                    .map(redshift_name)
-                    .zip(key.parent_columns.iter().map(redshift_name))
-            };
+            let pairs = || names(&key.columns).into_iter().zip(names(&key.parent_columns));
             let given = pairs().map(|(own, _)| format!("child.{own} IS NOT NULL")).join(" AND ");
             let joined =
                 pairs().map(|(own, other)| format!("parent.{other} = child.{own}")).join(" AND ");

@@ -7,8 +7,7 @@ mod reconciliation;
 use std::path::Path;
 
 use itertools::Itertools;
-use terashift_ir::Text;
-use terashift_review::{ColumnModel, Manifest, ObjectRecord, TableModel};
+use terashift_review::{ColumnModel, Manifest, ObjectRecord, PeriodBound, TableModel};
 
 pub use self::reconciliation::{Reconciled, reconcile};
 use crate::Result;
@@ -101,20 +100,11 @@ fn teradata_name(name: &str) -> String {
 
 /// The Teradata expression that a Redshift column holds.
 fn teradata_column(column: &ColumnModel) -> String {
-    match &column.source {
-        None => teradata_name(&column.name),
-        Some(source) => match source.bound {
-            None => teradata_name(&source.name),
-            Some(terashift_review::PeriodBound::Begin) => {
-                format!("BEGIN({})", teradata_name(&source.name))
-            }
-            Some(terashift_review::PeriodBound::End) => {
-                format!("END({})", teradata_name(&source.name))
-            }
-        },
+    let Some(source) = &column.source else { return teradata_name(&column.name) };
+    let name = teradata_name(&source.name);
+    match source.bound {
+        None => name,
+        Some(PeriodBound::Begin) => format!("BEGIN({name})"),
+        Some(PeriodBound::End) => format!("END({name})"),
     }
-}
-
-fn redshift_name(name: &Text) -> String {
-    terashift_review::sql_text::column_name(name)
 }

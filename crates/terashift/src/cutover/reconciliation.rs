@@ -8,8 +8,9 @@ use std::path::Path;
 use itertools::Itertools;
 use terashift_ir::DataType;
 use terashift_review::ColumnModel;
+use terashift_review::sql_text::column_name;
 
-use super::{Table, redshift_name, teradata_column};
+use super::{Table, teradata_column};
 use crate::exports::{is_close, plain_number};
 use crate::{Error, Result, text};
 
@@ -33,7 +34,7 @@ fn measures(table: &Table) -> Vec<Measure> {
 }
 
 fn column_measures(column: &ColumnModel) -> Vec<Measure> {
-    let (source, target) = (teradata_column(column), redshift_name(&column.name));
+    let (source, target) = (teradata_column(column), column_name(&column.name));
     let label = column.name.replace(|c: char| !c.is_alphanumeric(), "_");
     // `#` stands for the column.
     let number = |name: &str, teradata: &str, redshift: &str| Measure {

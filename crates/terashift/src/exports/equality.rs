@@ -3,12 +3,12 @@
 /// Relative. Teradata prints 15 digits of a FLOAT, and adds them up in another order.
 const FLOAT_TOLERANCE: f64 = 1e-9;
 
-pub(crate) fn is_close(a: f64, b: f64) -> bool {
+pub fn is_close(a: f64, b: f64) -> bool {
     (a - b).abs() <= FLOAT_TOLERANCE * a.abs().max(b.abs())
 }
 
 /// One spelling for each exact number, with all of its digits.
-pub(crate) fn plain_number(text: &str) -> String {
+pub fn plain_number(text: &str) -> String {
     if text.contains(['e', 'E']) {
         return text.parse::<f64>().map_or_else(|_| text.to_owned(), |number| number.to_string());
     }
@@ -17,6 +17,6 @@ pub(crate) fn plain_number(text: &str) -> String {
     format!("{sign}{}{digits}", if digits.is_empty() || digits.starts_with('.') { "0" } else { "" })
 }
 
-pub(crate) fn without_zero_fraction(text: &str) -> &str {
+pub fn without_zero_fraction(text: &str) -> &str {
     if text.contains('.') { text.trim_end_matches('0').trim_end_matches('.') } else { text }
 }

@@ -13,7 +13,7 @@ const MAX_LINES_BEFORE_HEADER: usize = 100;
 const NULL_MARKS: [&str; 3] = ["?", "(null)", "NULL"];
 
 #[derive(Debug)]
-pub(crate) struct Grid {
+pub struct Grid {
     pub path: PathBuf,
     pub header: Vec<String>,
     /// Each with its line, and with as many cells as the header.

@@ -4,6 +4,6 @@ mod equality;
 mod grid;
 mod notation;
 
-pub(crate) use self::equality::{is_close, plain_number, without_zero_fraction};
-pub(crate) use self::grid::Grid;
-pub(crate) use self::notation::ValueKind;
+pub use self::equality::{is_close, plain_number, without_zero_fraction};
+pub use self::grid::Grid;
+pub use self::notation::ValueKind;

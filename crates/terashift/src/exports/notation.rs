@@ -7,7 +7,7 @@ use super::Grid;
 use crate::Result;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) enum ValueKind {
+pub enum ValueKind {
     Text,
     /// With the most digits that may follow its point.
     Number {

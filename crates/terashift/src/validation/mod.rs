@@ -11,7 +11,6 @@ mod guarantees;
 mod job;
 mod measurement;
 mod objects;
-
 mod rows;
 mod samples;
 mod sizes;

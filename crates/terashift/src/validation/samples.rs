@@ -9,7 +9,6 @@ use terashift_review::{Level, Manifest, Verdict};
 
 use super::failure;
 use super::stand_ins::StandIns;
-
 use crate::exports::{Grid, ValueKind};
 use crate::{Error, Result, sources};
 
