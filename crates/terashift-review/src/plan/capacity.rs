@@ -1,13 +1,11 @@
 //! What to buy: an RA3 shape or a Serverless base capacity, and the quotas in the way.
 
-use std::collections::BTreeMap;
-
 use serde_json::json;
 use terashift_ir::ObjectKind;
 use terashift_ir::figures::bytes;
 
 use super::settings::{Figures, NodeType};
-use super::storage::{self, Sampled};
+use super::storage;
 use super::{Facts, Item, NO_INVENTORY, Section, percent};
 
 const HOURS_A_MONTH: f64 = 730.0;
@@ -21,7 +19,7 @@ struct Need {
     assumptions: Vec<String>,
 }
 
-pub(super) fn section(facts: &Facts, samples: &BTreeMap<u32, Sampled>) -> Section {
+pub(super) fn section(facts: &Facts) -> Section {
     let mut section = Section { title: "Capacity", ..Section::default() };
     let figures = &facts.figures;
     let tables = count(facts, &[ObjectKind::Table, ObjectKind::JoinIndex]);
@@ -30,7 +28,7 @@ pub(super) fn section(facts: &Facts, samples: &BTreeMap<u32, Sampled>) -> Sectio
             .collect
             .push(format!("Table sizes, without which no shape is advised. {NO_INVENTORY}."));
     } else {
-        let storage = storage::estimate(facts, samples);
+        let storage = storage::estimate(facts);
         let memory_bytes = storage.bytes_in_use * figures.assume.memory_share;
         let in_use = if facts.logged_runs() > 0.0 {
             "The query log shows that tables other than the cold ones take"

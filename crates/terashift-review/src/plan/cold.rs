@@ -47,9 +47,9 @@ pub(super) fn section(facts: &Facts) -> Section {
     }
     let mut scripts = section.items.iter().flat_map(|item| &item.scripts);
     if scripts.any(|script| script.text.contains("${")) {
-        section.collect.push(
-            "The first day whose rows stay in Redshift, the S3 folder and the role: cold_before, s3_prefix and iam_role under [plan].".into(),
-        );
+        section
+            .collect
+            .push("The S3 folder and the role: s3_prefix and iam_role under [plan].".into());
     }
     section
 }
@@ -71,11 +71,30 @@ fn item(table: &SizedTable, facts: &Facts, definition: &str) -> Item {
         Err(obstacle) => item.summary = format!("cold, but it stays, because {obstacle}"),
         Ok(own) => {
             let Move { schema, name, key, .. } = &own;
+            let Figures { rates, cold_before, as_of, assume, .. } = &facts.figures;
+            let (cut_off, freed) = (facts.figures.cut_off(), facts.encoded_bytes(table));
+            let [managed, in_s3] =
+                [rates.storage_gb_month, rates.s3_gb_month].map(|rate| freed / 1e9 * rate);
             item.summary = format!(
-                "move old rows to the Spectrum table {schema}_cold.{name}, partitioned by {}",
-                key.name
+                "move the rows before {cut_off} to the Spectrum table {schema}_cold.{name}, partitioned by {}. \
+                 That frees up to {} of managed storage at ${managed:.2} a month, which costs ${in_s3:.2} in S3",
+                key.name,
+                bytes(freed)
             );
             item.figures["partition_column"] = key.name.as_str().into();
+            item.figures["cold_before"] = cut_off.into();
+            item.figures["freed_bytes_at_most"] = (freed as u64).into();
+            item.figures["monthly_saving_usd_at_most"] =
+                (((managed - in_s3) * 100.0).round() / 100.0).into();
+            item.assumptions.extend(cold_before.is_none().then(|| {
+                format!(
+                    "The {} whole years before {as_of} stay in Redshift (assume.hot_years); cold_before names another day.",
+                    assume.hot_years
+                )
+            }));
+            item.assumptions.push(
+                "The saving is for all of its rows, since the inventory does not date them, and leaves out Spectrum's charge for scans.".into(),
+            );
             item.assumptions.push(format!(
                 "A view takes the table's name, and is granted what {schema}.{name}_hot was."
             ));
@@ -134,7 +153,7 @@ impl<'a> Move<'a> {
         let Move { schema, name, .. } = self;
         let (key, folder) = (column_name(&self.key.name), self.key.name.to_ascii_lowercase());
         let (table, external) = (format!("{schema}.{name}"), format!("{schema}_cold.{name}"));
-        let is_old = format!("{key} < DATE {}", string_literal(&figures.cold_before));
+        let is_old = format!("{key} < DATE {}", string_literal(&figures.cut_off()));
         let address = format!("{}/{schema}/{name}/", figures.s3_prefix.trim_end_matches('/'));
         let (location, role) = (string_literal(&address), string_literal(&figures.iam_role));
         let names = self.columns.iter().map(|own| column_name(&own.name)).join(", ");

@@ -66,6 +66,8 @@ struct Facts<'a> {
     manifest: &'a Manifest,
     tuning: &'a Tuning,
     figures: Figures,
+    /// By object.
+    samples: &'a BTreeMap<u32, Sampled>,
     /// Those whose size is known.
     tables: Vec<SizedTable<'a>>,
 }
@@ -88,10 +90,10 @@ impl Plan {
             Some(SizedTable { object, model, tuning, teradata_bytes: bytes as f64 })
         });
         let figures = manifest.inputs.plan.figures();
-        let facts = Facts { manifest, tuning, figures, tables: tables.collect() };
+        let facts = Facts { manifest, tuning, figures, samples, tables: tables.collect() };
         Plan {
             format_version: FORMAT_VERSION,
-            capacity: capacity::section(&facts, samples),
+            capacity: capacity::section(&facts),
             workload_management: workload::section(&facts),
             cold_data: cold::section(&facts),
             sharing: sharing::section(manifest),

@@ -20,7 +20,7 @@ pub(super) struct Figures {
     pub as_of: String,
     pub s3_prefix: String,
     pub iam_role: String,
-    pub cold_before: String,
+    pub cold_before: Option<String>,
     pub assume: Assumptions,
     pub rates: Rates,
     pub quotas: Quotas,
@@ -38,12 +38,14 @@ pub(super) struct Assumptions {
     pub short_query_rows: f64,
     pub cold_gb: f64,
     pub cold_read_share: f64,
+    pub hot_years: u16,
 }
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(super) struct Rates {
     pub storage_gb_month: f64,
+    pub s3_gb_month: f64,
     pub rpu_hour: f64,
 }
 
@@ -81,11 +83,27 @@ impl TryFrom<Map<String, Value>> for PlanSettings {
     type Error = String;
 
     fn try_from(own: Map<String, Value>) -> Result<PlanSettings, String> {
-        let Figures { assume, .. } = merged(&own)?;
+        let figures = merged(&own)?;
+        if figures.year().is_none() {
+            return Err("as_of must start with a year, as 2025-07 does".into());
+        }
+        let Figures { assume, .. } = figures;
         if assume.compression == 0.0 || assume.reserved_discount > 1.0 {
             return Err("compression must be above 0, and reserved_discount at most 1".into());
         }
         Ok(PlanSettings(own))
+    }
+}
+
+impl Figures {
+    /// The first day whose rows stay in Redshift.
+    pub fn cut_off(&self) -> String {
+        let year = self.year().unwrap_or_default().saturating_sub(self.assume.hot_years).max(1);
+        self.cold_before.clone().unwrap_or_else(|| format!("{year:04}-01-01"))
+    }
+
+    fn year(&self) -> Option<u16> {
+        self.as_of.get(..4)?.parse().ok()
     }
 }
 

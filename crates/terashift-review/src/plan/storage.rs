@@ -1,7 +1,5 @@
 //! What the tables take on Redshift.
 
-use std::collections::BTreeMap;
-
 use serde_json::json;
 use terashift_ir::ObjectKind;
 use terashift_ir::figures::bytes;
@@ -28,17 +26,25 @@ pub(super) struct Storage {
     pub collect: Vec<String>,
 }
 
-pub(super) fn estimate(facts: &Facts, samples: &BTreeMap<u32, Sampled>) -> Storage {
+impl Facts<'_> {
+    /// One copy of a table on Redshift.
+    pub(super) fn encoded_bytes(&self, table: &SizedTable) -> f64 {
+        self.sampled_bytes(table).unwrap_or(table.teradata_bytes / self.figures.assume.compression)
+    }
+
+    fn sampled_bytes(&self, table: &SizedTable) -> Option<f64> {
+        let sample =
+            self.samples.get(&table.tuning.object).filter(|own| own.rows >= FEWEST_SAMPLED_ROWS)?;
+        Some(table.tuning.rows? as f64 * sample.bytes as f64 / sample.rows as f64)
+    }
+}
+
+pub(super) fn estimate(facts: &Facts) -> Storage {
     let (nodes, compression) =
         (facts.manifest.inputs.nodes as f64, facts.figures.assume.compression);
-    let measured = |table: &SizedTable| {
-        let sample =
-            samples.get(&table.tuning.object).filter(|own| own.rows >= FEWEST_SAMPLED_ROWS)?;
-        Some(table.tuning.rows? as f64 * sample.bytes as f64 / sample.rows as f64)
-    };
     let (mut total, mut copies, mut bytes_in_use) = (0.0, 0.0, 0.0);
     for table in &facts.tables {
-        let encoded = measured(table).unwrap_or(table.teradata_bytes / compression);
+        let encoded = facts.encoded_bytes(table);
         let is_replicated = table.model.design.dist_style == "all";
         let slices =
             if is_replicated { 1.0 } else { nodes * facts.manifest.inputs.slices_per_node as f64 };
@@ -51,7 +57,10 @@ pub(super) fn estimate(facts: &Facts, samples: &BTreeMap<u32, Sampled>) -> Stora
     total += copies;
 
     let teradata: f64 = facts.tables.iter().map(|table| table.teradata_bytes).sum();
-    let (sized, sampled) = (facts.tables.len(), facts.tables.iter().filter_map(measured).count());
+    let (sized, sampled) = (
+        facts.tables.len(),
+        facts.tables.iter().filter_map(|table| facts.sampled_bytes(table)).count(),
+    );
     let mut evidence = vec![
         format!("The inventory sizes {sized} of the tables, at {} in Teradata.", bytes(teradata)),
         format!(

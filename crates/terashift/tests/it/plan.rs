@@ -168,6 +168,21 @@ fn a_table_is_cold_only_if_it_is_large_and_seldom_read() {
 }
 
 #[test]
+fn a_cold_table_gets_a_cut_off_and_its_saving() {
+    let cold = |settings| {
+        let scratch = estate(300.0, &[(LOOKUP, 5000)], &[("src/terashift.toml", settings)]);
+        let own = figures(&plan(&scratch, ""), "cold_data", "dw.old_sale");
+        let cut_off = own["cold_before"].as_str().unwrap();
+        assert!(scratch.read("out/plan/cold/dw.old_sale.sql").contains(cut_off));
+        json!([cut_off, own["freed_bytes_at_most"], own["monthly_saving_usd_at_most"]])
+    };
+    // 100 GB encoded, at $0.024 in managed storage.
+    assert_eq!(cold("plan.as_of = '2030-06'"), json!(["2028-01-01", 100_000_000_000_u64, 0.1]));
+    let own = "[plan]\ncold_before = '2019-04-01'\nrates.s3_gb_month = 0.004";
+    assert_eq!(cold(own), json!(["2019-04-01", 100_000_000_000_u64, 2.0]));
+}
+
+#[test]
 fn a_database_is_shared_to_only_while_it_only_reads() {
     let sources = |more: &str| {
         let plan = plan(&estate(1.0, &[], &[("src/more.sql", more)]), "");
