@@ -6,3 +6,8 @@ BEGIN
         UPDATE shop.item SET price = 1 WHERE added IS NULL;
     END IF;
 END;
+
+REPLACE PROCEDURE shop.register ()
+BEGIN
+    INSERT INTO shop.latest (item_id) SELECT DISTINCT item_id + 100 FROM shop.feed WHERE item_id BETWEEN 1 AND 9;
+END;

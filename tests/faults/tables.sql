@@ -13,3 +13,5 @@ CREATE MULTISET TABLE shop.feed (item_id INTEGER, tag VARCHAR(12), seen DATE) PR
 CREATE SET TABLE shop.tagged (item_id INTEGER, tag VARCHAR(12)) PRIMARY INDEX (item_id);
 
 CREATE MULTISET TABLE shop.latest (item_id INTEGER NOT NULL, tag VARCHAR(3)) UNIQUE PRIMARY INDEX (item_id);
+
+CREATE MULTISET TABLE shop.counted (item_id INTEGER, amount BIGINT CHECK (amount >= 0)) PRIMARY INDEX (item_id);

@@ -43,7 +43,7 @@ pub enum Protection {
 }
 
 impl Options {
-    pub(crate) fn protects(&self, protection: Protection) -> bool {
+    pub fn protects(&self, protection: Protection) -> bool {
         !self.relax.contains(&protection)
     }
 }

@@ -19,6 +19,6 @@ pub use crate::measurement::*;
 pub use crate::plan::{Plan, PlanScript, PlanSettings, Sampled};
 pub use crate::report::*;
 pub use crate::summary::{StatusCounts, Summary};
-pub use crate::unparsed::UnparsedObject;
+pub use crate::unparsed::{UnparsedObject, defined_by};
 pub use crate::validation::*;
 pub use crate::wave::Wave;

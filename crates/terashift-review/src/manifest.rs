@@ -201,6 +201,9 @@ pub struct TableModel {
     /// The keys that Teradata enforces. Converted writes keep them true, and other writers must.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub unique_keys: Vec<Vec<Text>>,
+    /// For each CHECK that converted writes keep true, the Redshift condition of a row that breaks it.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub offences: Vec<String>,
     /// Those whose parents are in the repository.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub foreign_keys: Vec<ForeignKeyModel>,

@@ -30,7 +30,7 @@ impl UnparsedObject {
                 (0..).zip(&record.statements).filter(|own| own.1.status == Status::Unparsed);
             found.extend(unparsed.filter_map(|(statement, own)| {
                 let (start, end) = own.source_span;
-                let (kind, name) = defined(source.get(start as usize..end as usize)?)?;
+                let (kind, name) = defined_by(source.get(start as usize..end as usize)?)?;
                 Some(UnparsedObject { name, kind, file, statement })
             }));
         }
@@ -48,7 +48,7 @@ impl UnparsedObject {
 }
 
 /// The permanent object that a statement's first words name.
-fn defined(statement: &str) -> Option<(ObjectKind, String)> {
+pub fn defined_by(statement: &str) -> Option<(ObjectKind, String)> {
     let mut in_quotes = false;
     let words = statement.split(|c: char| {
         in_quotes ^= c == '"';
@@ -91,9 +91,12 @@ mod tests {
     #[test]
     fn only_permanent_definitions_name_an_object() {
         let table = Some((ObjectKind::Table, "dw.a b".to_owned()));
-        assert_eq!(defined("create multiset table dw.\"a b\",FALLBACK (^"), table);
-        assert_eq!(defined("CREATE JOIN INDEX j AS ^"), Some((ObjectKind::JoinIndex, "j".into())));
-        assert_eq!(defined("CREATE VOLATILE TABLE t (^"), None);
-        assert_eq!(defined("DROP TABLE t ^"), None);
+        assert_eq!(defined_by("create multiset table dw.\"a b\",FALLBACK (^"), table);
+        assert_eq!(
+            defined_by("CREATE JOIN INDEX j AS ^"),
+            Some((ObjectKind::JoinIndex, "j".into()))
+        );
+        assert_eq!(defined_by("CREATE VOLATILE TABLE t (^"), None);
+        assert_eq!(defined_by("DROP TABLE t ^"), None);
     }
 }

@@ -47,7 +47,7 @@ impl Definition {
             as_printed.map_or_else(|| printed().unwrap_or_default().join("\n\n"), str::to_owned);
         let table = output.iter().find_map(|statement| match &statement.kind {
             StatementKind::RedshiftTable(table) => {
-                let mut model = model::of(table, id, shared.catalog)?;
+                let mut model = model::of(table, id, shared)?;
                 shared.designs.describe(id, &mut model);
                 Some(model)
             }

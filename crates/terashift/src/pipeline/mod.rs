@@ -1,5 +1,6 @@
 //! The way through: parse, bind, optimize, convert and print, each stage over all files at once.
 
+mod checks;
 mod dbt;
 mod definitions;
 mod deploy;

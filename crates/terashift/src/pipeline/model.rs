@@ -1,6 +1,5 @@
 //! The manifest's model of a converted table.
 
-use terashift_bind::Catalog;
 use terashift_ir::{
     ColumnDefinition, ConstraintKind, DataType, Distribution, Lifetime, Name, ObjectId,
     RedshiftColumn, RedshiftTable, TableContents, TableDesign, Text, format_text,
@@ -9,8 +8,11 @@ use terashift_review::{
     ColumnModel, DesignModel, ForeignKeyModel, IdentityModel, PeriodBound, SourceColumn, TableModel,
 };
 
+use super::Shared;
+
 /// `None` unless the table spells out its columns.
-pub(super) fn of(table: &RedshiftTable, id: ObjectId, catalog: &Catalog) -> Option<TableModel> {
+pub(super) fn of(table: &RedshiftTable, id: ObjectId, shared: &Shared) -> Option<TableModel> {
+    let catalog = shared.catalog;
     let TableContents::Columns(columns) = &table.contents else { return None };
     let source = catalog.relation(id)?.table()?;
     // A period is stored as two columns, and every other type as one.
@@ -50,6 +52,7 @@ pub(super) fn of(table: &RedshiftTable, id: ObjectId, catalog: &Catalog) -> Opti
     Some(TableModel {
         is_set: source.is_set == Some(true),
         unique_keys: source.unique_keys().map(stored).collect(),
+        offences: super::checks::offences(catalog.relation(id)?, shared),
         foreign_keys: foreign_keys.collect(),
         is_global_temporary: source.lifetime == Lifetime::GlobalTemporary,
         design: design_model(&table.design),

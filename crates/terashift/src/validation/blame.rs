@@ -1,9 +1,10 @@
 //! Tells a statement's own fault from one that it only inherits.
 
+use itertools::Itertools;
 use terashift_engine::EngineError;
 use terashift_engine::error::sqlstate::*;
 use terashift_engine::syntax::Outline;
-use terashift_review::{Level, Verdict};
+use terashift_review::{Level, Verdict, defined_by};
 
 use super::job::{Job, Step};
 use super::{Estate, failure};
@@ -13,7 +14,18 @@ const UNDEFINED: [&str; 5] =
 
 /// A statement that cannot be read is at fault whatever else is wrong.
 pub(super) fn may_follow_from_trouble(verdict: &Verdict) -> bool {
+    // A wrong number of values has the same code, and may come from another version of the table.
     verdict.sqlstate.as_deref() != Some(SYNTAX_ERROR)
+        || verdict.reason.as_ref().is_some_and(|reason| reason.starts_with("INSERT has more"))
+}
+
+/// Whether `text` has this name, and not merely a longer one.
+fn is_named(name: &str, text: &str) -> bool {
+    let (name, text) = (name.to_lowercase(), text.to_lowercase());
+    let continues = |c: char| c.is_alphanumeric() || "_#$".contains(c);
+    text.match_indices(&name).any(|(at, _)| {
+        !text[..at].ends_with(continues) && !text[at + name.len()..].starts_with(continues)
+    })
 }
 
 /// Follows one job's statements in order.
@@ -24,6 +36,8 @@ pub(super) struct Blame<'a> {
     lost: Vec<(String, String)>,
     /// The first statement that might have created or changed something, and was not converted.
     first_gap: Option<usize>,
+    /// Each definition that was not converted, with the last part of its name.
+    unmade: Vec<(usize, String)>,
 }
 
 impl<'a> Blame<'a> {
@@ -34,7 +48,17 @@ impl<'a> Blame<'a> {
                 .any(|verb| statement.kind.starts_with(verb));
             defines && !statement.status.is_converted()
         });
-        Blame { job, estate, lost: Vec::new(), first_gap }
+        let statements = job.record.statements.iter().enumerate();
+        let gaps =
+            statements.filter(|(_, own)| !own.status.is_converted()).filter_map(|(at, _)| {
+                let source =
+                    job.lines_of(at).filter_map(|line| line.strip_prefix("-- ")).collect_vec();
+                // Findings come before the source, whose first words may take several lines.
+                let heads = (0..source.len()).map(|line| source[line..].iter().take(3).join(" "));
+                let (_, name) = heads.filter_map(|head| defined_by(&head)).next()?;
+                Some((at, name.rsplit('.').next()?.to_owned()))
+            });
+        Blame { job, estate, lost: Vec::new(), first_gap, unmade: gaps.collect() }
     }
 
     pub fn note(&mut self, step: &Step, verdict: &Verdict) {
@@ -75,17 +99,22 @@ impl<'a> Blame<'a> {
         // Teradata too drops only a database that is empty, and a user that exists.
         if record.kind == "drop"
             && (error.sqlstate == DEPENDENT_OBJECTS_EXIST && sql.contains("DROP SCHEMA")
-                || error.sqlstate == UNDEFINED_OBJECT)
+                || [UNDEFINED_OBJECT, INVALID_SCHEMA_NAME].contains(&error.sqlstate))
         {
             return Some(format!("it depends on what earlier runs left: {}", error.message));
+        }
+        if record.kind == "create-principal" && error.sqlstate == DUPLICATE_OBJECT {
+            return Some(format!("it is defined more than once: {}", error.message));
+        }
+        // The statement may have met another file's table of the same name.
+        if let Some((gap, _)) =
+            self.unmade.iter().find(|(gap, bare)| *gap < statement && is_named(bare, sql))
+        {
+            return Some(self.not_converted(*gap));
         }
         if !UNDEFINED.contains(&error.sqlstate) {
             return None;
         }
-        let is_named = |bare: &str, text: &str| {
-            text.split(|c: char| !c.is_alphanumeric() && c != '_')
-                .any(|word| word.eq_ignore_ascii_case(bare))
-        };
         // That the job dropped a table does not excuse the statement that creates it again.
         let is_read = |bare: &str| {
             error.sqlstate == UNDEFINED_TABLE
@@ -101,9 +130,13 @@ impl<'a> Blame<'a> {
         } else if record.kind == "grant" && error.sqlstate != UNDEFINED_COLUMN {
             Some(format!("{error} until its own script runs"))
         } else {
-            let gap = &self.job.record.statements[self.first_gap.filter(|&gap| gap < statement)?];
-            Some(format!("{}:{} was not converted", self.job.record.path, gap.source_lines.0))
+            Some(self.not_converted(self.first_gap.filter(|&gap| gap < statement)?))
         }
+    }
+
+    fn not_converted(&self, statement: usize) -> String {
+        let record = self.job.record;
+        format!("{}:{} was not converted", record.path, record.statements[statement].source_lines.0)
     }
 
     fn guessed_value(&self, statement: usize, error: &EngineError) -> Option<String> {

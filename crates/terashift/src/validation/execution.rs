@@ -4,7 +4,7 @@ use terashift_engine::error::{Result, sqlstate};
 use terashift_engine::syntax::{Kind, Outline};
 use terashift_engine::{Block, Engine, EngineError, Outcome, Session};
 use terashift_ir::{Status, TransactionMode};
-use terashift_review::{Level, Verdict};
+use terashift_review::{Level, StatementRecord, Verdict};
 
 use super::blame::Blame;
 use super::deployment::replacing;
@@ -13,11 +13,50 @@ use super::{Estate, failure, guarantees, is_due_to_data};
 
 /// A verdict for each of the job's Teradata statements.
 pub(super) fn validate(job: &Job, estate: &Estate) -> Vec<Verdict> {
+    if let Some(verdicts) = shortcut(job, estate) {
+        return verdicts;
+    }
     let (mut verdicts, needs_rows) = check(job, estate);
-    if needs_rows && !execute(job, estate, &estate.databases.hard, &mut verdicts) {
-        execute(job, estate, &estate.databases.mild, &mut verdicts);
+    if needs_rows {
+        execute_on_rows(job, estate, &mut verdicts);
     }
     verdicts
+}
+
+/// Planning is most of the work, and checking plans each statement once more. That adds nothing for
+/// definitions that have been deployed and read as they stand, or for writes that all run.
+fn shortcut(job: &Job, estate: &Estate) -> Option<Vec<Verdict>> {
+    let statements = &job.record.statements;
+    if job.is_edited || !statements.iter().all(|statement| statement.status.is_converted()) {
+        return None;
+    }
+    let (mut is_proven, mut only_runs) = (true, true);
+    let command_errors = job.walk(&estate.databases.empty, |_, step| {
+        is_proven &= estate.proven.contains(step.sql);
+        only_runs &= matches!(step.outline, Outline::Writes | Outline::Calls | Outline::Other);
+        None
+    });
+    let is_definition = |own: &StatementRecord| !own.creates.is_empty();
+    if !command_errors.is_empty() {
+        return None;
+    } else if is_proven && statements.iter().all(is_definition) {
+        return Some(vec![Level::Executed.into(); statements.len()]);
+    } else if !only_runs || statements.iter().any(defines_only) {
+        return None;
+    }
+    let mut verdicts = vec![Level::Checked.into(); statements.len()];
+    execute_on_rows(job, estate, &mut verdicts);
+    verdicts.iter().all(|verdict| verdict.level <= Level::Executed).then_some(verdicts)
+}
+
+fn defines_only(statement: &StatementRecord) -> bool {
+    matches!(statement.kind.as_str(), "create-view" | "comment-on" | "create-table")
+}
+
+fn execute_on_rows(job: &Job, estate: &Estate, verdicts: &mut [Verdict]) {
+    if !execute(job, estate, &estate.databases.hard, verdicts) {
+        execute(job, estate, &estate.databases.mild, verdicts);
+    }
 }
 
 fn starting_point(job: &Job, estate: &Estate, database: &Engine) -> Engine {
@@ -41,9 +80,7 @@ fn check(job: &Job, estate: &Estate) -> (Vec<Verdict>, bool) {
     let (mut blame, mut needs_rows) = (Blame::new(job, estate), false);
     let command_errors =
         job.walk(&starting_point(job, estate, &estate.databases.empty), |session, step| {
-            let defines_only = job.record.statements.get(step.statement).is_some_and(|own| {
-                matches!(own.kind.as_str(), "create-view" | "comment-on" | "create-table")
-            });
+            let defines_only = job.record.statements.get(step.statement).is_some_and(defines_only);
             needs_rows |= !defines_only || step.outline == Outline::Writes;
             let result = replacing(session, step.sql, &step.outline, Session::rehearse);
             let verdict = match result
@@ -62,16 +99,14 @@ fn check(job: &Job, estate: &Estate) -> (Vec<Verdict>, bool) {
     for (line, error) in command_errors {
         record(job.statement_at(line), blame.verdict("", line, &error));
     }
-    let settle =
-        |(verdict, statement): (Option<Verdict>, &terashift_review::StatementRecord)| match verdict
-        {
-            Some(verdict) if statement.status.is_converted() || job.is_edited => verdict,
-            None if statement.status.is_converted() => Level::Checked.into(),
-            _ => Verdict::because(
-                Level::Blocked,
-                format!("{}:{} was not converted", job.record.path, statement.source_lines.0),
-            ),
-        };
+    let settle = |(verdict, statement): (Option<Verdict>, &StatementRecord)| match verdict {
+        Some(verdict) if statement.status.is_converted() || job.is_edited => verdict,
+        None if statement.status.is_converted() => Level::Checked.into(),
+        _ => Verdict::because(
+            Level::Blocked,
+            format!("{}:{} was not converted", job.record.path, statement.source_lines.0),
+        ),
+    };
     (verdicts.into_iter().zip(&job.record.statements).map(settle).collect(), needs_rows)
 }
 
@@ -167,23 +202,32 @@ fn execute(job: &Job, estate: &Estate, database: &Engine, verdicts: &mut [Verdic
     }
 
     writers.dedup();
-    let guarded = guarantees::at_stake(job, &writers, estate.manifest);
-    if !guarded.is_empty() {
-        // A job that runs again offers every row a second time, which is what guards are for.
-        job.walk(&engine, |session, step| {
-            verdicts
-                .get(step.statement)
-                .filter(|verdict| verdict.level.is_passed())
-                .and_then(|_| run(session, &step).ok())
-        });
-        for (statement, broken) in guarantees::broken(&guarded, &engine, estate) {
-            verdicts[statement] = Verdict {
-                line: Some(job.record.statements[statement].output_lines.0),
-                ..Verdict::because(Level::Rejected, broken)
-            };
-        }
-    }
+    check_guarantees(job, estate, &engine, &writers, verdicts);
     suits
+}
+
+/// Runs the job again, since that offers every row a second time, which is what guards are for.
+fn check_guarantees(
+    job: &Job,
+    estate: &Estate,
+    engine: &Engine,
+    writers: &[usize],
+    verdicts: &mut [Verdict],
+) {
+    let guarded = guarantees::at_stake(job, writers, estate.manifest);
+    if guarded.is_empty() {
+        return;
+    }
+    job.walk(engine, |session, step| {
+        verdicts.get(step.statement).filter(|verdict| verdict.level.is_passed())?;
+        run(session, &step).ok()
+    });
+    for (statement, broken) in guarantees::broken(&guarded, engine, estate) {
+        verdicts[statement] = Verdict {
+            line: Some(job.record.statements[statement].output_lines.0),
+            ..Verdict::because(Level::Rejected, broken)
+        };
+    }
 }
 
 fn run(session: &mut Session, step: &Step) -> Result<Outcome> {

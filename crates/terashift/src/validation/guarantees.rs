@@ -1,4 +1,4 @@
-//! Checks that SET tables and unique keys still hold after a job, since Redshift would not.
+//! Checks that SET tables, unique keys and CHECKs still hold after a job, since Redshift would not.
 
 use std::collections::BTreeMap;
 
@@ -34,15 +34,14 @@ pub(super) fn at_stake(job: &Job, writers: &[usize], manifest: &Manifest) -> BTr
         }
     }
     reached.retain(|&id, _| {
-        manifest.objects[id as usize]
-            .table
-            .as_ref()
-            .is_some_and(|table| table.is_set || !table.unique_keys.is_empty())
+        manifest.objects[id as usize].table.as_ref().is_some_and(|table| {
+            table.is_set || !table.unique_keys.is_empty() || !table.offences.is_empty()
+        })
     });
     reached
 }
 
-/// Each statement that left duplicates, with what to tell the user.
+/// Each statement that broke one, with what to tell the user.
 pub(super) fn broken(
     tables: &BTreeMap<u32, usize>,
     engine: &Engine,
@@ -51,12 +50,24 @@ pub(super) fn broken(
     let mut session = engine.session();
     let mut check = |(&id, &writer): (&u32, &usize)| {
         let object = &estate.manifest.objects[id as usize];
-        object.table.as_ref()?.distinct_columns().into_iter().find_map(|columns| {
+        let table = object.table.as_ref()?;
+        let duplicates = table.distinct_columns().into_iter().map(|columns| {
             let list = columns.iter().map(|column| column_name(column)).join(", ");
-            let query = format!("SELECT 1 FROM {} GROUP BY {list} HAVING COUNT(*) > 1", object.target);
-            let duplicates = session.execute(&estate.stand_ins.name(&query)).ok()?.result?.rows.len();
-            (duplicates > 0).then(|| (writer, format!("after two runs of this job, {} has duplicates in ({list}), which Teradata never allows", object.name)))
-        })
+            (format!("GROUP BY {list} HAVING COUNT(*) > 1"), format!("duplicates in ({list})"))
+        });
+        let offences = table.offences.iter().map(|offence| {
+            (format!("WHERE {offence}"), format!("a row that breaks a CHECK, with {offence}"))
+        });
+        let (_, fault) = duplicates.chain(offences).find(|(clause, _)| {
+            let query = format!("SELECT 1 FROM {} {clause}", object.target);
+            let outcome = session.execute(&estate.stand_ins.name(&query));
+            outcome.is_ok_and(|own| own.result.is_some_and(|result| !result.rows.is_empty()))
+        })?;
+        let name = &object.name;
+        Some((
+            writer,
+            format!("after two runs of this job, {name} has {fault}, which Teradata never allows"),
+        ))
     };
     tables.iter().filter_map(&mut check).collect()
 }

@@ -1,11 +1,13 @@
 //! One converted file as it stands, ready for the engine.
 
 use std::path::Path;
+use std::sync::{Mutex, PoisonError};
 
 use rayon::prelude::*;
+use rustc_hash::FxHashMap;
 use terashift_engine::syntax::Outline;
 use terashift_engine::{Engine, EngineError, Options, Outcome, ScriptEvent, Session};
-use terashift_review::{FileRecord, Manifest};
+use terashift_review::{FileRecord, Manifest, ObjectRecord};
 use terashift_teradata::converted_heredocs;
 
 use super::stand_ins::StandIns;
@@ -23,6 +25,8 @@ pub(super) struct Job<'a> {
     pub guesses: Vec<(u32, String)>,
     /// The line on which each of the record's statements starts now.
     starts: Vec<u32>,
+    /// By a statement's text, for the passes after the first.
+    outlines: Mutex<FxHashMap<String, Outline>>,
 }
 
 /// One Redshift statement of a job.
@@ -69,6 +73,7 @@ impl<'a> Job<'a> {
             scripts: Vec::new(),
             guesses: Vec::new(),
             starts,
+            outlines: Mutex::default(),
         };
 
         let mut scripts = converted_heredocs(&whole);
@@ -102,6 +107,32 @@ impl<'a> Job<'a> {
         Ok(job)
     }
 
+    /// One object's statement alone, with other text in its place.
+    pub fn of_definition(manifest: &'a Manifest, id: u32, sql: &str) -> Job<'a> {
+        let ObjectRecord { file, statement, .. } = manifest.objects[id as usize];
+        Job {
+            objects: vec![id],
+            record: &manifest.files[file as usize],
+            is_edited: true,
+            scripts: vec![(0, format!("{sql}\n;"))],
+            guesses: Vec::new(),
+            starts: vec![0; statement as usize + 1],
+            outlines: Mutex::default(),
+        }
+    }
+
+    /// The lines of the file that a statement's output now takes.
+    pub fn lines_of(&self, statement: usize) -> impl Iterator<Item = &str> {
+        let (first, end) = (self.starts.get(statement), self.starts.get(statement + 1));
+        let (first, end) = (*first.unwrap_or(&u32::MAX), *end.unwrap_or(&u32::MAX));
+        let scripts = self.scripts.iter();
+        let lines = scripts.flat_map(|(before, script)| (before + 1..).zip(script.lines()));
+        lines
+            .take_while(move |(line, _)| *line < end)
+            .filter(move |(line, _)| *line >= first)
+            .map(|(_, text)| text)
+    }
+
     pub fn statement_at(&self, line: u32) -> usize {
         self.starts.partition_point(|&start| start <= line).saturating_sub(1)
     }
@@ -119,7 +150,7 @@ impl<'a> Job<'a> {
                 let line = lines_before + line as u32;
                 let step = Step {
                     sql,
-                    outline: Outline::of(sql),
+                    outline: self.outline(sql),
                     line,
                     statement: self.statement_at(line),
                 };
@@ -136,6 +167,14 @@ impl<'a> Job<'a> {
             });
         }
         errors
+    }
+
+    fn outline(&self, sql: &str) -> Outline {
+        let mut known = self.outlines.lock().unwrap_or_else(PoisonError::into_inner);
+        if !known.contains_key(sql) {
+            known.insert(sql.to_owned(), Outline::of(sql));
+        }
+        known[sql].clone()
     }
 
     /// The statements that create objects, as name, line and text.

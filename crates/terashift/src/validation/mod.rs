@@ -7,6 +7,7 @@ mod blame;
 mod deployment;
 mod execution;
 mod expectations;
+mod generator;
 mod guarantees;
 mod job;
 mod measurement;
@@ -22,6 +23,7 @@ mod witnesses;
 use std::path::{Path, PathBuf};
 
 use rayon::prelude::*;
+use rustc_hash::FxHashSet;
 use terashift_engine::{Cluster, Engine, EngineError, ErrorKind, Options};
 use terashift_review::{Level, Manifest, Validation, Verdict};
 
@@ -63,6 +65,8 @@ struct Estate<'a> {
     databases: Databases,
     /// For each object that cannot be used, the root cause.
     troubles: Vec<Option<String>>,
+    /// The text of each table and view that was deployed, and then filled or read.
+    proven: FxHashSet<&'a str>,
 }
 
 /// Validates the conversion in `out`, whose manifest is `manifest`, and changes nothing there.
@@ -94,16 +98,25 @@ pub fn validate(
             &sampled,
             manifest,
             &stand_ins,
-            &Witnesses::of(&jobs),
+            &Witnesses::of(&jobs, manifest),
             &mut objects,
             progress,
         );
 
         let databases = Databases { empty, mild, hard };
-        let mut estate =
-            Estate { manifest, stand_ins: &stand_ins, databases, troubles: Vec::new() };
-        let mut objects = objects::look_inside(&estate, objects, is_edited, progress);
+        let mut estate = Estate {
+            manifest,
+            stand_ins: &stand_ins,
+            databases,
+            troubles: Vec::new(),
+            proven: FxHashSet::default(),
+        };
+        let mut objects = objects::read_views(&estate, objects, progress);
         estate.troubles = objects::trace_troubles(manifest, &mut objects);
+        estate.proven = objects::proven(manifest, &definitions, &objects);
+        if is_edited {
+            objects::run_routines(&estate, &definitions, &mut objects);
+        }
 
         progress.stage("run", jobs.len());
         let run = |(job, &is_taken): (&Job, _)| {

@@ -1,19 +1,21 @@
 //! Each permanent object's verdict, and the root cause of each that cannot be used.
 
 use rayon::prelude::*;
+use rustc_hash::FxHashSet;
 use terashift_engine::Engine;
 use terashift_ir::ObjectKind;
 use terashift_review::{Level, Manifest, ObjectRecord, Verdict};
 
-use super::{Estate, failure, is_due_to_data};
+use super::deployment::Definition;
+use super::job::Job;
+use super::{Estate, execution, failure, is_due_to_data};
 use crate::Progress;
+use crate::output::DEPLOY;
 
-/// Reads every view that was deployed, since Redshift binds most of them only then. Procedures are
-/// checked with their files, and here too if `deploy.sql` may hold other text.
-pub(super) fn look_inside(
+/// Reads every view that was deployed, since Redshift binds most of them only then.
+pub(super) fn read_views(
     estate: &Estate,
     deployed: Vec<Verdict>,
-    is_edited: bool,
     progress: &dyn Progress,
 ) -> Vec<Verdict> {
     progress.stage("views", deployed.len());
@@ -29,15 +31,6 @@ pub(super) fn look_inside(
             let rows = session.execute(&query)?.result.map_or(0, |result| result.rows.len());
             Ok(Verdict::from(if rows > 0 { Level::ExecutedWithRows } else { Level::Executed }))
         };
-        if is_edited
-            && verdict.level.is_passed()
-            && matches!(object.kind, ObjectKind::Macro | ObjectKind::Procedure)
-        {
-            let results = estate.databases.empty.fork().session().check_procedure(&name);
-            let checked =
-                results.and_then(|results| results.into_iter().try_for_each(|(_, result)| result));
-            return checked.map_or_else(|error| failure(&error), |()| verdict);
-        }
         if !verdict.level.is_passed()
             || !matches!(object.kind, ObjectKind::View | ObjectKind::JoinIndex)
         {
@@ -60,6 +53,44 @@ pub(super) fn look_inside(
     estate.manifest.objects.par_iter().zip(deployed).map(read).collect()
 }
 
+/// The definitions of the tables and views that have passed.
+pub(super) fn proven<'d>(
+    manifest: &Manifest,
+    definitions: &'d [Definition],
+    verdicts: &[Verdict],
+) -> FxHashSet<&'d str> {
+    let has_passed = |id: usize| {
+        matches!(manifest.objects[id].kind, ObjectKind::Table | ObjectKind::View)
+            && verdicts[id].level.is_passed()
+    };
+    definitions
+        .iter()
+        .filter(|own| own.object.is_some_and(has_passed))
+        .map(|own| own.sql.as_str())
+        .collect()
+}
+
+/// Procedures are validated with their files. This does the same for the text that an edited
+/// `deploy.sql` gives them.
+pub(super) fn run_routines(estate: &Estate, definitions: &[Definition], verdicts: &mut [Verdict]) {
+    let fault = |Definition { object, sql }: &Definition| {
+        let id =
+            object.filter(|&id| verdicts[id].level.is_passed() && estate.troubles[id].is_none())?;
+        let object = Some(&estate.manifest.objects[id]).filter(|own| is_procedure(own))?;
+        let job = Job::of_definition(estate.manifest, id as u32, sql);
+        let verdict = execution::validate(&job, estate).swap_remove(object.statement as usize);
+        let reason = verdict.reason.as_ref().map(|reason| format!("{reason} ({DEPLOY})"));
+        (!verdict.level.is_passed()).then_some((id, Verdict { reason, line: None, ..verdict }))
+    };
+    for (id, verdict) in definitions.par_iter().filter_map(fault).collect::<Vec<_>>() {
+        verdicts[id] = verdict;
+    }
+}
+
+fn is_procedure(object: &ObjectRecord) -> bool {
+    matches!(object.kind, ObjectKind::Macro | ObjectKind::Procedure)
+}
+
 /// Turns each failure that is another object's doing into `blocked`, and returns each object's root cause.
 pub(super) fn trace_troubles(manifest: &Manifest, verdicts: &mut [Verdict]) -> Vec<Option<String>> {
     let mut troubles: Vec<Option<String>> = vec![None; verdicts.len()];
@@ -72,9 +103,7 @@ pub(super) fn trace_troubles(manifest: &Manifest, verdicts: &mut [Verdict]) -> V
         troubles[id] = match cause {
             _ if verdict.level == Level::Skipped => None,
             // A procedure is created whatever it names.
-            cause if verdict.level.is_passed() => {
-                cause.filter(|_| matches!(object.kind, ObjectKind::Macro | ObjectKind::Procedure))
-            }
+            cause if verdict.level.is_passed() => cause.filter(|_| is_procedure(object)),
             Some(cause)
                 if verdict.level == Level::Blocked
                     || super::blame::may_follow_from_trouble(verdict) =>
@@ -92,8 +121,7 @@ pub(super) fn trace_troubles(manifest: &Manifest, verdicts: &mut [Verdict]) -> V
 pub(super) fn reconcile(manifest: &Manifest, objects: &mut [Verdict], files: &mut [Vec<Verdict>]) {
     for (record, object) in manifest.objects.iter().zip(objects) {
         let statement = &mut files[record.file as usize][record.statement as usize];
-        let is_routine =
-            matches!(record.kind, ObjectKind::Macro | ObjectKind::Procedure | ObjectKind::Function);
+        let is_routine = is_procedure(record) || record.kind == ObjectKind::Function;
         if !record.is_deployed() && object.level == Level::Blocked {
             continue;
         }

@@ -1,31 +1,22 @@
-//! Fills each table with rows that are legal in Teradata, and the same on every run of a day.
+//! Fills each table with generated rows, which shows a column that cannot hold or compare them.
 
-use chrono::{Days, NaiveDate, Utc};
+use chrono::Utc;
 use itertools::Itertools;
 use rayon::prelude::*;
-use terashift_engine::error::sqlstate;
-use terashift_engine::syntax::Comparison;
+use terashift_engine::catalog::Column;
+use terashift_engine::error::{Result, sqlstate};
 use terashift_engine::{Engine, EngineError, Session, SqlType};
-use terashift_ir::{DataType, RedshiftType, Type};
+use terashift_ir::{CaseRule, DataType};
 use terashift_review::{ColumnModel, Level, Manifest, TableModel, Verdict};
 
 use super::failure;
+use super::generator::{Generator, is_narrowed};
 use super::samples::Row;
 use super::stand_ins::StandIns;
-use super::witnesses::{self, Witnesses};
+use super::witnesses::Witnesses;
 use crate::Progress;
 
-/// Three bytes in UTF-8, and among Teradata's LATIN characters.
-const WIDEST_CHARACTER: char = '€';
-
-#[derive(Clone, Copy, PartialEq)]
-enum Edge {
-    Greatest,
-    Least,
-    Null,
-    /// Zero, a leap day, and the first row's text in the other case with a blank after it.
-    Awkward,
-}
+const DOES_NOT_FIT: &str = "a legal Teradata value does not fit";
 
 /// Returns the mild and the hard database. A table that has a sample keeps it, and one whose rows do
 /// not load gets a verdict that says so.
@@ -55,14 +46,21 @@ pub(super) fn load(
             || engine.session(),
             |session, (name, model, verdict)| {
                 progress.step();
-                **verdict = match insert(session, name, model, generator.rows(model, has_edges)) {
-                    Ok(()) if verdict.level.is_passed() => Level::ExecutedWithRows.into(),
-                    Ok(()) => return,
-                    Err(error) => Verdict {
-                        reason: Some(format!("a legal Teradata value does not fit: {error}")),
-                        ..failure(&error)
-                    },
-                };
+                let rows = generator.rows(model, has_edges);
+                match insert(session, name, model, rows) {
+                    Ok(()) if verdict.level.is_passed() => {
+                        **verdict = Level::ExecutedWithRows.into()
+                    }
+                    Ok(()) => {}
+                    Err(error) => **verdict = failure(&error),
+                }
+                // Teradata would hold no row that breaks a CHECK, nor one on which it fails.
+                for offence in &model.offences {
+                    let delete = format!("DELETE FROM {name} WHERE {}", stand_ins.name(offence));
+                    _ = session
+                        .execute(&delete)
+                        .or_else(|_| session.execute(&format!("DELETE FROM {name}")));
+                }
             },
         );
         engine
@@ -71,15 +69,10 @@ pub(super) fn load(
 }
 
 /// By column name, since a hand edit may have moved or added columns.
-fn insert(
-    session: &mut Session,
-    name: &str,
-    model: &TableModel,
-    rows: Vec<Row>,
-) -> terashift_engine::error::Result<()> {
+fn insert(session: &mut Session, name: &str, model: &TableModel, rows: Vec<Row>) -> Result<()> {
     let columns = session.describe(name)?.columns;
     let is_in_order = columns.len() == model.columns.len();
-    let position = |(own, column): (usize, &terashift_engine::catalog::Column)| {
+    let position = |(own, column): (usize, &Column)| {
         let is_named = |position: &usize| {
             model
                 .columns
@@ -93,32 +86,43 @@ fn insert(
             .or(is_in_order.then_some(own))
     };
     let positions = columns.iter().enumerate().map(position).collect_vec();
-    for (index, source) in
-        model.columns.iter().enumerate().filter(|(_, source)| !is_narrowed(source))
-    {
+    for (index, source) in model.columns.iter().enumerate() {
         let stored =
             positions.iter().position(|own| *own == Some(index)).map(|own| columns[own].ty);
-        if stored.is_none_or(|ty| cuts(ty, source.source_type)) {
-            let fate =
-                stored.map_or("has no column".to_owned(), |ty| format!("would be cut to fit {ty}"));
-            return Err(EngineError::rejected(
-                sqlstate::DATATYPE_MISMATCH,
-                format!("{} {} {fate}", source.name, source.source_type),
-            ));
+        if let Some(fault) = fault_of(source, stored) {
+            return Err(EngineError::rejected(sqlstate::DATATYPE_MISMATCH, fault));
         }
     }
     let arranged = |row: Row| {
-        let cell = |(position, column): (&Option<usize>, &terashift_engine::catalog::Column)| {
-            match position {
-                Some(position) => row[*position].clone(),
-                None => column
-                    .not_null
-                    .then(|| if column.ty.is_datetime() { "2024-01-15" } else { "1" }.to_owned()),
-            }
+        let cell = |(position, column): (&Option<usize>, &Column)| match position {
+            Some(position) => row[*position].clone(),
+            None => column
+                .not_null
+                .then(|| if column.ty.is_datetime() { "2024-01-15" } else { "1" }.to_owned()),
         };
         positions.iter().zip(&columns).map(cell).collect()
     };
-    session.load_rows(name, &rows.into_iter().map(arranged).collect_vec()).map(drop)
+    let loaded = session.load_rows(name, &rows.into_iter().map(arranged).collect_vec());
+    loaded.map(drop).map_err(|mut error| {
+        error.message = format!("{DOES_NOT_FIT}: {}", error.message);
+        error
+    })
+}
+
+/// What no load would show of the column that is to hold `source`.
+fn fault_of(source: &ColumnModel, stored: Option<SqlType>) -> Option<String> {
+    let ColumnModel { name, source_type, .. } = source;
+    let ignores_case = source.collation == Some(CaseRule::Blind);
+    match stored {
+        Some(ty) if ty.is_string() && ty.is_case_insensitive() != ignores_case => {
+            let wanted = if ignores_case { "CASE_INSENSITIVE" } else { "CASE_SENSITIVE" };
+            Some(format!("{name} must be COLLATE {wanted}, to compare as it does in Teradata"))
+        }
+        _ if is_narrowed(source) => None,
+        None => Some(format!("{DOES_NOT_FIT}: {name} {source_type} has no column")),
+        Some(ty) => cuts(ty, *source_type)
+            .then(|| format!("{DOES_NOT_FIT}: {name} {source_type} would be cut to fit {ty}")),
+    }
 }
 
 /// Redshift drops a fraction or a time of day with no error, so no load would show it.
@@ -128,179 +132,5 @@ fn cuts(stored: SqlType, source: DataType) -> bool {
         SqlType::Decimal { scale: kept, .. } => kept < scale,
         SqlType::Date => matches!(source, DataType::Timestamp { .. }),
         _ => stored.is_integer() && scale > 0,
-    }
-}
-
-struct Generator<'a> {
-    witnesses: &'a Witnesses,
-    /// Filters often count back from the current date.
-    today: NaiveDate,
-}
-
-impl Generator<'_> {
-    fn rows(&self, table: &TableModel, has_edges: bool) -> Vec<Row> {
-        let position = |name: &terashift_ir::Text| {
-            table.columns.iter().position(|column| column.name.eq_ignore_ascii_case(name))
-        };
-        let mut keys: Vec<Vec<usize>> =
-            table.unique_keys.iter().map(|key| key.iter().filter_map(position).collect()).collect();
-        let names =
-            table.columns.iter().map(|column| column.name.to_ascii_lowercase()).collect_vec();
-        let ordinary = |row: usize| -> Row {
-            let cell = |(index, column): (usize, &ColumnModel)| {
-                let witness = self.witnesses.value(
-                    &names[index],
-                    row,
-                    keys.iter().any(|key| *key == [index]),
-                );
-                witness
-                    .and_then(|witness| satisfying(column, witness))
-                    .unwrap_or_else(|| self.ordinary(column, row))
-            };
-            table.columns.iter().enumerate().map(cell).collect()
-        };
-        let mut rows = (0..witnesses::ROWS).map(ordinary).collect_vec();
-        if has_edges {
-            for edge in [Edge::Greatest, Edge::Least, Edge::Null, Edge::Awkward] {
-                let number = rows.len();
-                let cell = |(column, first): (&ColumnModel, &Option<String>)| match edge {
-                    Edge::Null if !column.not_null && column.identity.is_none() => None,
-                    _ => extreme(column, edge, first.as_deref())
-                        .or_else(|| self.ordinary(column, number)),
-                };
-                let row: Row = table.columns.iter().zip(&rows[0]).map(cell).collect();
-                // Once more under the first row's filters and joins, so that queries meet the values.
-                let is_condition = |index: usize| {
-                    self.witnesses.value(&names[index], 0, false).is_some()
-                        || !table.columns[index].source_type.is_text()
-                };
-                let reached = (0..row.len())
-                    .map(|index| if is_condition(index) { &rows[0] } else { &row }[index].clone())
-                    .collect();
-                rows.extend([row, reached]);
-            }
-            rows.push(rows[1].clone());
-        }
-        if table.is_set {
-            keys.push((0..table.columns.len()).collect());
-        }
-        for key in keys {
-            let folded =
-                |cell: &Option<String>| cell.as_ref().map(|text| text.trim_end().to_uppercase());
-            rows = rows
-                .into_iter()
-                .unique_by(|row| key.iter().map(|&index| folded(&row[index])).collect_vec())
-                .collect();
-        }
-        rows
-    }
-
-    /// `None` for the types that have no text form, whose columns stay NULL.
-    fn ordinary(&self, column: &ColumnModel, row: usize) -> Option<String> {
-        let (number, day) = (row + 1, self.today - Days::new(row as u64));
-        Some(match column.source_type {
-            DataType::Date => day.to_string(),
-            DataType::Timestamp { .. } => format!("{day} 00:00:00"),
-            DataType::Time { .. } => format!("12:00:{row:02}"),
-            DataType::Interval(interval) => format!("{} {}", number % 9 + 1, interval.leading),
-            DataType::Json(_) => format!(r#"{{"id": {number}}}"#),
-            DataType::Geometry => format!("POINT({number} 1)"),
-            DataType::Unknown | DataType::UserDefined => return None,
-            data if data.is_binary() => char::from_digit(number as u32 % 36, 36)?.into(),
-            data if data.text_length() == Some(1) => {
-                char::from_digit(number as u32 % 36, 36)?.into()
-            }
-            data => match data.digits() {
-                Some((precision, scale)) if precision == scale => format!("0.{}", number % 10),
-                Some((precision, scale)) if precision - scale == 1 => (number % 10).to_string(),
-                _ => number.to_string(),
-            },
-        })
-    }
-}
-
-/// The cell that makes a condition true, unless no value of the column's type does.
-fn satisfying(column: &ColumnModel, witness: &Comparison) -> Option<Option<String>> {
-    let Some(value) = &witness.value else {
-        return (!column.not_null && column.identity.is_none()).then_some(None);
-    };
-    let value = match column.source_type {
-        DataType::Date | DataType::Timestamp { .. } => {
-            let day = value
-                .get(..10)?
-                .parse::<NaiveDate>()
-                .ok()?
-                .checked_add_signed(chrono::TimeDelta::days(witness.offset.into()))?;
-            day.to_string()
-        }
-        data if data.is_numeric() && !is_narrowed(column) => {
-            let number = value.parse::<f64>().ok()? + f64::from(witness.offset);
-            let greatest = extreme(column, Edge::Greatest, None)?.parse::<f64>().ok()?;
-            let number = if data.is_integer() { number.round() } else { number };
-            Some(number).filter(|number| number.abs() < greatest.min(1e15).floor())?.to_string()
-        }
-        data if value.chars().count() <= data.text_length()? as usize
-            && (!is_narrowed(column) || value.len() == 1) =>
-        {
-            value.clone()
-        }
-        _ => return None,
-    };
-    Some(Some(value))
-}
-
-/// The configuration or the inventory chose the column's type, and answers for its values.
-fn is_narrowed(column: &ColumnModel) -> bool {
-    let source = Type { charset: column.charset, ..column.source_type.into() };
-    column.ty.parse::<RedshiftType>().ok() != terashift_convert::redshift_type(&source)
-}
-
-fn extreme(column: &ColumnModel, edge: Edge, first: Option<&str>) -> Option<String> {
-    let pick = |greatest: &str, least: &str, awkward: &str| match edge {
-        Edge::Greatest => Some(greatest.to_owned()),
-        Edge::Least => Some(least.to_owned()),
-        Edge::Awkward => Some(awkward.to_owned()),
-        Edge::Null => None,
-    };
-    let integer = |least: i64| pick(&(-1 - least).to_string(), &least.to_string(), "0");
-    match column.source_type {
-        _ if is_narrowed(column) || column.identity.is_some() => None,
-        DataType::ByteInt => integer(i8::MIN.into()),
-        DataType::SmallInt => integer(i16::MIN.into()),
-        DataType::Integer => integer(i32::MIN.into()),
-        DataType::BigInt => integer(i64::MIN),
-        DataType::Float => pick("1e300", "-1e300", "0"),
-        DataType::Date => pick("9999-12-31", "0001-01-01", "2024-02-29"),
-        DataType::Timestamp { .. } => {
-            pick("9999-12-31 23:59:59", "0001-01-01 00:00:00", "2024-02-29 23:59:59")
-        }
-        DataType::Time { .. } => pick("23:59:59", "00:00:00", "12:59:59"),
-        DataType::Byte(length) | DataType::VarByte(length) => {
-            pick(&"x".repeat(length as usize), "", "0")
-        }
-        DataType::Number { scale: None, .. } => {
-            pick("999999999999999.5", "-999999999999999.5", "0")
-        }
-        data if data.is_text() => {
-            // Past Redshift's widest type the table is already `review`.
-            let length = (data.text_length()? as usize)
-                .min(usize::from(u16::MAX) / WIDEST_CHARACTER.len_utf8());
-            let swapped = first?.chars().map(|c| {
-                if c.is_lowercase() { c.to_ascii_uppercase() } else { c.to_ascii_lowercase() }
-            });
-            pick(
-                &WIDEST_CHARACTER.to_string().repeat(length),
-                "",
-                &swapped.chain([' ']).take(length).collect::<String>(),
-            )
-        }
-        data => {
-            let (precision, scale) = data.digits()?;
-            let nines = |count: u8| "9".repeat(count.into());
-            let greatest =
-                format!("0{}.{}", nines(precision.checked_sub(scale)?), nines(scale.min(37)));
-            let greatest = greatest.trim_end_matches('.');
-            pick(greatest, &format!("-{greatest}"), "0")
-        }
     }
 }

@@ -6,6 +6,7 @@
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 use terashift_engine::syntax::{Comparison, comparisons};
+use terashift_review::Manifest;
 
 use super::job::Job;
 
@@ -18,12 +19,15 @@ pub(super) struct Witnesses {
 }
 
 impl Witnesses {
-    pub fn of(jobs: &[Job]) -> Witnesses {
+    pub fn of(jobs: &[Job], manifest: &Manifest) -> Witnesses {
         let scripts = jobs.par_iter().flat_map_iter(|job| &job.scripts);
         let statements: Vec<_> =
             scripts.flat_map_iter(|(_, script)| comparisons(&without_commands(script))).collect();
         let mut witnesses = Witnesses::default();
-        statements.into_iter().for_each(|statement| witnesses.place(statement));
+        // CHECKs come first, so that most rows pass them.
+        let tables = manifest.objects.iter().filter_map(|object| object.table.as_ref());
+        let checks = tables.flat_map(|table| &table.offences).flat_map(|own| comparisons(own));
+        checks.chain(statements).for_each(|statement| witnesses.place(statement));
         witnesses
     }
 

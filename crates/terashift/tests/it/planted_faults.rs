@@ -5,7 +5,10 @@ use rayon::prelude::*;
 use crate::support::{Scratch, checkout};
 
 /// The file, the correct text, the faulty text, and a part of what validation must then say.
-const FAULTS: [(&str, &str, &str, &str); 42] = [
+const FAULTS: [(&str, &str, &str, &str); 45] = [
+    ("sql/load.bteq", "WHERE NOT (amount >= 0)", "WHERE FALSE", "breaks a check"),
+    ("sql/tables.sql", "(30) COLLATE CASE_INSENSITIVE", "(30)", "must be collate"),
+    ("deploy.sql", "HAVING COUNT(*) > 1) THEN", "HAVING COUNT(*) < 1) THEN", "duplicates"),
     ("sql/tables.sql", "price DECIMAL(9,2)", "price DECIMAL(9,0)", "would be cut"),
     ("sql/tables.sql", "    title VARCHAR(30) COLLATE CASE_INSENSITIVE,\n", "", "has no column"),
     ("sql/load.bteq", "shop.latest');\nCOMMIT;", "shop.latest');", "never committed"),

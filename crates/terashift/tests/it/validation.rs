@@ -111,3 +111,17 @@ fn a_table_that_is_made_again_is_blocked_by_what_it_reads() {
     let causes = validated(&[("src/job.sql", job)], 1)["root_causes"].to_string();
     assert!(causes.contains("other.absent") && !causes.contains("is dropped"), "{causes}");
 }
+
+#[test]
+fn what_follows_from_the_repositorys_gaps_is_blocked() {
+    let jobs = [
+        "DROP TABLE nodb.t; DROP JOIN INDEX nodb.j; DROP DATABASE nodb;",
+        "CREATE VOLATILE TABLE #t AS (SEL * FROM nodb.x) WITH DATA ON COMMIT PRESERVE ROWS;\nCOLLECT STATS ON #t;",
+        "CREATE TABLE dw.sales (a INTEGER ^^);\nINSERT INTO dw.sales VALUES (1, 2, 3, 4, 5);",
+        "CREATE USER u AS PERM = 0 PASSWORD = p;\nCREATE USER u AS PERM = 0 PASSWORD = p;",
+    ];
+    for job in jobs {
+        let json = validated(&[SALES, ("src/job.sql", job)], 1);
+        assert_eq!(json["statements"]["rejected"], 0, "{job}\n{}", json["failures"]);
+    }
+}
