@@ -96,6 +96,9 @@ pub struct StatementRecord {
     /// The CRC-32 of its source, and of its output's lines.
     pub source_hash: u32,
     pub output_hash: u32,
+    /// If its output holds the stop of an incomplete job, the CRC-32 of the rest.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub unstopped_hash: Option<u32>,
     /// The name of the override that replaces it.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub override_file: Option<String>,

@@ -97,6 +97,22 @@ pub fn statements(sql: &str) -> Vec<&str> {
     found
 }
 
+/// Each run of a name and its qualifiers, in lower case and without quotes.
+pub fn names(sql: &str) -> Vec<String> {
+    let mut names = vec![String::new()];
+    for (place, run) in runs(sql).filter(|run| matches!(run.0, Place::Code | Place::QuotedName)) {
+        for c in sql[run].chars().filter(|&c| c != '"') {
+            let is_part = place == Place::QuotedName || c.is_alphanumeric() || "_.${}".contains(c);
+            match names.last_mut() {
+                Some(last) if is_part => last.extend(c.to_lowercase()),
+                Some(last) if last.is_empty() => {}
+                _ => names.push(String::new()),
+            }
+        }
+    }
+    names
+}
+
 /// A column's name from the manifest, as it is written in Redshift SQL.
 pub fn column_name(name: &str) -> String {
     terashift_redshift::print_name(&Name::new(name))

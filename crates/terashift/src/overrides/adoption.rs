@@ -9,9 +9,9 @@ use terashift_review::{FileRecord, Manifest, sql_text};
 
 use super::{FOLDER, OWN_COMMENT, Override, Overrides, Subject};
 use crate::alignment::{self, Aligned};
-use crate::output::{self, SQL};
+use crate::output::{self, OutputFile, SQL};
 use crate::pipeline::output_path;
-use crate::{Conversion, Error, Progress, Project, Result, text};
+use crate::{Conversion, Error, Progress, Project, Result, Source, text};
 
 /// What [`Project::adopt`] did.
 pub struct Adopted {
@@ -36,61 +36,31 @@ impl Project {
         }
 
         self.request.emits_dbt |= manifest.written.keys().any(|path| path.starts_with(output::DBT));
-        let current = self.convert(progress)?;
-        let (mut files, mut texts) = (Vec::new(), Vec::new());
-        for (index, file) in manifest
-            .files
-            .iter()
-            .enumerate()
-            .filter(|(_, file)| edited.contains(&output_path(&file.path)))
-        {
-            let text = text::read_text(&out.join(output_path(&file.path)))?;
-            let aligned = alignment::align(file, &text).into_iter().enumerate();
-            for (position, Aligned { text, .. }) in aligned.filter(|(_, aligned)| aligned.is_edited)
-            {
-                let text = without_stops(text);
-                // Whether a job stops is worked out on every conversion.
-                if generated(&current, file, position)
-                    .is_some_and(|own| without_stops(&own).trim() == text.trim())
-                {
-                    continue;
-                }
-                let adopted = self.adopted(&manifest, (index, position), &text, &current);
-                files.push((folder.join(&adopted.file_name), adopted.to_text()));
-                self.overrides.insert(adopted);
+        let (mut adopted, mut texts) = (Vec::new(), Vec::new());
+        for (index, file) in manifest.files.iter().enumerate() {
+            let path = output_path(&file.path);
+            if edited.contains(&path) {
+                let text = text::read_text(&out.join(path))?;
+                let own = edits(file, &text).map(|(position, sql)| {
+                    (file, self.overrides.for_edit(&manifest, (index, position), &sql))
+                });
+                adopted.extend(own);
+                texts.push((file, text));
             }
-            texts.push((file, text));
         }
+        adopted.iter().for_each(|(_, own)| self.overrides.insert(own.clone()));
 
         let mut conversion = self.convert(progress)?;
+        let mut files = Vec::new();
+        for (file, mut own) in adopted {
+            let source =
+                FileNow::of(file, &conversion).and_then(|now| now.statement(own.source_hash));
+            own.source = source.unwrap_or_default().to_owned();
+            files.push((folder.join(&own.file_name), own.to_text()));
+        }
         for (file, text) in texts {
-            let now = conversion
-                .manifest
-                .files
-                .iter()
-                .zip(&conversion.files)
-                .find(|(own, _)| own.path == file.path);
-            let hashes = |file: &FileRecord| {
-                file.statements.iter().map(|statement| statement.source_hash).collect_vec()
-            };
-            match now {
-                Some((_, output))
-                    if sql_text::is_same_code(
-                        &without_stops(&output.text),
-                        &without_stops(&text),
-                    ) => {}
-                Some((own, output)) if hashes(own) == hashes(file) => {
-                    let kept: FxHashSet<_> = output.text.lines().collect();
-                    let line = text
-                        .lines()
-                        .position(|line| !kept.contains(line))
-                        .map_or(String::new(), |index| format!(":{}", index + 1));
-                    return Err(Error::Refused(format!(
-                        "nothing was adopted: {SQL}/{}{line} is edited outside its SQL; make that change in the source or in terashift.toml",
-                        file.path
-                    )));
-                }
-                _ => files.push((folder.join(format!("{}.edited", safe_name(&file.path))), text)),
+            if !FileNow::of(file, &conversion).map_or(Ok(false), |now| now.has(file, &text))? {
+                files.push((folder.join(format!("{}.edited", safe_name(&file.path))), text));
             }
         }
         for (path, text) in &files {
@@ -102,70 +72,105 @@ impl Project {
         conversion.write(out, progress)?;
         Ok(Adopted { written: files.into_iter().map(|(path, _)| path).collect(), conversion })
     }
+}
 
-    fn adopted(
+/// Each statement that is edited in `text`, by its position, with what it is now. Whether a job
+/// stops is worked out on every conversion, so a stop is no part of it.
+fn edits(file: &FileRecord, text: &str) -> impl Iterator<Item = (usize, String)> {
+    let aligned = alignment::align(file, text).into_iter().enumerate();
+    aligned.filter_map(|(position, Aligned { text, is_edited, .. })| {
+        let sql = is_edited.then(|| without_stops(text))?;
+        let is_same = file.statements[position].unstopped_hash == Some(text::checksum(sql.trim()));
+        (!is_same).then_some((position, sql))
+    })
+}
+
+impl Overrides {
+    /// Its source is left empty, since only a conversion shows whether that is still there.
+    fn for_edit(
         &self,
         manifest: &Manifest,
         (index, position): (usize, usize),
         text: &str,
-        current: &Conversion,
     ) -> Override {
         let file = &manifest.files[index];
         let statement = &file.statements[position];
-        let object = manifest
-            .objects
-            .iter()
-            .find(|object| (object.file as usize, object.statement as usize) == (index, position));
-        let repeat = file.statements[..position]
-            .iter()
-            .filter(|own| own.source_hash == statement.source_hash)
-            .count();
-        let (subject, stem) = match object {
+        let lines = text.split_inclusive('\n');
+        let sql: String =
+            lines.filter(|line| !line.trim_start().starts_with(OWN_COMMENT)).collect();
+        let sql = match sql.trim() {
+            "" => String::new(),
+            _ => format!("{}\n", sql.trim_matches('\n')),
+        };
+        let (source, source_hash) = (String::new(), statement.source_hash);
+        let mut all = self.by_subject.values().flatten();
+        if let Some(earlier) =
+            statement.override_file.as_ref().and_then(|name| all.find(|own| own.file_name == *name))
+        {
+            return Override { source, source_hash, sql, ..earlier.clone() };
+        }
+        let mut objects = manifest.objects.iter();
+        let (subject, stem) = match objects
+            .find(|own| (own.file as usize, own.statement as usize) == (index, position))
+        {
             Some(object) => {
                 (Subject::Object(object.name.to_lowercase()), object.name.to_lowercase())
             }
-            None => (
-                Subject::Statement { path: file.path.clone(), repeat },
-                format!("{}-{:08x}-{repeat}", file.path, statement.source_hash),
-            ),
+            None => {
+                let before = &file.statements[..position];
+                let repeat = before.iter().filter(|own| own.source_hash == source_hash).count();
+                let stem = format!("{}-{source_hash:08x}-{repeat}", file.path);
+                (Subject::Statement { path: file.path.clone(), repeat }, stem)
+            }
         };
-        let earlier = statement.override_file.as_ref().and_then(|name| {
-            self.overrides.by_subject.values().flatten().find(|own| own.file_name == *name)
-        });
-        let sources = current
-            .manifest
-            .files
-            .iter()
-            .zip(&current.sources)
-            .filter(|(own, _)| own.path == file.path);
-        let source = sources
-            .flat_map(|(own, source)| own.statements.iter().map(move |own| (own, source)))
-            .find(|(own, _)| own.source_hash == statement.source_hash);
-        let sql: String = text
-            .split_inclusive('\n')
-            .filter(|line| !line.trim_start().starts_with(OWN_COMMENT))
-            .collect();
-        Override {
-            file_name: earlier.map_or_else(
-                || format!("{}.sql", safe_name(&stem)),
-                |earlier| earlier.file_name.clone(),
-            ),
-            subject,
-            source_hash: statement.source_hash,
-            source: source
-                .and_then(|(own, source)| {
-                    source.text.get(own.source_span.0 as usize..own.source_span.1 as usize)
-                })
-                .unwrap_or_default()
-                .to_owned(),
-            status: earlier.map_or(statement.status, |earlier| earlier.status),
-            sql: if sql.trim().is_empty() {
-                String::new()
-            } else {
-                format!("{}\n", sql.trim_matches('\n'))
-            },
-        }
+        let file_name = format!("{}.sql", safe_name(&stem));
+        Override { file_name, subject, source_hash, source, status: statement.status, sql }
     }
+}
+
+/// An edited file, as the new conversion has it.
+struct FileNow<'c> {
+    record: &'c FileRecord,
+    source: &'c Source,
+    output: &'c OutputFile,
+}
+
+impl<'c> FileNow<'c> {
+    fn of(old: &FileRecord, conversion: &'c Conversion) -> Option<FileNow<'c>> {
+        let Conversion { manifest, sources, files, .. } = conversion;
+        let at = manifest.files.iter().position(|own| own.path == old.path)?;
+        Some(FileNow { record: &manifest.files[at], source: &sources[at], output: &files[at] })
+    }
+
+    /// The source of the statement that has this hash.
+    fn statement(&self, hash: u32) -> Option<&'c str> {
+        let (start, end) =
+            self.record.statements.iter().find(|own| own.source_hash == hash)?.source_span;
+        self.source.text.get(start as usize..end as usize)
+    }
+
+    /// Whether its output is the `edited` text. It fails if not even a change of the source explains why not.
+    fn has(&self, old: &FileRecord, edited: &str) -> Result<bool> {
+        let hashes =
+            |file: &FileRecord| file.statements.iter().map(|own| own.source_hash).collect_vec();
+        let is_same =
+            sql_text::is_same_code(&without_stops(&self.output.text), &without_stops(edited));
+        if is_same || hashes(self.record) != hashes(old) {
+            return Ok(is_same);
+        }
+        let kept: FxHashSet<_> = self.output.text.lines().collect();
+        let lost = edited.lines().position(|line| !kept.contains(line));
+        let line = lost.map_or(String::new(), |index| format!(":{}", index + 1));
+        Err(Error::Refused(format!(
+            "nothing was adopted: {SQL}/{}{line} is edited outside its SQL; make that change in the source or in terashift.toml",
+            old.path
+        )))
+    }
+}
+
+/// The checksum of a statement's output without its stop, if it has one.
+pub(crate) fn unstopped_hash(output: &str) -> Option<u32> {
+    terashift_convert::split_at_stop(output).map(|_| text::checksum(without_stops(output).trim()))
 }
 
 fn without_stops(text: &str) -> String {
@@ -175,18 +180,6 @@ fn without_stops(text: &str) -> String {
         rest = after;
     }
     kept + rest
-}
-
-/// What `current` makes of a statement of `file`, if its source is still in the same place.
-fn generated(current: &Conversion, file: &FileRecord, position: usize) -> Option<String> {
-    let (own, output) =
-        current.manifest.files.iter().zip(&current.files).find(|(own, _)| own.path == file.path)?;
-    let statement = own
-        .statements
-        .get(position)
-        .filter(|own| own.source_hash == file.statements[position].source_hash)?;
-    let (first, last) = statement.output_lines;
-    Some(output.text.split_inclusive('\n').take(last as usize).skip(first as usize - 1).collect())
 }
 
 /// Names that differ only in what a file name cannot hold get a checksum to keep them apart.

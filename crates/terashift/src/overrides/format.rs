@@ -1,5 +1,4 @@
-//! An override's file: a header of comments, a blank line, and Redshift SQL. Users keep these files,
-//! so every released format must stay readable.
+//! An override's file: a header of comments, a blank line, and Redshift SQL.
 
 use std::path::Path;
 

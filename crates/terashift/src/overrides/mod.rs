@@ -11,6 +11,7 @@ use terashift_ir::{Finding, Span, Status};
 use terashift_review::sql_text;
 
 pub use self::adoption::Adopted;
+pub(crate) use self::adoption::unstopped_hash;
 use crate::{Request, Result, text};
 
 pub(crate) const FOLDER: &str = "terashift-overrides";

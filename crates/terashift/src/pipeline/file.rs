@@ -56,6 +56,7 @@ pub(super) fn convert(
     let Printed { script: printed, statements: converted, overrides } =
         overriding::print(index, source, script.statements, &creates, shared);
 
+    let has_gap = converted.iter().any(|statement| !statement.status().is_converted());
     let (source_lines, output_lines) = (Lines::of(&source.text), Lines::of(&printed.text));
     let mut record = FileRecord {
         path: source.path.clone(),
@@ -95,6 +96,9 @@ pub(super) fn convert(
                 source.text.get(statement.span.range()).unwrap_or_default(),
             ),
             output_hash: text::checksum(&printed.text[range.clone()]),
+            unstopped_hash: has_gap
+                .then(|| crate::overrides::unstopped_hash(&printed.text[range.clone()]))
+                .flatten(),
             output_lines: output_lines.span(range.clone()),
             override_file: replacement.map(|own| own.file_name.clone()),
             creates: output.iter().filter_map(created).collect(),
@@ -113,6 +117,12 @@ pub(super) fn convert(
             );
             if let Some(replacement) = replacement {
                 definition.sql = replacement.definition();
+                let database = shared.catalog.object(id).name.database.iter();
+                schemas.extend(
+                    database.map(|own| {
+                        (terashift_convert::redshift_schema(own, shared.options), false)
+                    }),
+                );
             }
             definitions.push((id, definition));
         }

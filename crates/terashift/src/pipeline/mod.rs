@@ -6,6 +6,7 @@ mod definitions;
 mod deploy;
 mod design;
 mod file;
+mod hand_written;
 mod missing;
 mod model;
 mod objects;
@@ -92,6 +93,9 @@ impl Project {
     ) -> Result<(Conversion, deploy::Needs)> {
         let options = self.config.convert_options();
         progress.stage("bind", scripts.len());
+        for (source, script) in sources.iter().zip(&mut scripts) {
+            hand_written::declare(source, script, &self.overrides);
+        }
         let catalog = Catalog::build(&scripts, &options.for_binder());
         schemas::check_distinct(&catalog, &options)?;
         let bind = |(index, script): (usize, &mut Script)| {
@@ -132,6 +136,7 @@ impl Project {
             effort_rates: self.config.effort,
             ..Manifest::default()
         };
+        hand_written::order(&mut manifest);
         manifest.rules = rules_in(&manifest);
         let texts = sources.iter().map(|source| source.text.as_str());
         manifest.unparsed_objects = UnparsedObject::all_in(&manifest, texts);

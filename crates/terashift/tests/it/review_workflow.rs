@@ -44,6 +44,31 @@ fn an_adopted_edit_wins_deploys_and_is_validated() {
 }
 
 #[test]
+fn the_override_of_an_unparsed_definition_deploys_between_what_it_needs_and_its_users() {
+    let unparsed = "CREATE TABLE mart.b AS ^^;";
+    let scratch = Scratch::with(&[
+        ("src/b.sql", unparsed),
+        ("src/z.sql", "CREATE MULTISET TABLE stg.z (id INTEGER);"),
+        ("src/a.sql", "REPLACE VIEW dw.a AS SELECT id FROM mart.b;"),
+    ]);
+    scratch.run("convert src -o out").exits(1);
+    let by_hand = "CREATE TABLE mart.b AS SELECT id FROM stg.z;";
+    scratch.edit("out/sql/b.sql", &format!("-- {unparsed}"), by_hand);
+    scratch.run("adopt src -o out").exits(0);
+    assert!(scratch.read("out/deploy.sql").contains(by_hand));
+    scratch.edit("out/sql/b.sql", "SELECT id", "SELECT id, 1 AS one");
+    scratch.run("adopt src -o out").exits(0);
+
+    let json = scratch.run("convert src -o fresh --validate --format json").exits(0).json();
+    assert_eq!(json["validation"]["objects"]["passed"], 3);
+    scratch.write(
+        "wave.sql",
+        scratch.run("wave fresh dw").exits(0).stdout + "SELECT one FROM mart.b;",
+    );
+    scratch.run("run wave.sql").exits(0);
+}
+
+#[test]
 fn an_override_is_stale_when_its_source_changes_and_unused_when_that_goes() {
     let scratch = fixed_by_hand();
     scratch.edit("src/dw.sql", "CREATE MULTISET", "\n\n\ncreate multiset");
