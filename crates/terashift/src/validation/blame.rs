@@ -96,10 +96,11 @@ impl<'a> Blame<'a> {
         {
             return Some(trouble);
         }
-        // Teradata too drops only a database that is empty, and a user that exists.
+        // Teradata too drops only a database that is empty, and what exists and is of the kind named.
         if record.kind == "drop"
             && (error.sqlstate == DEPENDENT_OBJECTS_EXIST && sql.contains("DROP SCHEMA")
-                || [UNDEFINED_OBJECT, INVALID_SCHEMA_NAME].contains(&error.sqlstate))
+                || [UNDEFINED_OBJECT, INVALID_SCHEMA_NAME, WRONG_OBJECT_TYPE]
+                    .contains(&error.sqlstate))
         {
             return Some(format!("it depends on what earlier runs left: {}", error.message));
         }
@@ -148,7 +149,8 @@ impl<'a> Blame<'a> {
             ));
         }
         let is_about_value = error.sqlstate.starts_with("22")
-            || [DATATYPE_MISMATCH, SYNTAX_ERROR, NOT_NULL_VIOLATION].contains(&error.sqlstate);
+            || [DATATYPE_MISMATCH, SYNTAX_ERROR, NOT_NULL_VIOLATION].contains(&error.sqlstate)
+            || error.sqlstate == UNDEFINED_FUNCTION && error.message.starts_with("operator");
         let (_, placeholder) = self
             .job
             .guesses

@@ -115,7 +115,8 @@ fn a_table_that_is_made_again_is_blocked_by_what_it_reads() {
 #[test]
 fn what_follows_from_the_repositorys_gaps_is_blocked() {
     let jobs = [
-        "DROP TABLE nodb.t; DROP JOIN INDEX nodb.j; DROP DATABASE nodb;",
+        "DROP TABLE nodb.t; DROP JOIN INDEX nodb.j; DROP DATABASE nodb; DROP VIEW dw.sales;",
+        "SELECT id FROM dw.sales WHERE sold <= {end_date} + 365;",
         "CREATE VOLATILE TABLE #t AS (SEL * FROM nodb.x) WITH DATA ON COMMIT PRESERVE ROWS;\nCOLLECT STATS ON #t;",
         "CREATE TABLE dw.sales (a INTEGER ^^);\nINSERT INTO dw.sales VALUES (1, 2, 3, 4, 5);",
         "CREATE USER u AS PERM = 0 PASSWORD = p;\nCREATE USER u AS PERM = 0 PASSWORD = p;",
