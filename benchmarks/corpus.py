@@ -11,7 +11,7 @@ import re
 import subprocess
 import tempfile
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -26,9 +26,14 @@ class Statement:
     kind: str
     status: str
     level: str
-    # Every object that it needs is in the repository, converted and deployed.
+    # Every object that it is known to need is in the repository, converted and deployed.
+    # Unparsed text and reads of Teradata's dictionary name no missing object, and so count.
     is_complete: bool
     causes: tuple[str, ...]
+
+    @property
+    def is_converted(self) -> bool:
+        return self.status in ("ready", "review")
 
 
 def statements(program: str, repository: Path) -> Iterator[Statement]:
@@ -73,6 +78,23 @@ def report(label: str, selected: list[Statement]) -> None:
     print(f"  {shares(each.level for each in selected)}")
 
 
+def share(label: str, selected: list[Statement], test: Callable[[Statement], bool]) -> None:
+    count = sum(map(test, selected))
+    print(f"{label}: {count} of {len(selected)} ({count / max(len(selected), 1):.1%})")
+
+
+def summarize(everything: list[Statement]) -> None:
+    converted = [each for each in everything if each.is_converted]
+    complete = [each for each in everything if each.is_complete]
+    share("parsed", everything, lambda each: each.status != "unparsed")
+    share("ready or review", everything, lambda each: each.is_converted)
+    share("  rejected", converted, lambda each: each.level == "rejected")
+    share("  unsupported", converted, lambda each: each.level == "unsupported")
+    share("with all their objects, converted or not", everything, lambda each: each.is_complete)
+    share("  passed", complete, lambda each: each.level == "passed")
+    share("  review", complete, lambda each: each.status == "review")
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
@@ -83,9 +105,11 @@ def main() -> None:
     options = parser.parse_args()
     repositories = sorted(path for path in options.folder.iterdir() if path.is_dir())
     everything = [each for path in repositories for each in statements(options.program, path)]
+    summarize(everything)
+    print()
     report("statements", everything)
-    converted = [each for each in everything if each.status in ("ready", "review")]
-    report("converted, with all their objects", [each for each in converted if each.is_complete])
+    complete = [each for each in everything if each.is_converted and each.is_complete]
+    report("converted, with all their objects", complete)
     for kind in ("create-table", "create-view", "create-routine", "command"):
         report(kind, [each for each in everything if each.kind == kind])
     if options.causes:
