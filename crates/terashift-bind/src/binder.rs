@@ -142,7 +142,10 @@ impl<'a> Binder<'a> {
     /// A volatile table lives in its user's space, so only a bare name or that user's can reach it.
     fn volatile_table(&self, name: &ObjectName) -> Option<Arc<Relation>> {
         let table = self.volatile.get(&name.name)?;
-        let is_permanent = || self.catalog.and_then(|catalog| catalog.find(name)).is_some();
+        let is_permanent = || {
+            self.overlay.contains_key(name)
+                || self.catalog.and_then(|catalog| catalog.find(name)).is_some()
+        };
         (name.database.is_none() || !is_permanent()).then(|| table.clone())
     }
 

@@ -136,9 +136,12 @@ impl Binder<'_> {
         let item = scope.find_alias(name)?;
         if scope.sources.iter().any(Source::is_open) {
             // In `COALESCE(x, 0) AS x` the name is a column too, and a column beats an alias.
+            // So too where the alias is made from the item in hand, which would be a circle.
+            let in_hand = scope.current_item.and_then(|own| scope.items[own].alias.as_ref());
+            let leads_back = |own: &Name| own == name || Some(own) == in_hand;
             if scope.items[item]
                 .expr
-                .any(|expr| expr.as_column().is_some_and(|column| column.name == *name))
+                .any(|expr| expr.as_column().is_some_and(|column| leads_back(&column.name)))
             {
                 return None;
             }

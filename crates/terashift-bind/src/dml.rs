@@ -27,6 +27,8 @@ impl Binder<'_> {
         self.open_write(&mut update.target, &mut update.from);
         self.assignments(&update.target, &mut update.assignments);
         self.parts(&mut update.filter);
+        self.qualify_listed(&mut update.assignments);
+        self.qualify_listed(&mut update.filter);
         self.close_scope(&mut update.from);
         if let Some(insert) = &mut update.else_insert {
             self.insert(insert);
@@ -38,6 +40,7 @@ impl Binder<'_> {
         self.unjoin(&delete.target, &mut delete.using, &mut delete.filter);
         self.open_write(&mut delete.target, &mut delete.using);
         self.parts(&mut delete.filter);
+        self.qualify_listed(&mut delete.filter);
         self.close_scope(&mut delete.using);
     }
 

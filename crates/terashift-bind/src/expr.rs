@@ -1,13 +1,25 @@
 //! Binds an expression from its leaves up.
 
-use terashift_ir::{Call, Children, Expr, ExprKind, Finding, Query, Span, Type, VisitorMut, Walk};
+use terashift_ir::{
+    Call, Children, Expr, ExprKind, Finding, ObjectName, Query, Span, Type, VisitorMut, Walk,
+};
 
 use crate::binder::Binder;
+use crate::scope::{Scope, Source};
 use crate::types;
 
 /// The databases in which Teradata keeps its own functions.
 const BUILT_IN_LIBRARIES: [&str; 6] =
     ["TD_SYSFNLIB", "SYSLIB", "SYSUDTLIB", "SYSSPATIAL", "TD_SYSXML", "SYS_CALENDAR"];
+
+/// Where it installs further functions, which are not built in under their bare names.
+const ADD_ON_LIBRARIES: [&str; 6] = ["DBC", "TDSTATS", "SYSUIF", "TD_SYSGPL", "TD_MLDB", "MLDB"];
+
+/// Whether the name is in a database of the site's own, and so cannot be one of Teradata's functions.
+pub fn is_users_function(name: &ObjectName) -> bool {
+    name.database.is_some()
+        && !BUILT_IN_LIBRARIES.iter().chain(&ADD_ON_LIBRARIES).any(|library| name.is_in(library))
+}
 
 /// Binds the expressions and subqueries directly inside a node.
 struct Parts<'b, 'a>(&'b mut Binder<'a>);
@@ -62,7 +74,7 @@ impl Binder<'_> {
             ExprKind::Exists(query) => self.existence_query(query),
             ExprKind::Call(call) => {
                 self.function_name(call, expr.span);
-                self.parts(call);
+                self.arguments(call);
             }
             _ => {
                 expr.walk_children_mut(&mut Parts(self));
@@ -70,6 +82,17 @@ impl Binder<'_> {
             }
         }
         expr.ty = types::type_of(expr, self.options);
+    }
+
+    /// An aggregate reads rows, so its arguments cannot be aliases of other aggregates.
+    fn arguments(&mut self, call: &mut Call) {
+        let is_in_doubt =
+            |scope: &Scope| !scope.before_grouping && scope.sources.iter().any(Source::is_open);
+        if self.scopes.last().is_some_and(is_in_doubt) && types::is_aggregate(call) {
+            self.before_grouping(self.scopes.len() - 1, |binder| binder.parts(call));
+        } else {
+            self.parts(call);
+        }
     }
 
     pub fn function_name(&mut self, call: &mut Call, span: Span) {
@@ -84,6 +107,11 @@ impl Binder<'_> {
         }
         if call.name.database.is_none() && !call.name.name.templated {
             call.name.name.text.as_mut_str().make_ascii_uppercase();
+        } else if self.catalog.is_some()
+            && is_users_function(&call.name)
+            && self.options.functions.function_type(&call.name).is_none()
+        {
+            self.note_missing(&call.name, span);
         }
     }
 }

@@ -6,6 +6,7 @@ use terashift_ir::{
     VisitorMut, Walk,
 };
 
+use crate::binder::Binder;
 use crate::scope::Scope;
 use crate::select::qualifier_of;
 
@@ -17,6 +18,15 @@ impl Scope {
         let tables =
             || self.listed().iter().map(|source| (source.id, qualifier_of(source, &self.sources)));
         (!self.implied.is_empty() && !self.listed().is_empty()).then(|| Listed(tables().collect()))
+    }
+}
+
+impl Binder<'_> {
+    /// For a part of a write, whose scope is still open.
+    pub fn qualify_listed(&self, part: &mut impl Walk) {
+        if let Some(mut listed) = self.scopes.last().and_then(Scope::listed_beside_implied) {
+            part.walk_mut(&mut listed);
+        }
     }
 }
 

@@ -33,6 +33,7 @@ use terashift_ir::{Finding, Name, Statement};
 use crate::binder::Binder;
 pub use crate::binder::Uses;
 pub use crate::catalog::{Catalog, Object, Site};
+pub use crate::expr::is_users_function;
 pub use crate::moving_average::MovingAverage;
 pub use crate::options::Options;
 

@@ -59,7 +59,7 @@ impl Binder<'_> {
         Some(columns)
     }
 
-    fn before_grouping(&mut self, level: usize, bind: impl FnOnce(&mut Self)) {
+    pub fn before_grouping(&mut self, level: usize, bind: impl FnOnce(&mut Self)) {
         self.scopes[level].before_grouping = true;
         bind(self);
         self.scopes[level].before_grouping = false;

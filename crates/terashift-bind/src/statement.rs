@@ -67,6 +67,12 @@ impl Binder<'_> {
                 _ => statement.walk_children_mut(&mut Nested(self)),
             },
             StatementKind::Explain(explained) => self.statement(explained),
+            StatementKind::Show(show) if is_routine(show.kind) => {
+                if self.routine(&mut show.name.name, show.name.span).is_none() {
+                    self.note_missing(&show.name.name, show.name.span);
+                }
+            }
+            StatementKind::Show(show) => self.relation(&mut show.name),
             StatementKind::Administration(administration) => {
                 if let (Some(_), Some(object)) =
                     (administration.defines, &mut administration.object)

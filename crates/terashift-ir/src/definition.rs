@@ -102,6 +102,15 @@ pub struct DropObject {
     pub if_exists: bool,
     /// DROP TEMPORARY TABLE: the session's rows go, and the definition stays.
     pub instance_only: bool,
+    /// *Redshift only.*
+    pub cascade: bool,
+}
+
+/// SHOW or HELP of a table, view or routine, which fails if there is none.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Show {
+    pub kind: ObjectKind,
+    pub name: RelationRef,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -191,6 +200,7 @@ walk!(CreateView { query, name });
 walk!(CreateIndex { table });
 walk!(DropIndex { table });
 walk!(DropObject { name });
+walk!(Show { name });
 walk!(Rename { from, to });
 walk!(CommentOn { object });
 walk!(Grant { on });

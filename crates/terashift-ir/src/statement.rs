@@ -4,7 +4,7 @@ use crate::{
     Abort, AlterTable, CallRoutine, Command, Comment, CommentOn, CopyFrom, CreateIndex,
     CreatePrincipal, CreateRoutine, CreateTable, CreateView, Delete, DropIndex, DropObject, Expr,
     Finding, Grant, Insert, Merge, Name, ObjectKind, ObjectName, Query, RedshiftAlter,
-    RedshiftTable, RelationRef, Rename, Rsql, Shell, Span, Statistics, Status, Text, Unload,
+    RedshiftTable, RelationRef, Rename, Rsql, Shell, Show, Span, Statistics, Status, Text, Unload,
     Update,
 };
 
@@ -63,6 +63,7 @@ pub enum StatementKind {
     /// SET QUERY_BAND, SET SESSION and SET TIME ZONE; on Redshift, SET.
     Set(Box<Setting>),
     Explain(Box<Statement>),
+    Show(Box<Show>),
     /// *Teradata only.* Parsed in full, but it has no Redshift form.
     Administration(Box<Administration>),
     /// *Redshift only,* like the rest.
@@ -96,7 +97,7 @@ pub struct Setting {
     pub values: Vec<Expr>,
 }
 
-/// HELP, SHOW, MODIFY, GIVE, DELETE DATABASE, query logging, triggers and their like.
+/// HELP SESSION, MODIFY, GIVE, DELETE DATABASE, query logging, triggers and their like.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Administration {
     /// Its leading keywords in upper case, such as `HELP TABLE`.
@@ -206,6 +207,7 @@ walk!(
         UseDatabase,
         Set(setting),
         Explain(statement),
+        Show(show),
         Administration(statement),
         RedshiftTable(table),
         RedshiftAlter(alter),

@@ -2,7 +2,7 @@
 
 use terashift_ir::{
     CommentOn, CreatePrincipal, CreateView, DropObject, Grant, GrantTarget, Grantee, ObjectKind,
-    Rename, Span, ViewKind,
+    Rename, Show, Span, ViewKind,
 };
 
 use crate::printer::Printer;
@@ -51,6 +51,14 @@ impl Printer<'_> {
         self.object_kind(drop.kind, span);
         self.text(if drop.if_exists { " IF EXISTS " } else { " " });
         self.object_name(&drop.name.name);
+        self.text(if drop.cascade { " CASCADE" } else { "" });
+    }
+
+    pub fn show(&mut self, show: &Show, span: Span) {
+        self.text("SHOW ");
+        self.object_kind(show.kind, span);
+        self.text(" ");
+        self.object_name(&show.name.name);
     }
 
     /// Redshift renames a view as it does a table.

@@ -33,6 +33,7 @@ impl Printer<'_> {
             StatementKind::CreateView(view) => self.create_view(view, span),
             StatementKind::CreatePrincipal(create) => self.create_principal(create, span),
             StatementKind::Drop(drop) => self.drop_object(drop, span),
+            StatementKind::Show(show) => self.show(show, span),
             StatementKind::Rename(rename) => self.rename(rename, span),
             StatementKind::CommentOn(comment) => self.comment_on(comment, span),
             StatementKind::Grant(grant) => self.grant(grant, span),

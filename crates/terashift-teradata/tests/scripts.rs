@@ -102,6 +102,16 @@ fn only_heredocs_that_feed_a_utility_are_read() {
 }
 
 #[test]
+fn a_job_that_the_script_writes_is_converted_or_reviewed() {
+    let findings = |body: &str| {
+        let script = format!("cat > $TMP/job.btq <<END\n{body}\nEND\nbteq < $TMP/job.btq\n");
+        parse(&script).iter().flat_map(|own| &own.findings).map(|own| own.rule).collect::<Vec<_>>()
+    };
+    assert_eq!(findings("SEL 1;"), ["shell-job-input"]);
+    assert_eq!(findings(".RUN FILE = logon\nSEL 1;\n.QUIT"), [""; 0]);
+}
+
+#[test]
 fn files_are_recognised_by_content() {
     let teradata = [
         ("run.sql", "bteq <<EOF\nSEL 1;\nEOF\n"),
@@ -109,6 +119,7 @@ fn files_are_recognised_by_content() {
         ("job", "DEFINE JOB j (\n DEFINE OPERATOR o TYPE DDL;\n);"),
         ("load.txt", "/* nightly */\n.LOGON h/u,p\n"),
         ("broken.sql", "SELCT"),
+        ("broken.viw", "REPLACE VIEW v AS SELECT a, FROM t;"),
         ("go.ksh", "#!/bin/ksh\nfastload < customers.fl\n"),
     ];
     for (name, text) in teradata {

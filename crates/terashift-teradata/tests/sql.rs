@@ -101,6 +101,55 @@ fn a_placeholder_keeps_its_parentheses() {
 }
 
 #[test]
+fn a_placeholder_for_a_clause_is_understood_but_not_converted() {
+    for sql in [
+        "SEL a FROM t ${FILTER}",
+        "SEL a ${MORE} FROM t WHERE a = 1 ${FILTER} ORDER BY 1",
+        "DELETE FROM t WHERE a = 1 ${FILTER}",
+        "UPDATE t SET a = 1 ${FILTER}",
+        "CREATE TABLE t (a INTEGER) ${INDEX}",
+        "LOCKING ROW FOR ACCESS ${QUERY}",
+    ] {
+        let rules: Vec<_> = statement(sql).findings.iter().map(|finding| finding.rule).collect();
+        assert!(!rules.is_empty() && rules.iter().all(|&rule| rule == "supplied-clause"), "{sql}");
+    }
+}
+
+#[test]
+fn a_placeholder_that_qualifies_a_column_is_an_alias() {
+    assert_eq!(parse_query("SEL {x}.a FROM t {x}"), parse_query("SEL {x}.a FROM t AS {x}"));
+}
+
+#[test]
+fn rarer_statements_are_understood() {
+    for sql in [
+        "SEL * FROM (LOCATION = '/s3/b.s3.amazonaws.com/x/' AUTHORIZATION = db.keys) AS files",
+        "SEL * FROM nPath(ON t PARTITION BY u ORDER BY ts USING Mode(OVERLAPPING) Pattern('A.B')
+            Symbols(kind = 1 AS A, kind = 2 AS B) Result(COUNT(* OF ANY(A, B)) AS n)) AS paths",
+        "CREATE TABLE t, STORAGE = TD_OFSSTORAGE (a INTEGER)",
+        "COLLECT STATISTICS COLUMN (a), COLUMN (b), ON t",
+        "CREATE PROCEDURE p () BEGIN PREPARE s FROM q; EXECUTE s; DEALLOCATE PREPARE s; END",
+        "CREATE TYPE tags AS VARRAY(5) OF VARCHAR(9)",
+        "CREATE TYPE cents AS INTEGER FINAL METHOD doubled() RETURNS cents LANGUAGE C NO SQL",
+        "REPLACE METHOD doubled() RETURNS cents FOR cents EXTERNAL NAME 'x'",
+        "CREATE CAST (cents AS INTEGER) WITH SPECIFIC METHOD sysudtlib.plain AS ASSIGNMENT",
+        "CREATE ORDERING FOR cents ORDER FULL BY MAP WITH METHOD plain() FOR cents",
+        "CREATE TRANSFORM FOR cents io (TO SQL WITH FUNCTION f(INTEGER) FROM SQL WITH SPECIFIC METHOD g)",
+        "DROP CAST (cents AS INTEGER)",
+        "DROP TRANSFORM ALL FOR cents",
+        "ALTER FOREIGN SERVER lake ADD port('9083'), DROP hosttype",
+        "HELP FOREIGN TABLE sales@lake",
+        "CREATE COMPUTE GROUP analysts USING QUERY_STRATEGY ('STANDARD')",
+        "MODIFY USER clerk AS COMPUTE GROUP = analysts",
+        "BEGIN QUERY LOGGING LIMIT SUMMARY = 1, 5, 10 ELAPSEDSEC ON clerk",
+        "COLLECT DEMOGRAPHICS FOR t INTO plans",
+        "INSERT EXPLAIN WITH STATISTICS INTO plans AS daily SELECT a FROM t",
+    ] {
+        statement(sql);
+    }
+}
+
+#[test]
 fn errors_say_what_is_wrong_and_where() {
     let statements = [
         "SELECT a, FROM t",
@@ -116,7 +165,6 @@ fn errors_say_what_is_wrong_and_where() {
         "CREATE TABLE t (a INTEGER b DATE)",
         "CREATE TABLE t (a DECIMAL(40, 2))",
         "CREATE TABLE t (a VARCHAR)",
-        "SELECT a FROM t ${FILTER}",
         "INSRT INTO t VALUES (1)",
         "CREATE PROCEDURE p () BEGIN LEAVE outside; END",
         "CREATE PROCEDURE p () BEGIN IF a THEN SET a = 1; END",

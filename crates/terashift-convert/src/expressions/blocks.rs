@@ -1,8 +1,8 @@
 //! Query blocks: one collation for each column, and grouping keys that stay whole.
 
 use terashift_ir::{
-    Binding, CaseRule, Children, Expr, ExprKind, Finding, OrderKey, Query, QueryBody, Select,
-    SelectItem, SetOperator, TableKind, TableRef, ValueSet, VisitorMut, Walk,
+    Binding, CaseRule, Children, Expr, ExprKind, Finding, OrderKey, Query, QueryBody, RedshiftType,
+    Select, SelectItem, SetOperator, TableKind, TableRef, ValueSet, VisitorMut, Walk,
 };
 
 use super::Converter;
@@ -15,6 +15,10 @@ impl Converter<'_, '_> {
     pub(super) fn convert_table(&mut self, table: &mut TableRef) {
         table.walk_children_mut(self);
         if let TableKind::Derived(query) = &mut table.kind {
+            // The compiler's own derived tables hand their NULLs to the columns that store them.
+            if !table.span.is_empty() {
+                type_nulls(query);
+            }
             self.export(query);
         }
     }
@@ -27,6 +31,7 @@ impl Converter<'_, '_> {
                 declare_widths(&mut cte.query);
                 self.collate_seed(&mut cte.query);
             }
+            type_nulls(&mut cte.query);
             self.export(&mut cte.query);
         }
         query.limit.walk_mut(self);
@@ -178,6 +183,14 @@ pub(super) fn declare_widths(query: &mut Query) {
         {
             change_item(first, index, |value| wrap(value, |text| text.redshift_cast(ty)));
         }
+    }
+}
+
+/// To the readers of a query, a bare NULL is an INTEGER on Teradata and a string on Redshift.
+pub(super) fn type_nulls(query: &mut Query) {
+    let QueryBody::Select(select) = &mut query.body else { return };
+    for item in select.items.iter_mut().filter(|item| item.expr.is_null_literal()) {
+        wrap(&mut item.expr, |null| null.redshift_cast(RedshiftType::Integer));
     }
 }
 

@@ -27,6 +27,14 @@ impl Converter<'_, '_> {
             return self.call_routine(call, ty);
         }
         let Some(mut function) = own.or_else(|| built_in(&call.name)) else {
+            if terashift_bind::is_users_function(&call.name) && call.window.is_none() {
+                let why = format!(
+                    "{} is not in the repository; it must exist on Redshift, and take these arguments as they are",
+                    call.name
+                );
+                self.review("unknown-function", why);
+                return Ok(ExprKind::Call(call).into());
+            }
             let why = format!(
                 "{} is neither a Teradata function that terashift knows nor defined in the repository",
                 call.name
@@ -107,6 +115,15 @@ impl Converter<'_, '_> {
             "TO_NUMBER" => self.model_to_number(call.args),
             "DATE" if call.args.is_empty() => Ok(word("CURRENT_DATE")),
             "DATE" => self.implicit(call.args[0].take(), ty),
+            "DATABASE" if self.placement.reads_user_table => {
+                let why =
+                    "Redshift refuses CURRENT_SCHEMA in a statement that reads or writes a table";
+                Err(self
+                    .manual("no-equivalent", why)
+                    .with_remedy("Write the schema's name, or select it into a variable first."))
+            }
+            "DATABASE" => Ok(Expr::call("CURRENT_SCHEMA", Vec::new())),
+            "RANDOM" => Ok(random(exactly(call.args))),
             "NVP" => Ok(self.name_value(exactly(call.args), ty)),
             "ABS" => self.absolute(exactly(call.args)),
             "SUM" => self.sum(call),
@@ -210,6 +227,15 @@ impl Converter<'_, '_> {
         EachAggregate { window: call.window, distinct: call.distinct }.expr(&mut target.expr);
         Ok(target.fill(&mut values))
     }
+}
+
+fn random([low, high]: [Expr; 2]) -> Expr {
+    let bounds = low.as_integer().zip(high.as_integer());
+    let count = match bounds.and_then(|(low, high)| high.checked_sub(low)?.checked_add(1)) {
+        Some(count) => int(count),
+        None => redshift!("CAST(:high AS BIGINT) - :low + 1", high, low = low.clone()),
+    };
+    redshift!("CAST(FLOOR(RANDOM() * :count) + :low AS INTEGER)", count, low)
 }
 
 /// The mapping's parameters have settled how many there are.

@@ -28,6 +28,15 @@ fn yields(value: &Expr, other: &Expr) -> bool {
     }
 }
 
+fn never_meet(left: DataType, right: DataType) -> bool {
+    use DataType::*;
+    match (left, right) {
+        (Timestamp { .. }, other) | (other, Timestamp { .. }) => other.is_numeric(),
+        (Date, Time { .. }) | (Time { .. }, Date) => true,
+        _ => false,
+    }
+}
+
 impl Converter<'_, '_> {
     pub(super) fn compare(&mut self, op: Comparison, mut left: Expr, mut right: Expr) -> Rewritten {
         if !is_midnight_bound(op, &left, &right) {
@@ -111,6 +120,12 @@ impl Converter<'_, '_> {
                 self.meet(member, &mut column.collect::<Vec<_>>(), is_ordered)?;
             }
             return Ok(());
+        }
+        if let Some(other) = others.iter().find(|other| never_meet(operand.ty.data, other.ty.data))
+        {
+            let why =
+                format!("Teradata refuses to compare {} with {}", operand.ty.data, other.ty.data);
+            return Err(self.manual("invalid-query", why));
         }
         if let Some(other) = others.iter().find(|other| yields(operand, other)) {
             replace(operand, |value| self.yielded(value, &other.ty))?;

@@ -30,9 +30,8 @@ fn is_iso_timestamp(text: &str) -> bool {
     text.split_once(' ').is_some_and(|(day, clock)| is_iso_date(day) && is_clock(clock))
 }
 
-/// The date that an integer constant stands for, if it is one.
-pub(super) fn integer_date(constant: &Expr) -> Option<Expr> {
-    let digits = constant.as_integer()?.checked_add(INTEGER_DATE_OFFSET)?;
+/// Whether the calendar has the day YYYYMMDD.
+fn is_real_day(digits: i64) -> bool {
     let (year, month, day) = (digits / 10_000, digits / 100 % 100, digits % 100);
     let is_leap = year % 4 == 0 && (year % 100 != 0 || year % 400 == 0);
     let last_day = match month {
@@ -40,8 +39,20 @@ pub(super) fn integer_date(constant: &Expr) -> Option<Expr> {
         4 | 6 | 9 | 11 => 30,
         _ => 31,
     };
-    ((1..=9999).contains(&year) && (1..=12).contains(&month) && (1..=last_day).contains(&day))
-        .then(|| date_literal(format_text!("{year:04}-{month:02}-{day:02}")))
+    (1..=9999).contains(&year) && (1..=12).contains(&month) && (1..=last_day).contains(&day)
+}
+
+/// Whether a constant starts as YYYY-MM-DD, but with a day that does not exist.
+pub(super) fn has_impossible_day(text: &str) -> bool {
+    let day = text.get(..10).filter(|day| is_iso_date(day));
+    day.and_then(|day| day.replace('-', "").parse().ok()).is_some_and(|digits| !is_real_day(digits))
+}
+
+/// The date that an integer constant stands for, if it is one.
+pub(super) fn integer_date(constant: &Expr) -> Option<Expr> {
+    let digits = constant.as_integer()?.checked_add(INTEGER_DATE_OFFSET)?;
+    let (year, month, day) = (digits / 10_000, digits / 100 % 100, digits % 100);
+    is_real_day(digits).then(|| date_literal(format_text!("{year:04}-{month:02}-{day:02}")))
 }
 
 /// A timestamp for the functions that take none with a zone.
@@ -58,6 +69,14 @@ impl Converter<'_, '_> {
     pub(super) fn date_to_integer(&self, date: Expr) -> Expr {
         let digits = call("TO_CHAR", [date, Expr::string("YYYYMMDD")]);
         plus(digits.redshift_cast(RedshiftType::Integer), -INTEGER_DATE_OFFSET)
+    }
+
+    /// Scripts may mean such a conversion to fail, or no row may reach it, so it must not fail early.
+    pub(super) fn failing_moment(&mut self, text: Expr, target: RedshiftType) -> Expr {
+        let why = "this constant is no date or time, so Teradata fails; Redshift fails once a row reaches it";
+        self.review("impossible-date", why);
+        redshift!("TO_TIMESTAMP('not a date: ' || :text, 'YYYY-MM-DD', TRUE)", text)
+            .redshift_cast(target)
     }
 
     fn integer_to_date(&mut self, number: Expr) -> Rewritten {
@@ -113,7 +132,12 @@ impl Converter<'_, '_> {
                 let text = self.input(value)?;
                 let swaps_fields =
                     to.format.as_deref().is_some_and(|own| own.eq_ignore_ascii_case("YYYY-DD-MM"));
+                let is_plain = !or_null && (is_default || is_standard(to));
+                let lacks_fields = |text: &str| text.bytes().filter(u8::is_ascii_digit).count() < 4;
                 match constant_text(&text) {
+                    Some(bad) if is_plain && (lacks_fields(bad) || has_impossible_day(bad)) => {
+                        Ok(self.failing_moment(text, target))
+                    }
                     Some(day)
                         if to.data == Date && is_iso_date(day) && !or_null && !swaps_fields =>
                     {

@@ -84,13 +84,26 @@ fn literal_count(value: &Expr) -> Option<(i64, Unit)> {
         ExprKind::Literal(Literal::Interval { value, .. }) if value == MICROSECOND => {
             Some((1, Unit::Microsecond))
         }
-        ExprKind::Literal(Literal::Interval { value, interval })
-            if interval.leading == interval.trailing =>
-        {
-            Some((value.trim().parse().ok()?, Unit::Field(interval.leading)))
+        ExprKind::Literal(Literal::Interval { value, interval }) => {
+            Some((last_fields(value.trim(), *interval)?, Unit::Field(interval.trailing)))
         }
         _ => None,
     }
+}
+
+/// How many of its last field an interval with no fraction holds: 90 in `'1:30' HOUR TO MINUTE`.
+fn last_fields(text: &str, interval: IntervalType) -> Option<i64> {
+    use DateField::*;
+    let (sign, digits) = text.strip_prefix('-').map_or((1, text), |digits| (-1, digits));
+    let mut parts = digits.split(['-', ' ', ':']);
+    let (mut total, last) = (0_i64, Unit::Field(interval.trailing).size());
+    for field in [Year, Month, Day, Hour, Minute, Second] {
+        if (interval.leading..=interval.trailing).contains(&field) {
+            let count: i64 = parts.next()?.parse().ok()?;
+            total = total.checked_add(count.checked_mul(Unit::Field(field).size() / last)?)?;
+        }
+    }
+    parts.next().is_none().then_some(sign * total)
 }
 
 pub(super) fn interval_of(operand: &Expr) -> Option<IntervalType> {

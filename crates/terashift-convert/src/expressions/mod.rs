@@ -93,6 +93,9 @@ impl VisitorMut for Converter<'_, '_> {
             expr.ty.case = CaseRule::Specific;
         }
         let is_leaf = match &expr.kind {
+            ExprKind::Literal(Literal::Date(text) | Literal::Timestamp(text)) => {
+                !dates::has_impossible_day(text)
+            }
             ExprKind::Literal(_) => expr.ty.data != DataType::Float,
             ExprKind::Column(column) => {
                 let is_stored = matches!(
@@ -133,6 +136,12 @@ impl Converter<'_, '_> {
             // Redshift reads `1E3` as a DECIMAL.
             ExprKind::Literal(number @ Literal::Number(_)) => {
                 Ok(Expr::from(number).redshift_cast(RedshiftType::Double))
+            }
+            ExprKind::Literal(Literal::Date(text)) => {
+                Ok(self.failing_moment(Expr::string(text), RedshiftType::Date))
+            }
+            ExprKind::Literal(Literal::Timestamp(text)) => {
+                Ok(self.failing_moment(Expr::string(text), RedshiftType::Timestamp))
             }
             ExprKind::Negate(operand) => self.negate(*operand),
             ExprKind::Binary { op, left, right } => self.binary(op, *left, *right, ty),

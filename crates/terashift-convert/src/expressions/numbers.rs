@@ -70,6 +70,9 @@ impl Converter<'_, '_> {
 
     pub(super) fn cast_to_number(&mut self, value: Expr, to: &Type, style: CastStyle) -> Rewritten {
         let Some(target) = redshift_type(to) else { return Ok(value) };
+        if (value.ty.data, to.data) == (DataType::Date, DataType::Integer) {
+            return Ok(self.date_to_integer(value));
+        }
         let is_parsed = value.ty.data.is_text() && numeric_constant(&value).is_none();
         let value = match (target, to.format.as_deref()) {
             _ if !is_parsed => self.exact_number(value)?,

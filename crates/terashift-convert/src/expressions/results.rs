@@ -6,7 +6,7 @@ use terashift_ir::{
 };
 
 use super::Converter;
-use super::blocks::declare_widths;
+use super::blocks::{declare_widths, type_nulls};
 use super::collation::strip_collation;
 use crate::SUPPORT_SCHEMA;
 
@@ -30,6 +30,7 @@ impl Converter<'_, '_> {
                 update.assignments.iter_mut().for_each(|assignment| store(&mut assignment.value));
             }
             StatementKind::CreateView(view) => {
+                type_nulls(&mut view.query);
                 self.export(&mut view.query);
                 if matches!(view.kind, ViewKind::Materialized { .. }) && calls_routine(&view.query)
                 {

@@ -7,11 +7,13 @@
 mod aggregates;
 mod alias_values;
 mod aliases;
+mod attributes;
 mod block;
 mod carried;
 mod correlation;
 mod counter;
 mod dictionary;
+mod distinct_order;
 mod layers;
 mod moving_averages;
 mod ordering;
@@ -20,6 +22,7 @@ mod periods;
 mod pivots;
 mod quantifiers;
 mod recursion;
+mod refusals;
 mod row_limits;
 mod set_operations;
 mod survey;
@@ -46,11 +49,14 @@ type Shaped<T = ()> = Result<T, Finding>;
 const PASSES: &[(Feature, Pass)] = &[
     (Feature::SystemView, system::convert),
     (Feature::Temporal, temporal::convert),
+    (Feature::Attribute, attributes::answer),
     (Feature::Alias, aliases::resolve),
     (Feature::Pivot, pivots::convert),
     (Feature::TableFunction, table_functions::convert),
     (Feature::TeradataWindow, windows::standardize),
     (Feature::Quantifier, quantifiers::convert),
+    (Feature::Refused, refusals::check),
+    (Feature::DistinctOrder, distinct_order::convert),
     (Feature::Expand, periods::expand),
     (Feature::Normalize, periods::normalize),
     (Feature::Period, periods::split),

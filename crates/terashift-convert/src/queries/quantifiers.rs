@@ -16,6 +16,9 @@ pub(super) fn is_quantified(expr: &Expr) -> bool {
         ExprKind::Like(like) => {
             matches!(like.pattern, LikePattern::Many { patterns: ValueSet::Query(_), .. })
         }
+        ExprKind::Compare { op: Comparison::Equal, left, right } => {
+            matches!((&left.kind, &right.kind), (ExprKind::Row(_), ExprKind::Subquery(_)))
+        }
         kind => matches!(kind, ExprKind::Quantified { .. }),
     }
 }
@@ -30,10 +33,22 @@ pub(super) fn convert(statement: &mut Statement, shaper: &mut Shaper) -> Shaped<
                 comparison(operand, op, quantifier, *values)?
             }
             ExprKind::Like(like) => like_subquery(*like, negated, shaper),
+            ExprKind::Compare { left, right, .. } => row_equality(left, *right, shaper),
             other => other,
         };
         Ok(true)
     })
+}
+
+fn row_equality(row: Box<Expr>, subquery: Expr, shaper: &mut Shaper) -> ExprKind {
+    let why = "this became IN, which is false where the subquery has no row and does not fail where \
+               it has several; Teradata gives unknown, and fails";
+    shaper.cx.report(Finding::review("row-subquery", subquery.span, why));
+    let values = match subquery.kind {
+        ExprKind::Subquery(query) => ValueSet::Query(query),
+        _ => ValueSet::List(vec![subquery]),
+    };
+    ExprKind::In { operand: row, values, negated: false }
 }
 
 fn comparison(

@@ -7,8 +7,8 @@ use terashift_ir::{
 };
 
 use super::{
-    aggregates, aliases, correlation, ordering, periods, quantifiers, row_limits, system, temporal,
-    windows,
+    aggregates, aliases, attributes, correlation, distinct_order, ordering, periods, quantifiers,
+    refusals, row_limits, system, temporal, windows,
 };
 
 /// What needs a pass of its own.
@@ -16,11 +16,14 @@ use super::{
 pub(super) enum Feature {
     SystemView,
     Temporal,
+    Attribute,
     Alias,
     Pivot,
     TableFunction,
     TeradataWindow,
     Quantifier,
+    Refused,
+    DistinctOrder,
     Expand,
     Normalize,
     Period,
@@ -50,6 +53,7 @@ impl Features {
 pub(super) fn survey(statement: &mut Statement) -> Features {
     let mut survey = Survey::default();
     survey.found.note(Feature::Period, periods::writes_period(statement));
+    survey.found.note(Feature::Refused, refusals::of_write(statement).is_some());
     statement.walk_mut(&mut survey);
     survey.found
 }
@@ -65,6 +69,8 @@ impl VisitorMut for Survey {
         row_limits::top_to_limit(query);
         ordering::settle_order_by(query);
         self.found.note(Feature::SetOperation, !matches!(query.body, QueryBody::Select(_)));
+        self.found.note(Feature::Refused, refusals::of_query(query).is_some());
+        self.found.note(Feature::DistinctOrder, distinct_order::has_other_keys(query));
         self.found.note(Feature::Recursion, query.with.iter().any(|cte| cte.recursive));
         let outside = std::mem::take(&mut self.in_window);
         // Both dialects sort by a bare alias, so that alone needs no pass.
@@ -79,7 +85,9 @@ impl VisitorMut for Survey {
     fn select(&mut self, select: &mut Select) {
         name_cast_columns(select);
         ordering::settle_group_by(select);
-        self.found.note(Feature::Grouping, !select.group_by.is_empty() || select.having.is_some());
+        self.found.note(Feature::Refused, refusals::of_select(select).is_some());
+        let has_late_clause = select.having.is_some() || select.qualify.is_some();
+        self.found.note(Feature::Grouping, !select.group_by.is_empty() || has_late_clause);
         windows::separate_qualify_from_table(select);
         self.found.note(Feature::RowLimit, select.top.is_some() || select.sample.is_some());
         self.found.note(Feature::NestedWindow, windows::qualifies_by_subquery(select));
@@ -95,6 +103,7 @@ impl VisitorMut for Survey {
             TableKind::Function(_) => self.found.note(Feature::TableFunction, true),
             _ => {}
         }
+        self.found.note(Feature::Refused, refusals::of_table(table).is_some());
         self.found.note(Feature::SystemView, system::is_system(table));
         self.found.note(Feature::Temporal, temporal::is_temporal(table));
         table.walk_children_mut(self);
@@ -112,6 +121,8 @@ impl VisitorMut for Survey {
             _ => self.found.note(Feature::Quantifier, quantifiers::is_quantified(expr)),
         }
         self.found.note(Feature::Period, periods::is_period(expr));
+        self.found.note(Feature::Attribute, attributes::is_asked(expr));
+        self.found.note(Feature::Refused, refusals::of_expr(expr).is_some());
         expr.walk_children_mut(self);
         self.in_window = outside;
     }

@@ -7,22 +7,30 @@ use terashift_ir::{
 };
 
 use super::block::{Block, each_block, item_index};
+use super::refusals::needs_all_rows;
 use super::tree::{inspect, is_group_value, is_window};
-use super::{Shaped, Shaper, correlation, invalid};
+use super::{Shaped, Shaper, invalid};
 
 pub(super) fn check(statement: &mut Statement, _: &mut Shaper) -> Shaped<bool> {
     each_block(statement, |block| {
         let select = &block.select;
-        // An aggregate of the outer query's columns belongs to that query.
-        let is_late = |expr: &Expr| {
-            is_window(expr) || (is_group_value(expr) && !expr.any(correlation::is_correlated))
-        };
-        if let Some(filter) = select.filter.as_ref().filter(|test| reaches(test, select, is_late)) {
+        if let Some(filter) =
+            select.filter.as_ref().filter(|test| reaches(test, select, needs_all_rows))
+        {
             return Err(invalid(filter.span, "Teradata refuses an aggregate or a window in WHERE"));
         }
         if let Some(having) = select.having.as_ref().filter(|test| reaches(test, select, is_window))
         {
             return Err(invalid(having.span, "Teradata refuses a window in HAVING"));
+        }
+        let mut keys = select.group_by.iter().map(|key| block.key_value(key));
+        if let Some(key) = keys.find(|key| reaches(key, select, needs_all_rows)) {
+            return Err(invalid(key.span, "Teradata refuses an aggregate or a window in GROUP BY"));
+        }
+        let may_be_window =
+            |expr: &Expr| is_window(expr) || matches!(expr.kind, ExprKind::Placeholder(_));
+        if let Some(qualify) = select.qualify.as_ref().filter(|_| !block.has(may_be_window)) {
+            return Err(invalid(qualify.span, "Teradata refuses QUALIFY with no window"));
         }
         check_grouping(block).map(|()| false)
     })
@@ -48,6 +56,17 @@ fn check_grouping(block: &Block) -> Shaped {
     if !block.is_grouped() {
         return Ok(());
     }
+    let holds_aggregate = |expr: &Expr| {
+        let args =
+            expr.as_call().filter(|_| is_group_value(expr)).map_or(&[][..], |call| &call.args);
+        args.iter().any(|arg| reaches(arg, block.select, needs_all_rows))
+    };
+    if block.has(holds_aggregate) {
+        return Err(invalid(
+            block.select.span,
+            "Teradata refuses an aggregate or a window inside an aggregate",
+        ));
+    }
     let (mut keys, mut is_certain) = (FxHashSet::default(), true);
     let mut note = |part: &Expr, _| {
         let Some(column) = part.as_column() else {
@@ -60,6 +79,8 @@ fn check_grouping(block: &Block) -> Shaped {
     let mut loose = Ungrouped { keys, found: None };
     block.select.items.walk(&mut loose);
     block.select.having.walk(&mut loose);
+    block.select.qualify.walk(&mut loose);
+    block.order_by.walk(&mut loose);
     match loose.found.filter(|_| is_certain) {
         None => Ok(()),
         Some((name, span)) => Err(invalid(

@@ -1,32 +1,38 @@
-//! Statements that run the Teradata system, and have no Redshift form.
+//! Statements that run the Teradata system. Few have a Redshift form.
 
-use terashift_ir::{Administration, Finding, Span};
+use terashift_ir::{
+    Administration, CreatePrincipal, DropObject, Finding, ObjectKind, RelationRef, Span, Statement,
+    StatementKind,
+};
+
+use super::{Outcome, help, session};
+use crate::Context;
 
 const RULE: &str = "administration";
 
 /// The leading words of statements that can change no result of a script.
-const HARMLESS: [&str; 9] = [
+const HARMLESS: [&str; 12] = [
     "DIAGNOSTIC",
     "CHECKPOINT",
     "BEGIN QUERY",
     "END QUERY",
     "REPLACE QUERY",
     "FLUSH QUERY",
+    "MODIFY DATABASE",
+    "INSERT EXPLAIN",
+    "DUMP EXPLAIN",
     "RELEASE",
     "COLLECT DEMOGRAPHICS",
     "LOCK",
 ];
 
 /// Words of a statement, and what to do on Redshift. The first that fits is used.
-const COUNTERPARTS: [(&str, &str); 16] = [
+const COUNTERPARTS: [(&str, &str); 13] = [
     ("HELP STAT", "Query SVV_TABLE_INFO, whose stats_off says how stale the statistics are."),
     ("SHOW STAT", "Query SVV_TABLE_INFO, whose stats_off says how stale the statistics are."),
     ("HELP", "Query SVV_TABLES and SVV_COLUMNS, or use SHOW TABLES and SHOW COLUMNS."),
     ("SHOW", "Use SHOW TABLE, SHOW VIEW or SHOW PROCEDURE, which print Redshift's definition."),
     ("TRIGGER", "Move the trigger's action into the jobs that write to the table."),
-    ("DELETE DATABASE", "Use DROP SCHEMA … CASCADE, then create the schema and its grants again."),
-    ("DELETE USER", "Use DROP SCHEMA … CASCADE, then create the schema and its grants again."),
-    ("MODIFY DATABASE", "Space is ALTER SCHEMA … QUOTA; the other options have no counterpart."),
     ("MODIFY USER", "Use ALTER USER, which sets the password, search_path and connection limit."),
     ("GIVE", "Use ALTER SCHEMA … OWNER TO."),
     ("LOGGING", "Turn on the cluster's audit logging."),
@@ -44,7 +50,38 @@ const COUNTERPARTS: [(&str, &str); 16] = [
     ("TYPE", "Use the type that it is built on, or SUPER for an array or a structure."),
 ];
 
-pub(super) fn finding(statement: &Administration, span: Span) -> Finding {
+pub(super) fn convert(statement: Administration, span: Span, cx: &mut Context) -> Outcome {
+    match (statement.verb.as_str(), &statement.object) {
+        ("DELETE DATABASE" | "DELETE USER", Some(database)) => empty_schema(database, span, cx),
+        _ => help::from_catalog(&statement, span, cx).ok_or_else(|| finding(&statement, span)),
+    }
+}
+
+/// Redshift drops all of a schema's objects only together with the schema.
+fn empty_schema(database: &RelationRef, span: Span, cx: &mut Context) -> Outcome {
+    const RULE: &str = "delete-database";
+    let name = database.name.name.clone();
+    if cx.options.schemas.rewrite(name.as_str()).is_some() || name.is("public") {
+        let consequence = format!("the schema for {name} may hold other databases' objects too");
+        return Err(Finding::manual(RULE, span, consequence));
+    }
+    let consequence = "the schema is dropped and made again, so it loses its owner and its grants, \
+                       and other schemas lose their materialized views of its tables";
+    cx.report(Finding::review(RULE, span, consequence));
+    let kind = ObjectKind::Database;
+    let drop = DropObject {
+        kind,
+        name: database.clone(),
+        if_exists: true,
+        instance_only: false,
+        cascade: true,
+    };
+    let create = CreatePrincipal { kind, name, has_space: true, default_database: None };
+    let steps = [StatementKind::Drop(drop.into()), StatementKind::CreatePrincipal(create.into())];
+    Ok(session::atomically(steps.map(|step| Statement::new(step, span)).into(), span, cx))
+}
+
+fn finding(statement: &Administration, span: Span) -> Finding {
     let verb = &statement.verb;
     if HARMLESS.iter().any(|words| verb.starts_with(words)) {
         return Finding::note(RULE, span, format!("{verb} changes no result, and is dropped"));

@@ -6,6 +6,7 @@
 
 mod administration;
 mod grants;
+mod help;
 mod objects;
 mod quoting;
 mod session;
@@ -23,7 +24,7 @@ pub(crate) use self::tables::read_nos;
 pub(crate) use self::tables::{BOUND_SUFFIXES, staging_table};
 pub use self::tables::{allows_encoding, can_be_key, definition, set_design, table_design};
 pub(crate) use self::writes::edit_columns;
-pub(crate) use self::writes::{needs_lock, stored};
+pub(crate) use self::writes::{needs_lock, omitted, stored};
 use crate::Context;
 
 /// The Redshift statements, or the finding that says why there are none.
@@ -59,7 +60,8 @@ fn by_kind(statement: Statement, cx: &mut Context) -> Vec<Statement> {
         StatementKind::Transaction(boundary) => Ok(session::boundary(boundary, span, cx)),
         StatementKind::Abort(abort) => Ok(session::abort(*abort, span, cx)),
         StatementKind::Explain(explained) => explain(*explained, span, cx),
-        StatementKind::Administration(statement) => Err(administration::finding(&statement, span)),
+        StatementKind::Show(show) => help::show(*show, span, cx),
+        StatementKind::Administration(statement) => administration::convert(*statement, span, cx),
         _ => return vec![statement],
     };
     outcome.unwrap_or_else(|finding| {

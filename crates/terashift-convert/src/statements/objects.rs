@@ -12,6 +12,12 @@ pub(super) fn create_principal(create: CreatePrincipal, span: Span, cx: &mut Con
     let statement = |create| Statement::new(StatementKind::CreatePrincipal(Box::new(create)), span);
     match create.kind {
         ObjectKind::Profile => return Err(profile(span)),
+        ObjectKind::User if create.name.is("PUBLIC") => {
+            return Err(refused_by_teradata(
+                span,
+                "PUBLIC stands for every user, and always exists",
+            ));
+        }
         ObjectKind::User => {
             let consequence =
                 "the user has no password, and cannot sign in with one until it is set";
@@ -122,6 +128,9 @@ pub(super) fn is_view(object: &RelationRef) -> bool {
 pub(super) fn statistics(mut statistics: Statistics, span: Span) -> Outcome {
     if statistics.drop {
         return needless("statistics", span, "Redshift's statistics cannot be dropped");
+    }
+    if is_view(&statistics.table) {
+        return needless("statistics", span, "Redshift keeps statistics only for tables");
     }
     let mut columns: Vec<Name> = Vec::new();
     if let Some(table) = statistics.table.table() {

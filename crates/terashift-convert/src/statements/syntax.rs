@@ -78,7 +78,7 @@ pub(crate) fn delete_all(table: &RelationRef) -> Statement {
 }
 
 pub(crate) fn drop(kind: ObjectKind, name: RelationRef, if_exists: bool) -> Statement {
-    let drop = DropObject { kind, name, if_exists, instance_only: false };
+    let drop = DropObject { kind, name, if_exists, instance_only: false, cascade: false };
     supporting(StatementKind::Drop(Box::new(drop)))
 }
 

@@ -59,9 +59,13 @@ fn built_in(text: &[u8], glued: bool) -> Option<usize> {
             .map(|end| end + usize::from(text[end..].starts_with(b".."))),
         b'?' => Some(text.iter().take_while(|&&byte| byte == b'?').count()),
         // `table@server` names a foreign server.
-        b'@' => delimited(text, "@", "@", is_path).or_else(|| named(text, "@").filter(|_| !glued)),
+        b'@' => delimited(text, "@@", "@@", is_path)
+            .or_else(|| delimited(text, "@", "@", is_path))
+            .or_else(|| named(text, "@").filter(|_| !glued)),
         b'#' if !glued => delimited(text, "#", "#", is_path),
-        b'%' => delimited(text, "%", "%", is_path),
+        b'%' => delimited(text, "%%", "%%", is_path)
+            .or_else(|| delimited(text, "%(", ")s", is_path))
+            .or_else(|| delimited(text, "%", "%", is_path)),
         _ => None,
     }
 }

@@ -220,6 +220,7 @@ fn export(arguments: &Arguments) -> Command {
     let is_text =
         |mode: Pair| is_among(mode.as_str(), &["REPORT", "REPORTWIDE", "DIF", "DATALABELS"]);
     match arguments.text(Rule::path) {
+        _ if arguments.has(Rule::module) => Command::Foreign("an access module".into()),
         Some(file) => Command::ExportTo { file, binary: !arguments.all(Rule::mode).all(is_text) },
         None => Command::ExportReset,
     }

@@ -1,8 +1,8 @@
 //! The pieces of SQL that utilities' commands hold: fields, tests on a record, table names.
 
 use terashift_ir::{
-    Children, Comparison, Expr, ExprKind, Field, Finding, Insert, InsertSource, Name, ObjectName,
-    RelationRef, Statement, StatementKind, Variable, VisitorMut,
+    Children, Expr, ExprKind, Field, Finding, Insert, InsertSource, Name, ObjectName, RelationRef,
+    Statement, StatementKind, Variable, VisitorMut,
 };
 
 use super::recovery::span_of;
@@ -74,23 +74,6 @@ pub(super) fn insert_of_all_fields(
             span_of(tokens),
         )
     }))
-}
-
-/// A load may write `VALUES (a = :x, b = :y)` for a list of columns and their values.
-pub(super) fn list_named_values(statement: &mut Statement) {
-    let StatementKind::Insert(insert) = &mut statement.kind else { return };
-    let InsertSource::Values(row) = &mut insert.source else { return };
-    let named = |value: &Expr| match &value.kind {
-        ExprKind::Compare { op: Comparison::Equal, left, right } => {
-            Some((left.as_column()?.name.clone(), (**right).clone()))
-        }
-        _ => None,
-    };
-    if insert.columns.is_empty()
-        && let Some(pairs) = row.iter().map(named).collect::<Option<Vec<_>>>()
-    {
-        (insert.columns, *row) = pairs.into_iter().unzip();
-    }
 }
 
 fn expected(what: &str, tokens: &[Token]) -> Finding {

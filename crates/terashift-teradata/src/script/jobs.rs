@@ -78,6 +78,10 @@ impl Splitter<'_> {
                 if arguments.has(Rule::dropping) {
                     return Ok(Command::Foreign("a FIELD that drops blanks or nulls".into()));
                 }
+                if let Some(value) = arguments.find(Rule::computed) {
+                    self.record_test(arguments.range(&value))?;
+                    return Ok(Command::Foreign("a FIELD that is computed from others".into()));
+                }
                 let field = self.layout_field(&arguments)?;
                 let layout = self.jobs.layouts.last_mut();
                 layout.ok_or_else(|| incomplete(span, "LAYOUT before this field"))?.1.push(field);
@@ -129,7 +133,6 @@ impl Splitter<'_> {
         let (jobs, span) = (&mut self.jobs, statement.span);
         let Some(utility) = jobs.running else { return statement };
         let findings = std::mem::take(&mut statement.findings);
-        super::fragments::list_named_values(&mut statement);
         let command = match (utility, &statement.kind, jobs.labels.last_mut()) {
             (Utility::FastLoad, StatementKind::Insert(_), _) => {
                 let fields = jobs.layouts.pop().map(|(_, fields)| fields).unwrap_or_default();

@@ -15,8 +15,8 @@ use std::ops::Range;
 use terashift_ir::{Command, Comment, Finding, Span, Statement, StatementKind};
 
 use self::recovery::{span_of, unparsed};
-pub(crate) use self::words::line_end;
-use self::words::{can_start_statement, first_word, on_one_line, starts_line};
+use self::words::{can_start_statement, on_one_line, starts_line};
+pub(crate) use self::words::{first_word, is_among, line_end};
 use crate::scanner::{Scanner, Token, TokenKind};
 use crate::{ParseOptions, sql};
 

@@ -11,21 +11,10 @@ use crate::sql;
 const MAX_ATTEMPTS: u32 = 8;
 
 /// After these, the next line goes on with the same statement.
+#[rustfmt::skip]
 const CONTINUING_WORDS: [&str; 14] = [
-    "AS",
-    "UNION",
-    "ALL",
-    "MINUS",
-    "EXCEPT",
-    "INTERSECT",
-    "THEN",
-    "ELSE",
-    "ACCESS",
-    "READ",
-    "WRITE",
-    "EXCLUSIVE",
-    "NOWAIT",
-    "EXPLAIN",
+    "AS", "UNION", "ALL", "MINUS", "EXCEPT", "INTERSECT", "THEN", "ELSE", "ACCESS", "READ", "WRITE",
+    "EXCLUSIVE", "NOWAIT", "EXPLAIN",
 ];
 
 pub(super) fn unparsed(span: Span, finding: Finding) -> Statement {

@@ -62,72 +62,25 @@ pub(super) enum JobVerb {
 }
 
 /// Settings that change no result.
-const TUNING: [&str; 42] = [
-    "LOGMECH",
-    "LOGDATA",
-    "LOGONPROMPT",
-    "SESSIONS",
-    "TENACITY",
-    "SLEEP",
-    "QUIET",
-    "TIMEMSG",
-    "ECHOREQ",
-    "ERROROUT",
-    "PACK",
-    "RETRY",
-    "SHOW",
-    "ROUTE",
-    "DECIMALDIGITS",
-    "NOTIFY",
-    "TDP",
-    "DEFAULTS",
-    "ENCRYPTION",
-    "DATAENCRYPTION",
-    "CONNECTSTRING",
-    "MESSAGEOUT",
-    "RETCANCEL",
-    "REPEATSTOP",
-    "LARGEDATAMODE",
-    "PREPAREMODE",
-    "SESSIONRESPBUFLEN",
-    "TRUSTEDREQUEST",
-    "BUFFERSIZE",
-    "CHECKPOINT",
-    "EXITONDELAY",
-    "IMPORTEJECT",
-    "EXPORTEJECT",
-    "AUTOKEYRETRIEVE",
-    "FULLYEAR",
-    "HELP",
-    "VERSION",
-    "CLEAR",
-    "BRANCHMSG",
-    "NAME",
-    "DATEFORM",
-    "QUERY_BAND",
+#[rustfmt::skip]
+const TUNING: [&str; 45] = [
+    "LOGMECH", "LOGDATA", "LOGONPROMPT", "SESSIONS", "TENACITY", "SLEEP", "QUIET", "TIMEMSG",
+    "TMSMMSG", "DEFERMODE", "DEFERLOBENCODING", "ECHOREQ", "ERROROUT", "PACK", "RETRY", "SHOW",
+    "ROUTE", "DECIMALDIGITS", "NOTIFY", "TDP", "DEFAULTS", "ENCRYPTION", "DATAENCRYPTION",
+    "CONNECTSTRING", "MESSAGEOUT", "RETCANCEL", "REPEATSTOP", "LARGEDATAMODE", "PREPAREMODE",
+    "SESSIONRESPBUFLEN", "TRUSTEDREQUEST", "BUFFERSIZE", "CHECKPOINT", "EXITONDELAY", "IMPORTEJECT",
+    "EXPORTEJECT", "AUTOKEYRETRIEVE", "FULLYEAR", "HELP", "VERSION", "CLEAR", "BRANCHMSG", "NAME",
+    "DATEFORM", "QUERY_BAND",
 ];
 
+#[rustfmt::skip]
 const LAYOUT_SETTINGS: [&str; 17] = [
-    "PAGELENGTH",
-    "PAGEBREAK",
-    "FOOTING",
-    "FOLDLINE",
-    "SIDETITLES",
-    "SKIPLINE",
-    "SKIPDOUBLE",
-    "SUPPRESS",
-    "UNDERLINE",
-    "OMIT",
-    "RECORDMODE",
-    "INDICDATA",
-    "REPORTALIGN",
-    "TRIMTRAILINGSPACES",
-    "FORMCHAR",
-    "COLWIDTH",
-    "COLUMNNAME",
+    "PAGELENGTH", "PAGEBREAK", "FOOTING", "FOLDLINE", "SIDETITLES", "SKIPLINE", "SKIPDOUBLE",
+    "SUPPRESS", "UNDERLINE", "OMIT", "RECORDMODE", "INDICDATA", "REPORTALIGN", "TRIMTRAILINGSPACES",
+    "FORMCHAR", "COLWIDTH", "COLUMNNAME",
 ];
 
-const FOREIGN: [&str; 7] = ["COMPILE", "CMS", "TSO", "ABORT", "AXSMOD", "TABLE", "ENTER"];
+const FOREIGN: [&str; 6] = ["CMS", "TSO", "ABORT", "AXSMOD", "TABLE", "ENTER"];
 
 /// A command's verb, and where its parts lie in the source.
 pub(super) struct CommandText {
@@ -241,7 +194,7 @@ fn classify(text: &str) -> (Verb, &str, &str) {
         "QUIT" | "EXIT" => Verb::Quit,
         "ERRORLEVEL" => Verb::ErrorLevel,
         "MAXERROR" => Verb::MaxError,
-        "RUN" => Verb::Run,
+        "RUN" | "COMPILE" => Verb::Run,
         "OS" | "SYSTEM" => Verb::Os,
         "REMARK" | "DISPLAY" => Verb::Remark,
         "HANG" => Verb::Hang,

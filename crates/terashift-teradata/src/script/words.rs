@@ -11,45 +11,13 @@ const LIKELY_STARTS: [&str; 20] = [
 ];
 
 /// Those that are too common inside other statements to mark a boundary.
+#[rustfmt::skip]
 const OTHER_STARTS: [&str; 38] = [
-    "WITH",
-    "SET",
-    "LOCKING",
-    "LOCK",
-    "USING",
-    "BEGIN",
-    "END",
-    "ROLLBACK",
-    "ABORT",
-    "MODIFY",
-    "GIVE",
-    "CD",
-    "CM",
-    "SS",
-    "ECHO",
-    "DIAGNOSTIC",
-    "DUMP",
-    "FLUSH",
-    "CHECKPOINT",
-    "CURRENT",
-    "SEQUENCED",
-    "NONSEQUENCED",
-    "VALIDTIME",
-    "TRANSACTIONTIME",
-    "NONTEMPORAL",
-    "AS",
-    "STATIC",
-    "DYNAMIC",
-    "INITIATE",
-    "RESTART",
-    "TRUNCATE",
-    "LOGGING",
-    "INCREMENTAL",
-    "RELEASE",
-    "ANALYZE",
-    "DECLARE",
-    "MOVE",
-    "COPY",
+    "WITH", "SET", "LOCKING", "LOCK", "USING", "BEGIN", "END", "ROLLBACK", "ABORT", "MODIFY",
+    "GIVE", "CD", "CM", "SS", "ECHO", "DIAGNOSTIC", "DUMP", "FLUSH", "CHECKPOINT", "CURRENT",
+    "SEQUENCED", "NONSEQUENCED", "VALIDTIME", "TRANSACTIONTIME", "NONTEMPORAL", "AS", "STATIC",
+    "DYNAMIC", "INITIATE", "RESTART", "TRUNCATE", "LOGGING", "INCREMENTAL", "RELEASE", "ANALYZE",
+    "DECLARE", "MOVE", "COPY",
 ];
 
 const WRITING_STARTS: [&str; 13] = [
@@ -70,7 +38,7 @@ pub(super) fn may_write(text: &str) -> bool {
             && has(&["SELECT", "SEL", "(SELECT", "(SEL"])
 }
 
-pub(super) fn is_among(word: &str, words: &[&str]) -> bool {
+pub(crate) fn is_among(word: &str, words: &[&str]) -> bool {
     words.iter().any(|known| word.eq_ignore_ascii_case(known))
 }
 
@@ -87,7 +55,7 @@ pub(super) fn can_start_statement(word: &str) -> bool {
 }
 
 /// The word that `text` starts with after any blanks, which may be empty, and the text after it.
-pub(super) fn first_word(text: &str) -> (&str, &str) {
+pub(crate) fn first_word(text: &str) -> (&str, &str) {
     let text = text.trim_start();
     let is_name_byte = |byte: &u8| byte.is_ascii_alphanumeric() || *byte == b'_';
     text.split_at(text.bytes().take_while(is_name_byte).count())

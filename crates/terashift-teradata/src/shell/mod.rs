@@ -35,6 +35,8 @@ enum Edit {
 pub(crate) struct ShellScript {
     edits: Vec<(Range<usize>, Edit)>,
     findings: Vec<Finding>,
+    /// Since the last utility, a heredoc that none reads directly has held a whole job.
+    has_written_job: bool,
     /// Every heredoc's body, whatever reads it.
     pub heredocs: Vec<Range<usize>>,
 }
@@ -62,7 +64,12 @@ impl ShellScript {
     fn of_commands(text: &str, commands: &[ShellCommand]) -> ShellScript {
         let heredocs = commands.iter().filter_map(|command| command.heredoc.as_ref());
         let heredocs = heredocs.map(|body| body.range.clone()).collect();
-        let mut shell = ShellScript { edits: Vec::new(), findings: Vec::new(), heredocs };
+        let mut shell = ShellScript {
+            edits: Vec::new(),
+            findings: Vec::new(),
+            has_written_job: false,
+            heredocs,
+        };
         let mut fed = None;
         for (index, command) in commands.iter().enumerate() {
             let name = utility_word(text, command);
@@ -79,6 +86,7 @@ impl ShellScript {
                 let has_body = body.is_some() || command.piped && fed == Some(index);
                 shell.replace_utility(text, command, name, has_body);
             }
+            shell.has_written_job = name.is_none() && (shell.has_written_job || body.is_some());
             fed = body.map(|_| index + 1);
         }
         shell.edits.sort_by_key(|(range, _)| range.start);
@@ -103,10 +111,13 @@ impl ShellScript {
         let span = Span::new(start, command.words.last().map_or(start, |word| word.end));
         // A name with an extension is a file that is kept, and so converted, with this one.
         let is_kept = |path: &str| path.rsplit('/').next().is_some_and(|name| name.contains('.'));
+        let is_converted = |path: &str| {
+            if is_written(&text[..start], path) { self.has_written_job } else { is_kept(path) }
+        };
         if has_variables {
             let consequence = "RSQL takes no job variables or commands from its command line.";
             self.findings.push(Finding::review("shell-job-input", span, consequence));
-        } else if !has_body && !input.is_some_and(|path| is_kept(&text[path])) {
+        } else if !has_body && !input.is_some_and(|path| is_converted(&text[path])) {
             let consequence = "This job's text is made or chosen at run time. RSQL fails on any \
                                part of it that is still Teradata's.";
             self.findings.push(Finding::review("shell-job-input", span, consequence));
@@ -174,6 +185,12 @@ pub fn converted_heredocs(text: &str) -> Vec<(usize, String)> {
         (line, layers.fold(text[range].to_owned(), |body, _| heredoc::unescape(&body)))
     };
     bodies.into_iter().map(read).collect()
+}
+
+/// Whether `text` sends a command's output to `path`.
+fn is_written(text: &str, path: &str) -> bool {
+    let mut mentions = text.match_indices(path.trim_matches('"'));
+    mentions.any(|(at, _)| text[..at].trim_end_matches([' ', '\t', '"']).ends_with('>'))
 }
 
 /// Which of the command's words is its name, if that names a utility, by path or by variable.

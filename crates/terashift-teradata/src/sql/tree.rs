@@ -8,7 +8,7 @@ use terashift_ir::{Finding, Span};
 
 use super::spelling::TokenText;
 use super::{Grammar, Result, Rule, errors};
-use crate::scanner::Token;
+use crate::scanner::{Token, TokenKind};
 
 /// How deep rules may nest, which bounds the recursion of lowering.
 const MAX_RULE_DEPTH: usize = 1200;
@@ -263,6 +263,13 @@ impl<'a> Node<'a> {
         (self.next_branch..self.branch.end_branch)
             .filter(move |&index| self.tree.branches[index].rule == rule)
             .map(move |index| Node::new(self.tree, index))
+    }
+
+    /// Whether the statement anywhere has this node's first token before a dot.
+    pub fn is_qualifier(self) -> bool {
+        let Tree { source, tokens, .. } = self.tree;
+        let own = tokens[self.branch.first_token].text(source);
+        tokens.windows(2).any(|pair| pair[1].kind == TokenKind::Dot && pair[0].text(source) == own)
     }
 
     pub fn words(mut self) -> impl Iterator<Item = &'a str> {

@@ -28,7 +28,7 @@ pub(super) use self::merge::merge;
 pub(super) use self::plan::Plan;
 pub(crate) use self::scope::edit_columns;
 pub(super) use self::update::{delete, update};
-pub(crate) use self::values::stored;
+pub(crate) use self::values::{omitted, stored};
 use super::refused_by_teradata;
 use crate::Context;
 

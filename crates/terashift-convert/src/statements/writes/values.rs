@@ -98,7 +98,7 @@ pub(super) fn type_nulls(rows: &mut Query, columns: &[&ColumnDefinition]) -> Vec
 }
 
 /// What a column holds when a write leaves it out.
-pub(super) fn omitted(column: &ColumnDefinition) -> Expr {
+pub(crate) fn omitted(column: &ColumnDefinition) -> Expr {
     tables::default_value(column).unwrap_or_else(|| Expr::default().typed(DataType::Null))
 }
 

@@ -2,12 +2,12 @@
 
 use terashift_ir::{
     Administration, CreatePrincipal, Expr, ExprKind, Grant, GrantTarget, Grantee, Literal, Name,
-    ObjectKind, ObjectName, Privilege, RelationRef, Setting,
+    ObjectKind, ObjectName, Privilege, RelationRef, Setting, Show,
 };
 
 use super::call::keyword;
 use super::definition::object_kind;
-use super::name::{listed_names, name, path_names, relation};
+use super::name::{listed_names, name, named_relation, path_names, relation};
 use super::operand::constant;
 use super::operator::{expr, inner_expr};
 use super::{Node, Result, Rule};
@@ -100,6 +100,14 @@ fn setting_value(value: Expr) -> Expr {
         _ => return value,
     };
     Expr { span: value.span, ..keyword(&word.text.to_ascii_uppercase()) }
+}
+
+pub(super) fn show(node: Node) -> Result<Show> {
+    let kind = match object_kind(node) {
+        ObjectKind::JoinIndex if !node.has("JOIN") => ObjectKind::Table,
+        kind => kind,
+    };
+    Ok(Show { kind, name: named_relation(node)? })
 }
 
 pub(super) fn administration(mut node: Node) -> Result<Administration> {

@@ -66,6 +66,11 @@ pub(super) fn plain_call(name: ObjectName, mut node: Node) -> Result<Call> {
             Rule::expr => call.args.push(expr(child)?),
             Rule::direction => return Err(child.error("This function takes no sort direction.")),
             Rule::argument_name => call.args.extend(argument_name(child)?),
+            Rule::symbols => no_counterpart(
+                child,
+                "This reads the rows of a pattern, and Redshift matches no patterns of rows.",
+                "Find the sequences with LAG, LEAD and running counts.",
+            ),
             Rule::order_by => call.order_by = order_keys(child)?,
             Rule::window => {
                 call.window = Some(window(child)?.into());

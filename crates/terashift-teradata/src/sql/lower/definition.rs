@@ -116,6 +116,7 @@ pub(super) fn drop_object(mut node: Node) -> Result<DropObject> {
         name: named_relation(node)?,
         if_exists: node.has("if"),
         instance_only: kind.has("temporary"),
+        cascade: false,
     })
 }
 

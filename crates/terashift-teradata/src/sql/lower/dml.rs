@@ -2,8 +2,8 @@
 
 use terashift_ir::{
     Abort, Argument, Assignment, CallRoutine, Comparison, Delete, Expr, ExprKind, Insert,
-    InsertSource, Merge, MergeAction, MergeInsert, Select, SelectItem, StatementKind, TableKind,
-    TableRef, TemporalQualifier, Transaction, Update,
+    InsertSource, Merge, MergeAction, MergeInsert, Name, Select, SelectItem, StatementKind,
+    TableKind, TableRef, TemporalQualifier, Transaction, Update,
 };
 
 use super::from::{aliased, factor, from, tables};
@@ -11,10 +11,11 @@ use super::literal::literal;
 use super::name::{last_name, listed_names, named_relation, object_name};
 use super::operator::{expr, inner_expr};
 use super::query::{excludes_writers, modifiers, qualify_time, query};
-use super::{Node, Result, Rule, no_counterpart};
+use super::{Node, Result, Rule, no_counterpart, supplied_clauses};
 
 pub(super) fn data_statement(mut node: Node) -> Result<StatementKind> {
-    if node.children().all(|child| child.rule() == Rule::locking) {
+    if node.children().all(|child| matches!(child.rule(), Rule::locking | Rule::supplied)) {
+        supplied_clauses(node);
         return lone_locks(node);
     }
     let temporal = modifiers(&mut node)?;
@@ -70,19 +71,14 @@ pub(super) fn transaction(mut node: Node) -> Transaction {
 }
 
 fn insert(node: Node, temporal: Vec<TemporalQualifier>) -> Result<Insert> {
+    let mut columns = listed_names(node)?;
     let source = match (node.find(Rule::query), node.find(Rule::slots)) {
         (Some(rows), _) => InsertSource::Query(query(rows)?.into()),
-        (None, Some(row)) => InsertSource::Values(values(row)?),
+        (None, Some(row)) => InsertSource::Values(new_row(row, &mut columns)?),
         (None, None) => InsertSource::DefaultValues,
     };
     let logs_errors = node.find(Rule::error_logging).is_some();
-    Ok(Insert {
-        table: named_relation(node)?,
-        columns: listed_names(node)?,
-        source,
-        logs_errors,
-        temporal,
-    })
+    Ok(Insert { table: named_relation(node)?, columns, source, logs_errors, temporal })
 }
 
 fn slots(mut node: Node) -> Result<Vec<Option<Expr>>> {
@@ -98,6 +94,16 @@ fn slots(mut node: Node) -> Result<Vec<Option<Expr>>> {
 
 fn values(node: Node) -> Result<Vec<Expr>> {
     Ok(slots(node)?.into_iter().map(|slot| slot.unwrap_or_default()).collect())
+}
+
+/// `(a = 1, b = 2)` lists the columns too.
+fn new_row(node: Node, columns: &mut Vec<Name>) -> Result<Vec<Expr>> {
+    let mut row = values(node)?;
+    if columns.is_empty() && row.iter().all(|value| assigned_name(value).is_some()) {
+        let named = row.into_iter().map(|value| argument(Some(value)));
+        (*columns, row) = named.filter_map(|own| own.name.zip(own.value)).unzip();
+    }
+    Ok(row)
 }
 
 fn update(mut node: Node, temporal: Vec<TemporalQualifier>) -> Result<Update> {
@@ -127,6 +133,7 @@ fn row_filter(parent: Node) -> Result<Option<Expr>> {
             "Select the table's key in the cursor, and name the row by that key.",
         );
     }
+    supplied_clauses(parent);
     parent.optional(Rule::filter, inner_expr)
 }
 
@@ -165,10 +172,9 @@ fn merge(mut node: Node) -> Result<Merge> {
             .map_or(MergeAction::Delete, MergeAction::Update))
     })?;
     let not_matched = node.optional(Rule::not_matched, |branch| {
-        Ok(MergeInsert {
-            columns: listed_names(branch)?,
-            values: values(branch.get(Rule::slots)?)?,
-        })
+        let mut columns = listed_names(branch)?;
+        let values = new_row(branch.get(Rule::slots)?, &mut columns)?;
+        Ok(MergeInsert { columns, values })
     })?;
     let logs_errors = node.find(Rule::error_logging).is_some();
     Ok(Merge { target, source, on: inner_expr(node)?, matched, not_matched, logs_errors })
@@ -195,14 +201,20 @@ fn call_routine(node: Node) -> Result<CallRoutine> {
     })
 }
 
-/// `name = value` has the shape of a comparison, which no argument can be.
+/// `name = value` has the shape of a comparison, which no argument or stored value can be.
+fn assigned_name(value: &Expr) -> Option<&Name> {
+    match &value.kind {
+        ExprKind::Compare { op: Comparison::Equal, left, .. } => Some(&left.as_column()?.name),
+        _ => None,
+    }
+}
+
 fn argument(slot: Option<Expr>) -> Argument {
+    let name = slot.as_ref().and_then(assigned_name).cloned();
     match slot {
-        Some(Expr { kind: ExprKind::Compare { op: Comparison::Equal, left, right }, .. })
-            if left.as_column().is_some() =>
-        {
-            Argument { name: left.column_name().cloned(), value: Some(*right) }
+        Some(Expr { kind: ExprKind::Compare { right, .. }, .. }) if name.is_some() => {
+            Argument { name, value: Some(*right) }
         }
-        value => Argument { name: None, value },
+        value => Argument { name, value },
     }
 }

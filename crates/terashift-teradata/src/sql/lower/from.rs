@@ -70,13 +70,7 @@ fn joined(mut left: TableRef, step: JoinStep) -> TableRef {
 
 pub(super) fn factor(mut node: Node) -> Result<TableRef> {
     let (mut first, span) = (node.child()?, node.span());
-    if let Some(server) = node.take(Rule::server).or_else(|| first.find(Rule::server)) {
-        if !name(server)?.text.starts_with('@') {
-            return Err(server
-                .error("A placeholder can stand for a name or a value, but not for a clause."));
-        }
-        foreign_server(server);
-    }
+    let server = node.take(Rule::server).or_else(|| first.find(Rule::server));
     let unnamed = |kind| TableRef::new(kind, None, span);
     let mut table = match first.rule() {
         Rule::path => unnamed(match node.take(Rule::table_operator) {
@@ -86,11 +80,15 @@ pub(super) fn factor(mut node: Node) -> Result<TableRef> {
         Rule::subquery => unnamed(TableKind::Derived(inner_query(first)?.into())),
         Rule::foreign_query => unnamed(TableKind::Derived(inner_query(first.child()?)?.into())),
         Rule::table => table(first)?,
+        Rule::object_store => unnamed(object_store(first)?),
         _ => {
             let call = plain_call(object_name(first.child()?)?, first.child()?)?;
             unnamed(TableKind::Function(function(call, first)?.into()))
         }
     };
+    if let Some(placeholder) = server {
+        table = followed_by(table, placeholder)?;
+    }
     for suffix in node.children() {
         match suffix.rule() {
             Rule::temporal => table.temporal.push(temporal(suffix)?),
@@ -101,6 +99,19 @@ pub(super) fn factor(mut node: Node) -> Result<TableRef> {
             }
             _ => table = aliased(table, suffix)?,
         }
+    }
+    Ok(table)
+}
+
+/// A placeholder after a table is a server, an alias if it qualifies a column, or else a clause.
+fn followed_by(table: TableRef, placeholder: Node) -> Result<TableRef> {
+    let name = name(placeholder)?;
+    if name.text.starts_with('@') {
+        foreign_server(placeholder);
+    } else if placeholder.is_qualifier() {
+        return Ok(TableRef { alias: Some(name), ..table });
+    } else {
+        super::supplied_clause(placeholder);
     }
     Ok(table)
 }
@@ -170,6 +181,14 @@ fn table_operator(name: ObjectName, node: Node) -> Result<TableKind> {
     Ok(TableKind::Function(TableFunction { inputs, settings, ..function }.into()))
 }
 
+fn object_store(node: Node) -> Result<TableKind> {
+    let settings = node.each(Rule::store_setting, |mut setting| {
+        Ok(Call::new(name(setting.child()?)?.as_str(), vec![constant(setting.child()?)?]))
+    })?;
+    let function = function(Call::new("READ_NOS", Vec::new()), node)?;
+    Ok(TableKind::Function(TableFunction { settings, ..function }.into()))
+}
+
 fn arrangement(node: Node) -> Result<(Vec<Expr>, Vec<OrderKey>)> {
     Ok((exprs(node)?, node.optional(Rule::order_by, order_keys)?.unwrap_or_default()))
 }
@@ -177,7 +196,7 @@ fn arrangement(node: Node) -> Result<(Vec<Expr>, Vec<OrderKey>)> {
 fn setting(mut node: Node) -> Result<Call> {
     let (name, values) = (name(node.child()?)?, node.child()?);
     let args = match values.rule() {
-        Rule::group => exprs(values)?,
+        Rule::setting_values => exprs(values)?,
         _ => vec![Expr::new(ExprKind::Subquery(inner_query(values)?.into()), values.span())],
     };
     Ok(Call::new(name.as_str(), args))

@@ -52,6 +52,7 @@ pub(super) fn statement(mut node: Node) -> Result<Statement> {
         Rule::use_database => Kind::UseDatabase(name::name(node.child()?)?),
         Rule::set_session => Kind::Set(administration::set_session(node)?.into()),
         Rule::explain => Kind::Explain(statement(node.child()?)?.into()),
+        Rule::show => Kind::Show(administration::show(node)?.into()),
         _ => Kind::Administration(administration::administration(node)?.into()),
     };
     Ok(Statement::new(kind, node.span()))
@@ -66,4 +67,14 @@ fn refused(node: Node, reason: &str) {
 /// Reports a phrase that is understood, but that the IR does not hold since Redshift has nothing like it.
 fn no_counterpart(node: Node, consequence: &str, remedy: &str) {
     node.report(Finding::manual("no-counterpart", node.span(), consequence).with_remedy(remedy));
+}
+
+fn supplied_clause(node: Node) {
+    let consequence = "This placeholder stands for a clause, whose text cannot be converted.";
+    node.report(Finding::manual("supplied-clause", node.span(), consequence));
+}
+
+/// Reports each placeholder among the children that stands for a clause.
+fn supplied_clauses(parent: Node) {
+    parent.all(Rule::supplied).for_each(supplied_clause);
 }

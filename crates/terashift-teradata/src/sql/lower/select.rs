@@ -47,6 +47,10 @@ pub(super) fn select(mut node: Node) -> Result<Select> {
             Rule::into if !clause.is_claimed() => {
                 return Err(clause.error("INTO can stand only in a procedure's own SELECT."));
             }
+            Rule::supplied => {
+                super::supplied_clause(clause);
+                false
+            }
             Rule::summary => {
                 no_counterpart(
                     clause,
@@ -111,7 +115,7 @@ fn item(node: &mut Node) -> Result<SelectItem> {
     Ok(SelectItem::new(value, alias))
 }
 
-/// The alias that `(NAMED x)` gives an expression.
+/// The alias that `(NAMED x)` or `(… AS x)` gives an expression.
 fn named(mut written: Node) -> Result<Option<Name>> {
     for mut phrases in written.all(Rule::conversion) {
         while !phrases.is_finished() {
@@ -123,7 +127,10 @@ fn named(mut written: Node) -> Result<Option<Name>> {
     }
     match written.take(Rule::group) {
         Some(mut group) if written.words().next().is_none() => {
-            group.next_child().map_or(Ok(None), named)
+            match group.optional(Rule::name, name)? {
+                None => group.next_child().map_or(Ok(None), named),
+                alias => Ok(alias),
+            }
         }
         _ => Ok(None),
     }

@@ -74,6 +74,8 @@ impl<'a> Procedure<'a> {
                 return Err(node.error("RESIGNAL can stand only in a handler."));
             }
             Rule::signal => self.signal(node)?,
+            // Its text is only a variable here.
+            Rule::deallocate => return Ok(()),
             Rule::diagnostics => return diagnostics(node, steps),
             _ => {
                 steps.push(sql_step(node)?);

@@ -87,6 +87,7 @@ pub(super) fn table(node: Node) -> Result<Table> {
             Rule::partitioning => table.partitioning = partitioning(child)?,
             Rule::derived_period => table.derived_periods.push(derived_period(child)?),
             Rule::external_setting => table.external.push(external_setting(child)?),
+            Rule::supplied => super::supplied_clause(child),
             Rule::normalized_table => normalized_table(child),
             _ => {}
         }

@@ -1,0 +1,175 @@
+//! Single nodes that both dialects refuse, and that so must not pass for `ready`. What depends on a
+//! whole block's grouping is in [`validity`](super::validity).
+
+use rustc_hash::FxHashSet;
+use terashift_ir::{
+    Assignment, Binding, Children, DataType, Expr, ExprKind, Finding, Join, MergeAction, Name,
+    Query, QueryBody, Select, Span, Statement, StatementKind, TableKind, TableRef, ValueSet,
+    Visitor, Walk,
+};
+
+use super::tree::{is_any, is_group_value, is_window};
+use super::{Shaped, Shaper, correlation, invalid};
+
+#[rustfmt::skip]
+const WINDOW_ONLY: [&str; 10] = [
+    "ROW_NUMBER", "RANK", "DENSE_RANK", "PERCENT_RANK", "CUME_DIST", "NTILE", "LAG", "LEAD",
+    "FIRST_VALUE", "LAST_VALUE",
+];
+
+/// Finds again what the survey saw, unless a pass has since put it right.
+pub(super) fn check(statement: &mut Statement, _: &mut Shaper) -> Shaped<bool> {
+    let mut first = First(of_write(statement));
+    statement.walk(&mut first);
+    first.0.map_or(Ok(false), Err)
+}
+
+struct First(Option<Finding>);
+
+impl First {
+    fn look<T: Children>(&mut self, node: &T, refusal: fn(&T) -> Option<Finding>) {
+        self.0 = self.0.take().or_else(|| refusal(node));
+        node.walk_children(self);
+    }
+}
+
+impl Visitor for First {
+    fn query(&mut self, query: &Query) {
+        self.look(query, of_query);
+    }
+
+    fn select(&mut self, select: &Select) {
+        self.look(select, of_select);
+    }
+
+    fn table(&mut self, table: &TableRef) {
+        self.look(table, of_table);
+    }
+
+    fn expr(&mut self, expr: &Expr) {
+        self.look(expr, of_expr);
+    }
+}
+
+fn refused(span: Span, what: impl std::fmt::Display) -> Finding {
+    invalid(span, format!("Teradata refuses {what}"))
+}
+
+pub(super) fn of_write(statement: &Statement) -> Option<Finding> {
+    let (listed, assignments): (&[Name], &[Assignment]) = match &statement.kind {
+        StatementKind::Insert(insert) => (&insert.columns, &[]),
+        StatementKind::Update(update) => (&[], &update.assignments),
+        StatementKind::Merge(merge) => (
+            merge.not_matched.as_ref().map_or(&[], |insert| &insert.columns),
+            match &merge.matched {
+                Some(MergeAction::Update(assignments)) => assignments,
+                _ => &[],
+            },
+        ),
+        _ => return None,
+    };
+    let assigned = assignments.iter().map(|set| &set.column);
+    if let Some(name) = repeated(listed.iter()).or_else(|| repeated(assigned)) {
+        return Some(refused(statement.span, format_args!("two values for the column {name}")));
+    }
+    let late = assignments.iter().find(|set| set.value.any(needs_all_rows))?;
+    Some(refused(late.value.span, "an aggregate or a window in SET"))
+}
+
+pub(super) fn of_query(query: &Query) -> Option<Finding> {
+    let QueryBody::SetOperation { .. } = query.body else { return None };
+    let computed = query.order_by.iter().find(|key| {
+        !matches!(
+            key.expr.kind,
+            ExprKind::Ordinal(_) | ExprKind::Column(_) | ExprKind::Placeholder(_)
+        )
+    })?;
+    Some(refused(computed.expr.span, "to sort a set operation by an expression"))
+}
+
+pub(super) fn of_select(select: &Select) -> Option<Finding> {
+    [&select.filter, &select.having, &select.qualify].into_iter().flatten().find_map(as_condition)
+}
+
+pub(super) fn of_table(table: &TableRef) -> Option<Finding> {
+    match &table.kind {
+        TableKind::Join(join) => of_join(join),
+        TableKind::Derived(_) if !table.span.is_empty() => {
+            let name = repeated(table.columns.as_deref()?.iter().map(|column| &column.name))?;
+            Some(refused(table.span, format_args!("a derived table with two columns named {name}")))
+        }
+        _ => None,
+    }
+}
+
+/// The binder numbers a FROM clause's tables in order, so those that an ON can see are a range.
+fn of_join(join: &Join) -> Option<Finding> {
+    let first = join.first.leaves().first()?.id;
+    join.steps.iter().find_map(|step| {
+        let (on, visible) = (step.on.as_ref()?, first..=step.table.leaves().last()?.id);
+        let is_out_of_reach = |part: &Expr| {
+            part.as_column().is_some_and(|column| match column.binding {
+                Binding::Source { source, depth: 0, .. } => {
+                    column.table.is_some() && !visible.contains(&source)
+                }
+                _ => false,
+            })
+        };
+        if on.any(is_out_of_reach) {
+            Some(refused(on.span, "an ON that names a table outside its own join"))
+        } else if on.any(needs_all_rows) {
+            Some(refused(on.span, "an aggregate or a window in ON"))
+        } else {
+            as_condition(on)
+        }
+    })
+}
+
+#[inline]
+pub(super) fn of_expr(expr: &Expr) -> Option<Finding> {
+    match &expr.kind {
+        ExprKind::And(operands) | ExprKind::Or(operands) => operands.iter().find_map(as_condition),
+        ExprKind::Not(operand) => as_condition(operand),
+        ExprKind::Case(case) if case.operand.is_none() => {
+            case.branches.iter().find_map(|branch| as_condition(&branch.when))
+        }
+        ExprKind::Subquery(query) => of_width(query, 1),
+        ExprKind::In { operand, values: ValueSet::Query(query), .. } => match &operand.kind {
+            ExprKind::Row(members) => of_width(query, members.len()),
+            ExprKind::Placeholder(_) => None,
+            _ => of_width(query, 1),
+        },
+        ExprKind::Call(call) if call.window.is_none() && is_any(call, &WINDOW_ONLY) => {
+            Some(refused(expr.span, format_args!("{} without OVER", call.name)))
+        }
+        _ => None,
+    }
+}
+
+/// An aggregate of an outer query's columns belongs to that query.
+pub(super) fn needs_all_rows(expr: &Expr) -> bool {
+    is_window(expr) || is_group_value(expr) && !expr.any(correlation::is_correlated)
+}
+
+fn as_condition(condition: &Expr) -> Option<Finding> {
+    let is_value =
+        !matches!(condition.ty.data, DataType::Boolean | DataType::Unknown | DataType::Null);
+    is_value.then(|| refused(condition.span, "a value where a condition is needed"))
+}
+
+/// A placeholder may stand for several columns, so only too many are certain beside one.
+fn of_width(query: &Query, needed: usize) -> Option<Finding> {
+    let width = query.columns.as_ref()?.len();
+    let may_be_wider = || {
+        let mut items = query.body.selects().into_iter().flat_map(|select| &select.items);
+        items.any(|item| matches!(item.expr.kind, ExprKind::Placeholder(_)))
+    };
+    (width > needed || width < needed && !may_be_wider()).then(|| {
+        refused(query.span, format_args!("a subquery of {width} columns in place of {needed}"))
+    })
+}
+
+fn repeated<'n>(mut names: impl ExactSizeIterator<Item = &'n Name>) -> Option<&'n Name> {
+    let mut seen = FxHashSet::with_capacity_and_hasher(names.len(), Default::default());
+    names.find(|&name| !name.text.is_empty() && !seen.insert(name))
+}

@@ -1,0 +1,93 @@
+//! What must not pass for `ready`, each beside a near miss that must.
+
+use terashift_convert::Options;
+use terashift_ir::Status;
+
+use super::{converted, patterns};
+
+const TABLES: &str = "
+    CREATE MULTISET TABLE t (a INTEGER, b INTEGER, s VARCHAR(9), d DATE, ts TIMESTAMP(0));
+    CREATE MULTISET TABLE u (a INTEGER, c INTEGER);";
+
+#[track_caller]
+fn has_status(statement: &str, expected: Status) {
+    let (text, status) = converted(&format!("{TABLES}{statement};"), &Options::default());
+    assert_eq!(status, expected, "{statement}\n{text}");
+}
+
+#[test]
+fn what_both_dialects_refuse_is_manual() {
+    for (refused, near_miss) in [
+        ("SEL COUNT(*) FROM t GROUP BY 1", "SEL a, COUNT(*) FROM t GROUP BY 1"),
+        ("SEL SUM(SUM(a)) FROM t", "SEL SUM(SUM(a)) OVER () FROM t"),
+        ("SEL SUM(a) AS n, MAX(n) FROM t", "SEL a + 1 AS n, MAX(n) FROM t GROUP BY 1"),
+        ("SEL a FROM t GROUP BY 1 ORDER BY b", "SEL a FROM t GROUP BY 1 ORDER BY MAX(b)"),
+        ("SEL a FROM t QUALIFY a = 1", "SEL RANK(a) AS r FROM t QUALIFY r = 1"),
+        ("SEL ROW_NUMBER() FROM t", "SEL RANK(a) FROM t"),
+        ("SEL (SEL a, c FROM u) FROM t", "SEL a FROM t WHERE EXISTS (SEL a, c FROM u)"),
+        (
+            "SEL a FROM t WHERE a IN (SEL a, c FROM u)",
+            "SEL a FROM t WHERE (a, b) IN (SEL a, c FROM u)",
+        ),
+        ("SEL a FROM t WHERE b = 1 AND s", "SEL a FROM t WHERE b = 1 AND ${MORE}"),
+        ("SEL a FROM t WHERE ts > 5", "SEL a FROM t WHERE d > 5"),
+        ("SEL 1 FROM (SEL a, a FROM t) x", "SEL 1 FROM (SEL a, a FROM t) x (p, q)"),
+        (
+            "SEL a FROM t UNION SEL a FROM u ORDER BY a + 1",
+            "SEL a FROM t UNION SEL a FROM u ORDER BY a",
+        ),
+        (
+            "SEL b FROM t, u x JOIN u y ON t.a = y.a",
+            "SEL b FROM t CROSS JOIN u x JOIN u y ON t.a = y.a",
+        ),
+        (
+            "SEL b FROM t JOIN u ON y.a = 1 JOIN u y ON 1 = 1",
+            "SEL b FROM t JOIN u JOIN u y ON y.a = u.a ON y.a = b",
+        ),
+        ("SEL b FROM t JOIN u ON SUM(b) = 1", "SEL b FROM t JOIN u ON b = (SEL SUM(b) FROM t)"),
+        ("UPDATE t SET a = 1, a = 2", "UPDATE t SET a = 1, b = 2"),
+        ("UPDATE t SET a = MAX(b)", "UPDATE t SET a = (SEL MAX(c) FROM u)"),
+        ("INSERT t (a, a) VALUES (1, 2)", "INSERT t (a, b) VALUES (1, 2)"),
+        ("CREATE USER \"PUBLIC\" AS PERM = 0", "CREATE USER clerk AS PERM = 0"),
+    ] {
+        has_status(refused, Status::Manual);
+        has_status(near_miss, Status::Ready);
+    }
+}
+
+#[test]
+fn a_name_that_cannot_be_the_alias_is_a_column_of_the_missing_table() {
+    has_status("SEL SUM(a) AS n, MAX(n) FROM absent", Status::Ready);
+    has_status("SEL MAX(n) AS most, most + 1 AS n FROM absent", Status::Ready);
+}
+
+#[test]
+fn a_constant_that_is_no_date_is_reviewed() {
+    for constant in
+        ["''", "'n/a'", "'2023-02-29'", "DATE '2024-13-01'", "TIMESTAMP '2024-04-31 00:00:00'"]
+    {
+        has_status(&format!("SEL a FROM t WHERE d = {constant}"), Status::Review);
+    }
+    has_status("SEL a FROM t WHERE d IN ('2024-02-29', '${DAY}', DATE '${DAY}')", Status::Ready);
+}
+
+#[test]
+fn what_redshift_cannot_run_at_all_is_manual_and_the_rest_is_reviewed() {
+    for (manual, reviewed) in [
+        ("SEL DATABASE FROM t", "SEL DATABASE"),
+        ("SEL tidy(s) FROM t", "SEL util.tidy(s) FROM t"),
+        ("SEL TYPE(x) FROM absent", "SEL TYPE(a) FROM t"),
+        ("REPLACE MACRO m AS (HELP TABLE t;)", "HELP TABLE t"),
+        ("SHOW TABLE dbc.tvm", "HELP STATISTICS t"),
+    ] {
+        has_status(manual, Status::Manual);
+        has_status(reviewed, Status::Review);
+    }
+}
+
+#[test]
+fn a_schema_that_databases_may_share_is_never_emptied() {
+    let options = Options { schemas: patterns("'prod_*' = 'sales'"), ..Options::default() };
+    let (text, status) = converted("DELETE DATABASE prod_east ALL;", &options);
+    assert_eq!(status, Status::Manual, "{text}");
+}
