@@ -45,6 +45,7 @@ pub(super) struct Args {
     /// Report how long each stage took
     #[arg(long)]
     timings: bool,
+    /// How to print the summary
     #[arg(long, value_enum, default_value_t)]
     format: Format,
 }

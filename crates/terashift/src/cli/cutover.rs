@@ -43,7 +43,9 @@ impl Args {
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  terashift reconcile teradata.txt redshift.txt")]
 pub(super) struct ReconcileArgs {
+    /// What reconcile/teradata.bteq printed
     teradata: PathBuf,
+    /// What reconcile/redshift.sql printed
     redshift: PathBuf,
 }
 

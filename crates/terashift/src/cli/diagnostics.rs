@@ -1,14 +1,16 @@
 //! Shows findings on standard error, pointing into the Teradata source.
 
 use std::io::IsTerminal;
+use std::ops::Range;
 
 use itertools::Itertools;
 use miette::{
-    GraphicalReportHandler, GraphicalTheme, LabeledSpan, MietteDiagnostic, NamedSource, Report,
+    GraphicalReportHandler, GraphicalTheme, LabeledSpan, MietteDiagnostic, MietteError,
+    MietteSpanContents, Report, SourceCode, SourceSpan, SpanContents,
 };
 use terashift::{Conversion, Source};
 use terashift_ir::Severity;
-use terashift_review::FindingRecord;
+use terashift_review::{FindingRecord, escape};
 
 use super::{counted, say};
 
@@ -70,25 +72,68 @@ pub(super) fn show(conversion: &Conversion, all: bool) {
 
 fn diagnostic(source: &Source, finding: &FindingRecord, remedy: &str) -> Report {
     let FindingRecord { severity, rule, line, column, consequence, .. } = finding;
-    let mut diagnostic = MietteDiagnostic::new(consequence).with_severity(match severity {
+    let message = consequence.lines().map(escape::terminal).join("\n");
+    let mut diagnostic = MietteDiagnostic::new(message).with_severity(match severity {
         Severity::Note => miette::Severity::Advice,
         Severity::Review => miette::Severity::Warning,
         Severity::Manual | Severity::Error => miette::Severity::Error,
     });
-    diagnostic.code = Some(format!("{}:{line}:{column}: {severity} [{rule}]", source.path));
+    diagnostic.code =
+        Some(format!("{}:{line}:{column}: {severity} [{rule}]", escape::terminal(&source.path)));
     diagnostic.help = (!remedy.is_empty()).then(|| remedy.to_owned());
 
-    let (start, end) = (finding.span.0 as usize, finding.span.1 as usize);
-    let rest_of_line =
-        source.text.get(start..).and_then(|rest| rest.lines().next()).unwrap_or_default();
-    let is_long = |line: &str| line.len() > MAX_LINE_BYTES;
-    if rest_of_line.is_empty()
-        || source.text[..start + rest_of_line.len()].lines().rev().take(2).any(is_long)
-    {
-        return Report::new(diagnostic);
+    match Excerpt::of(source, finding) {
+        Some((excerpt, label)) => Report::new(diagnostic.with_label(LabeledSpan::underline(label)))
+            .with_source_code(excerpt),
+        None => Report::new(diagnostic),
     }
-    let label = LabeledSpan::underline(start..end.clamp(start, start + rest_of_line.len()));
-    let shown = source.text[..start + rest_of_line.len()].to_owned();
-    Report::new(diagnostic.with_label(label))
-        .with_source_code(NamedSource::new(&source.path, shown))
+}
+
+/// The line on which a finding starts, and the one before it. Given the whole file, miette would
+/// count its lines again for each finding.
+struct Excerpt {
+    path: String,
+    text: String,
+    lines_before: usize,
+}
+
+impl Excerpt {
+    /// With the part of it to underline. Absent if a line is too long to show.
+    fn of(source: &Source, finding: &FindingRecord) -> Option<(Excerpt, Range<usize>)> {
+        let (start, end) = (finding.span.0 as usize, finding.span.1 as usize);
+        let (before, after) = source.text.split_at_checked(start)?;
+        let reach = 2 * (MAX_LINE_BYTES + 1);
+        let before = &before[before.floor_char_boundary(start.saturating_sub(reach))..];
+        let before = before.rmatch_indices('\n').nth(1).map_or(before, |(at, _)| &before[at + 1..]);
+        let rest_of_line = after[..after.ceil_char_boundary(reach)].lines().next()?;
+        // An escape could drive the terminal, and a blank in its place keeps the offsets.
+        let is_escape = |c: char| c.is_ascii_control() && !matches!(c, '\n' | '\t');
+        let text = [before, rest_of_line].concat().replace(is_escape, " ");
+        if rest_of_line.is_empty() || text.lines().any(|line| line.len() > MAX_LINE_BYTES) {
+            return None;
+        }
+        let lines_before =
+            (finding.line as usize).saturating_sub(1 + usize::from(before.contains('\n')));
+        let label = before.len()..before.len() + end.saturating_sub(start).min(rest_of_line.len());
+        Some((Excerpt { path: escape::terminal(&source.path).into(), text, lines_before }, label))
+    }
+}
+
+impl SourceCode for Excerpt {
+    fn read_span<'a>(
+        &'a self,
+        span: &SourceSpan,
+        lines_before: usize,
+        lines_after: usize,
+    ) -> Result<Box<dyn SpanContents<'a> + 'a>, MietteError> {
+        let own = self.text.read_span(span, lines_before, lines_after)?;
+        Ok(Box::new(MietteSpanContents::new_named(
+            self.path.clone(),
+            own.data(),
+            *own.span(),
+            self.lines_before + own.line(),
+            own.column(),
+            own.line_count(),
+        )))
+    }
 }

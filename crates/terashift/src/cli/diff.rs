@@ -1,13 +1,12 @@
 //! `terashift diff`.
 
-use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use terashift::{Error, Manifest, Project, Request, Result};
 use terashift_review::{Diff, SCRIPT_HEADER, migration_script};
 
 use super::convert::Settings;
-use super::{Exit, print, print_json};
+use super::{Exit, print, print_json, print_styled};
 
 /// Compare two conversions object by object, and write the migration between them
 #[derive(clap::Args)]
@@ -22,6 +21,7 @@ pub(super) struct Args {
     /// The old output folder; with --base or --passes, the source folder
     #[arg(value_name = "OLD_OUT|SRC")]
     first: PathBuf,
+    /// The new output folder
     #[arg(value_name = "NEW_OUT", required_unless_present_any = ["base", "passes"], conflicts_with_all = ["base", "passes"])]
     second: Option<PathBuf>,
     /// Compare the source at this git revision with the source as it stands
@@ -38,6 +38,7 @@ pub(super) struct Args {
     /// In the script, do not comment out what loses data
     #[arg(long)]
     destructive: bool,
+    /// How to print the changes; `sql` is the migration script
     #[arg(long, value_enum, default_value_t)]
     format: DiffFormat,
 }
@@ -51,7 +52,6 @@ enum DiffFormat {
     Markdown,
     Html,
     Json,
-    /// The migration script
     Sql,
 }
 
@@ -77,7 +77,7 @@ impl Args {
             terashift::write_file(path, &script())?;
         }
         match self.format {
-            DiffFormat::Text => drop(anstream::stdout().write_all(diff.to_terminal().as_bytes())),
+            DiffFormat::Text => print_styled(&diff.to_terminal())?,
             DiffFormat::Markdown => print(&diff.to_markdown())?,
             DiffFormat::Html => print(&diff.to_html())?,
             DiffFormat::Sql => print(&script())?,

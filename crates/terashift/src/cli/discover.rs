@@ -12,8 +12,8 @@ use super::{Exit, counted, print, say};
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:
-  terashift discover -o dumps --database dw     writes dumps/collect.bteq, to run there
-  terashift discover dumps -o warehouse         writes inventory.json and ddl/")]
+  terashift discover -o dumps --database dw   # writes dumps/collect.bteq, to run there
+  terashift discover dumps -o warehouse       # writes inventory.json and ddl/")]
 pub(super) struct Args {
     /// Dumps, or folders of them. With none, the collector is written
     #[arg(value_name = "DUMP")]

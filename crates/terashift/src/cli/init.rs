@@ -1,7 +1,5 @@
 //! `terashift init`.
 
-use std::fs::{self, File};
-use std::io::Write;
 use std::path::PathBuf;
 
 use terashift::{Config, Error, Result};
@@ -20,9 +18,10 @@ pub(super) struct Args {
 impl Args {
     pub fn run(self) -> Result<Exit> {
         let path = self.folder.join(Config::FILE_NAME);
-        fs::create_dir_all(&self.folder)
-            .and_then(|()| File::create_new(&path)?.write_all(Config::STARTER.as_bytes()))
-            .map_err(Error::io("create", &path))?;
+        if path.symlink_metadata().is_ok() {
+            return Err(Error::Refused(format!("{} exists, and was left alone", path.display())));
+        }
+        terashift::write_file(&path, Config::STARTER)?;
         print(&format!("Wrote {}\n", path.display()))?;
         Ok(Exit::CLEAN)
     }

@@ -69,6 +69,7 @@ enum Command {
     /// Print a shell completion script
     #[command(after_help = "Example:\n  source <(terashift completions bash)")]
     Completions {
+        /// The shell that is to run it
         shell: clap_complete::Shell,
     },
 }
@@ -136,9 +137,18 @@ impl Command {
     }
 }
 
-/// Writes to standard output. A reader that has gone, as `head` does, is no error.
+/// Writes to standard output.
 fn print(text: &str) -> Result<()> {
-    let mut stdout = io::stdout().lock();
+    print_to(io::stdout().lock(), text)
+}
+
+/// The same, but without its colours where they do not suit.
+fn print_styled(text: &str) -> Result<()> {
+    print_to(anstream::stdout(), text)
+}
+
+/// A reader that has gone, as `head` does, is no error.
+fn print_to(mut stdout: impl Write, text: &str) -> Result<()> {
     match stdout.write_all(text.as_bytes()).and_then(|()| stdout.flush()) {
         Err(cause) if cause.kind() == io::ErrorKind::BrokenPipe => Ok(()),
         written => written.map_err(Error::io("write", Path::new("standard output"))),
@@ -157,4 +167,34 @@ fn say(text: &str) {
 /// `1 file`, `2 files`.
 fn counted(count: usize, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_command_has_examples_that_it_accepts() {
+        for command in Cli::command().get_subcommands() {
+            let help = command.get_after_help().map(ToString::to_string).unwrap_or_default();
+            let start = format!("terashift {}", command.get_name());
+            let examples: Vec<_> = help.match_indices(&start).map(|(at, _)| &help[at..]).collect();
+            assert!(!examples.is_empty(), "`{start}` has no example");
+            for example in examples {
+                let words = example.split(['\n', '#', '<', '>', ')']).next().unwrap();
+                if let Err(error) = Cli::try_parse_from(words.split_whitespace()) {
+                    panic!("{words}: {error}");
+                }
+            }
+        }
+    }
+
+    #[test]
+    fn every_argument_is_explained() {
+        for command in Cli::command().get_subcommands() {
+            for argument in command.get_arguments() {
+                assert!(argument.get_help().is_some(), "{command} {}", argument.get_id());
+            }
+        }
+    }
 }

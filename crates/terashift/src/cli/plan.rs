@@ -27,6 +27,7 @@ pub(super) struct Args {
     /// Take [plan] from this file, instead of from the conversion's configuration
     #[arg(long, value_name = "FILE")]
     config: Option<PathBuf>,
+    /// How to print the plan
     #[arg(long, value_enum, default_value_t)]
     format: Format,
 }

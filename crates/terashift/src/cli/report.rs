@@ -17,6 +17,7 @@ Examples:
 pub(super) struct Args {
     /// The output folder of `convert`
     out: PathBuf,
+    /// Which report to print
     #[arg(long, value_enum, default_value_t)]
     format: Format,
 }

@@ -37,6 +37,7 @@ pub(super) struct Args {
     /// Show every failure and root cause
     #[arg(short, long)]
     verbose: bool,
+    /// How to print the results
     #[arg(long, value_enum, default_value_t)]
     format: Format,
 }

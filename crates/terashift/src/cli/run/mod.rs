@@ -18,11 +18,12 @@ use super::{Exit, print, say};
 Examples:
   terashift run out/deploy.sql checks.sql
   terashift convert - < query.sql | terashift run - --format json
-  terashift run            (on a terminal, an interactive prompt)")]
+  terashift run            # on a terminal, an interactive prompt")]
 pub(super) struct Args {
     /// Scripts, run in order in one session; `-` is standard input
     #[arg(value_name = "FILE")]
     files: Vec<PathBuf>,
+    /// How to print rows
     #[arg(long, value_enum, default_value_t)]
     format: ResultFormat,
     /// Report each query's bytes moved, blocks read and skipped, and busiest slice
@@ -38,8 +39,10 @@ pub(super) struct EngineSettings {
     /// The folder that stands for S3: s3://any/a/b is DIR/a/b
     #[arg(long, value_name = "DIR")]
     bucket: Option<PathBuf>,
+    /// How many nodes the modelled cluster has
     #[arg(long, default_value_t = 4)]
     nodes: usize,
+    /// Their type, which sets their slices
     #[arg(long, default_value = "ra3.4xlarge", value_parser = Cluster::NODE_TYPES.map(|(name, _)| name))]
     node_type: String,
     /// Slices a node, instead of the node type's
