@@ -1,14 +1,17 @@
 //! Finds and reads a project's Teradata files.
 
+mod refusal;
+
 use std::fs::File;
 use std::io::{self, Read};
 use std::path::{Component, Path, PathBuf};
 
 use ignore::WalkBuilder;
 use itertools::Itertools;
-use terashift_ir::{Finding, Span};
+use terashift_ir::Statement;
 use terashift_teradata::{is_teradata, redact_secrets};
 
+use self::refusal::{Refusal, has_shell_extension};
 use crate::{Config, Error, Project, Result, output, text};
 
 const MAX_FILE_BYTES: u64 = 128 << 20;
@@ -23,8 +26,8 @@ pub struct Source {
     /// With LF line ends, and without passwords. Empty if the file was refused.
     pub text: String,
     pub(crate) is_executable: bool,
-    /// Why the file could not be read.
-    pub(crate) refusal: Option<Finding>,
+    /// What stands for a file that could not be read.
+    pub(crate) refusal: Option<Statement>,
 }
 
 /// A file that may or may not be Teradata.
@@ -41,7 +44,11 @@ pub(crate) fn find(project: &Project) -> Result<Vec<Candidate>> {
     let has_several_folders = tops.iter().filter(|top| top.is_dir()).count() > 1;
     let mut found = Vec::new();
     for top in tops {
-        let location = top.canonicalize().map_err(Error::io("read", top))?;
+        // A pipe, such as the shell's `<(…)`, has no canonical path.
+        let location = top
+            .canonicalize()
+            .or_else(|_| top.metadata().map(|_| top.clone()))
+            .map_err(Error::io("read", top))?;
         let own_name =
             slashed(top.file_name().or(location.file_name()).unwrap_or_default().as_ref());
         if location.is_dir() {
@@ -90,11 +97,10 @@ fn walk(top: &Path, prefix: &str, config: &Config, found: &mut Vec<Candidate>) {
     }
 }
 
-/// A link to a file counts; one to a folder is not followed, since it may lead in a circle.
+/// Every link counts, so that none goes unnoticed, unless it leads to a pipe or a device.
 fn is_file(entry: &ignore::DirEntry) -> bool {
-    entry
-        .file_type()
-        .is_some_and(|kind| kind.is_file() || kind.is_symlink() && entry.path().is_file())
+    let leads_to_device = || entry.path().metadata().is_ok_and(|to| !to.is_file() && !to.is_dir());
+    entry.file_type().is_some_and(|kind| kind.is_file() || kind.is_symlink() && !leads_to_device())
 }
 
 pub(crate) fn slashed(path: &Path) -> String {
@@ -105,20 +111,21 @@ impl Candidate {
     /// `None` if it is not Teradata.
     pub fn read(self, config: &Config) -> Option<Source> {
         self.try_read(config).unwrap_or_else(|cause| {
-            let refusal = Finding::error(
-                "unreadable-file",
-                Span::NONE,
-                format!("it cannot be read: {cause}"),
-            );
-            let may_be_teradata =
-                self.is_named || self.location.is_dir() || is_teradata(&self.path, "");
-            may_be_teradata.then(|| Source::refused(self.path, refusal))
+            let may_be_teradata = self.is_named
+                || self.location.is_dir()
+                || is_teradata(&self.path, "")
+                || has_shell_extension(&self.path);
+            may_be_teradata.then(|| Source::refused(self.path, "", Refusal::Unreadable(cause)))
         })
     }
 
     fn try_read(&self, config: &Config) -> io::Result<Option<Source>> {
         let file = File::open(&self.location)?;
         let metadata = file.metadata()?;
+        // A link to a folder is not followed, since it may lead in a circle.
+        if metadata.is_dir() && self.location.is_symlink() {
+            return Ok(None);
+        }
         let mut bytes = Vec::with_capacity(metadata.len().min(HEAD_BYTES) as usize + 1);
         (&file).take(HEAD_BYTES).read_to_end(&mut bytes)?;
         let head = text::decode(&bytes, config.encoding);
@@ -126,7 +133,7 @@ impl Candidate {
             return Ok(None);
         }
         let source = if metadata.len() > MAX_FILE_BYTES {
-            Source::too_large(self.path.clone())
+            Source::refused(self.path.clone(), &head.0, Refusal::TooLarge)
         } else if bytes.len() as u64 == HEAD_BYTES {
             Source::read(self.path.clone(), bytes.as_slice().chain(file), config)?
         } else {
@@ -140,7 +147,8 @@ impl Source {
     pub(crate) fn read(path: String, from: impl Read, config: &Config) -> io::Result<Source> {
         let mut bytes = Vec::new();
         if from.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes)? as u64 > MAX_FILE_BYTES {
-            return Ok(Source::too_large(path));
+            let (head, _) = text::decode(&bytes[..HEAD_BYTES as usize], config.encoding);
+            return Ok(Source::refused(path, &head, Refusal::TooLarge));
         }
         Ok(Source::decoded(path, text::decode(&bytes, config.encoding), config))
     }
@@ -151,26 +159,16 @@ impl Source {
         config: &Config,
     ) -> Source {
         if is_malformed {
-            // The file may be a shell script, so its output holds nothing that a shell would expand.
-            let consequence = format!(
-                "line {} is not {} text, so nothing in the file was converted. Check the encoding setting in {}",
-                text::first_malformed_line(text.as_ref()),
-                config.encoding.name(),
-                Config::FILE_NAME
-            );
-            return Source::refused(path, Finding::error("file-encoding", Span::NONE, consequence));
+            return Source::refused(path, text.as_ref(), Refusal::NotIn(config.encoding));
         }
         // DOS editors end a file with Ctrl-Z.
         let text = redact_secrets(text.as_ref().trim_end_matches('\u{1a}')).into_owned();
         Source { path, text, is_executable: false, refusal: None }
     }
 
-    fn too_large(path: String) -> Source {
-        let consequence = format!("it is larger than the limit of {} MiB", MAX_FILE_BYTES >> 20);
-        Source::refused(path, Finding::error("file-size", Span::NONE, consequence))
-    }
-
-    fn refused(path: String, refusal: Finding) -> Source {
-        Source { path, text: String::new(), is_executable: false, refusal: Some(refusal) }
+    /// `seen` is as much of its text as could be read.
+    fn refused(path: String, seen: &str, refusal: Refusal) -> Source {
+        let refusal = Some(refusal.stand_in(&path, seen));
+        Source { path, text: String::new(), is_executable: false, refusal }
     }
 }

@@ -56,5 +56,9 @@ fn convert_shell(mut statement: Statement, options: &Options) -> Converted {
             *piece = ShellPiece::Text(options.scripts.rsql_command.clone());
         }
     }
-    convert_own_statement(statement, &mut Context::new(options))
+    // Shell text is printed whatever its findings, since `--` starts no comment there.
+    let findings = std::mem::take(&mut statement.findings);
+    let mut converted = convert_own_statement(statement, &mut Context::new(options));
+    converted.findings.splice(..0, findings);
+    converted
 }

@@ -21,7 +21,7 @@ use itertools::Itertools;
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 use terashift_bind::{Catalog, Script};
-use terashift_ir::{Span, Statement, StatementKind};
+use terashift_ir::StatementKind;
 use terashift_review::{FORMAT_VERSION, Inputs, Manifest, RuleRecord, UnparsedObject};
 use terashift_teradata::{ParseOptions, parse_script};
 
@@ -188,11 +188,7 @@ impl Project {
 fn parsed(mut source: Source, config: &Config, options: &ParseOptions) -> (Source, Script) {
     let statements = match source.refusal.take() {
         None => parse_script(&source.text, options),
-        Some(refusal) => vec![Statement {
-            findings: vec![refusal],
-            may_write: true,
-            ..Statement::new(StatementKind::Unparsed, Span::NONE)
-        }],
+        Some(stand_in) => vec![stand_in],
     };
     let default_database = config.default_database(&source.path);
     (source, Script { statements, default_database })

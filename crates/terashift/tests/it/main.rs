@@ -27,6 +27,7 @@ mod repository;
 mod review_workflow;
 mod rule_examples;
 mod serve;
+mod sizes;
 mod support;
 mod target;
 mod teradata_cases;

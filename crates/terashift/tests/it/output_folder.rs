@@ -118,3 +118,22 @@ fn a_manifest_cannot_name_files_outside_the_output() {
     scratch.run("convert src -o out").exits(2).says("manifest.json");
     assert!(scratch.path("src/a.sql").exists());
 }
+
+/// A limit on the size of files fails a write as a full disk does.
+#[cfg(unix)]
+#[test]
+fn a_write_that_fails_leaves_the_old_output_and_no_half_file() {
+    let scratch = converted();
+    let whole = scratch.files("out");
+    scratch.write("src/a.sql", "CREATE TABLE dw.a (id DATE);");
+    for arguments in ["convert src -o out", "init out"] {
+        let ran = std::process::Command::new("sh")
+            .args(["-c", &format!("trap '' XFSZ; ulimit -f 2; exec \"$0\" {arguments}")])
+            .arg(env!("CARGO_BIN_EXE_terashift"))
+            .current_dir(scratch.path(""))
+            .output()
+            .unwrap();
+        assert!(String::from_utf8_lossy(&ran.stderr).contains("cannot write"), "{ran:?}");
+        assert!(ran.status.code() == Some(2) && scratch.files("out") == whole);
+    }
+}
