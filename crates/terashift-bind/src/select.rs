@@ -1,13 +1,16 @@
 //! Binds one SELECT, in Teradata's order: tables, then stars, then columns and aliases.
 
 use terashift_ir::{
-    Binding, Column, ColumnRef, DataType, Expr, ExprKind, ObjectName, OrderKey, Select, SelectItem,
-    Span, TableRef,
+    Binding, Column, ColumnRef, DataType, Expr, ExprKind, Finding, ObjectName, OrderKey, Select,
+    SelectItem, Span, TableRef,
 };
 
 use crate::binder::Binder;
 use crate::query::Columns;
 use crate::scope::{Progress, Scope, Source};
+
+/// Stars over self-joins double their columns at each level.
+const MAX_STAR_COLUMNS: usize = 10_000;
 
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Stars {
@@ -91,6 +94,8 @@ impl Binder<'_> {
                     }
                     _ => None,
                 };
+                let expansion = expansion
+                    .filter(|columns| self.has_room(items.len() + columns.len(), item.expr.span));
                 let state = if expansion.is_some() { Progress::Bound } else { Progress::Unbound };
                 items.extend(expansion.unwrap_or_else(|| vec![item]));
                 progress.resize(items.len(), state);
@@ -100,6 +105,14 @@ impl Binder<'_> {
         if let Some(scope) = self.scopes.last_mut() {
             (scope.items, scope.progress) = (items, progress);
         }
+    }
+
+    fn has_room(&mut self, columns: usize, star: Span) -> bool {
+        if columns > MAX_STAR_COLUMNS {
+            let consequence = format!("this star gives more than {MAX_STAR_COLUMNS} columns");
+            self.report(Finding::manual("too-many-columns", star, consequence));
+        }
+        columns <= MAX_STAR_COLUMNS
     }
 
     /// The items that a star stands for, if all are known. `*` leaves out implied tables.

@@ -1,6 +1,7 @@
 //! Where Redshift runs a statement. One that reads no user table runs on the leader node, which has
 //! no case-insensitive collation.
 
+use rustc_hash::FxHashSet;
 use terashift_ir::{Children, Query, RelationKind, RelationRef, Visitor, Walk};
 
 use crate::SUPPORT_SCHEMA;
@@ -39,28 +40,37 @@ impl Visitor for Placement {
 }
 
 fn is_user_data(relation: &RelationRef) -> bool {
-    match relation.relation.as_ref().map(|relation| &relation.kind) {
-        Some(RelationKind::Table(_)) => true,
-        Some(RelationKind::View { query, .. }) => reads_user_data(query),
-        Some(RelationKind::System) => false,
-        None => !["pg_catalog", "information_schema"].iter().any(|own| relation.name.is_in(own)),
-    }
+    let mut search = Search::default();
+    search.relation(relation);
+    search.is_found
 }
 
-fn reads_user_data(view: &Query) -> bool {
-    struct Search(bool);
-    impl Visitor for Search {
-        fn query(&mut self, query: &Query) {
-            if !self.0 {
-                query.walk_children(self);
-            }
-        }
+/// Looks for a user's table, through views.
+#[derive(Default)]
+struct Search {
+    is_found: bool,
+    /// Views that each read the last twice have exponentially many paths.
+    views_seen: FxHashSet<*const Query>,
+}
 
-        fn relation(&mut self, relation: &RelationRef) {
-            self.0 = self.0 || is_user_data(relation);
+impl Visitor for Search {
+    fn query(&mut self, query: &Query) {
+        if !self.is_found {
+            query.walk_children(self);
         }
     }
-    let mut search = Search(false);
-    search.query(view);
-    search.0
+
+    fn relation(&mut self, relation: &RelationRef) {
+        match relation.relation.as_ref().map(|relation| &relation.kind) {
+            Some(RelationKind::Table(_)) => self.is_found = true,
+            Some(RelationKind::View { query, .. }) if self.views_seen.insert(query) => {
+                self.query(query)
+            }
+            Some(_) => {}
+            None => {
+                let is_catalog = |schema: &&str| relation.name.is_in(schema);
+                self.is_found |= !["pg_catalog", "information_schema"].iter().any(is_catalog);
+            }
+        }
+    }
 }

@@ -32,8 +32,17 @@ fn long_lists_convert() {
 #[test]
 fn views_200_deep_convert_though_each_reads_the_last_twice() {
     let view = |n| format!("CREATE VIEW v{} AS SELECT x.a FROM v{n} x, v{n} y", n + 1);
-    let views = format!("CREATE VIEW v0 AS SELECT a FROM t; {}", each(200, ";\n", view));
-    assert_eq!(ready_and_unparsed(&views), (201, 0));
+    for first in ["SELECT a FROM t", "SELECT 1 AS a"] {
+        let views = format!("CREATE VIEW v0 AS {first}; {}", each(200, ";\n", view));
+        assert_eq!(ready_and_unparsed(&views), (201, 0));
+    }
+}
+
+#[test]
+fn stars_that_double_at_each_level_are_refused() {
+    let level = |n| format!("c{} AS (SELECT * FROM c{n} x, c{n} y)", n + 1);
+    let sql = format!("WITH c0 AS (SELECT 1 AS a), {} SELECT * FROM c40", each(40, ", ", level));
+    assert!(convert(&sql).sql.contains("[too-many-columns]"));
 }
 
 #[test]
