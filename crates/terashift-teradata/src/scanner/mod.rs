@@ -40,24 +40,30 @@ impl<'a> Scanner<'a> {
     }
 
     /// Moves to the start of the next token, or to the end, collecting comments on the way.
+    #[inline]
     pub fn skip_blanks_and_comments(&mut self) {
-        loop {
-            self.offset += self.rest().iter().take_while(|&&byte| is_blank_byte(byte)).count();
-            match *self.rest() {
-                [b'-', b'-', ref text @ ..] => {
-                    let length = memchr::memchr2(b'\n', b'\r', text).unwrap_or(text.len());
-                    self.comment(length, false);
-                }
-                [b'/', b'*', ref text @ ..] => match memchr::memmem::find(text, b"*/") {
-                    Some(length) => self.comment(length, true),
-                    None => return,
-                },
-                [0x80..=0xff, ..] if is_wide_blank(self.character()) => {
-                    self.offset += self.character().len_utf8();
-                }
-                _ => return,
+        while let Some(&byte) = self.source.as_bytes().get(self.offset) {
+            if is_blank_byte(byte) {
+                self.offset += 1;
+            } else if !matches!(byte, b'-' | b'/' | 0x80..) || !self.skip_comment_or_wide_blank() {
+                return;
             }
         }
+    }
+
+    #[inline(never)]
+    fn skip_comment_or_wide_blank(&mut self) -> bool {
+        match *self.rest() {
+            [b'-', b'-', ref text @ ..] => {
+                self.comment(memchr::memchr2(b'\n', b'\r', text).unwrap_or(text.len()), false);
+            }
+            [b'/', b'*', ref text @ ..] if let Some(length) = memchr::memmem::find(text, b"*/") => {
+                self.comment(length, true);
+            }
+            _ if is_wide_blank(self.character()) => self.offset += self.character().len_utf8(),
+            _ => return false,
+        }
+        true
     }
 
     fn rest(&self) -> &'a [u8] {
@@ -80,6 +86,29 @@ impl<'a> Scanner<'a> {
         });
     }
 
+    /// Nine tokens in ten are punctuation, or a word that only a blank or punctuation follows.
+    #[inline]
+    fn usual_token(&mut self) -> Option<TokenKind> {
+        let rest = self.rest();
+        let (kind, length) = match *rest {
+            _ if !self.options.placeholders.is_empty() => return None,
+            [b'a'..=b'z' | b'A'..=b'Z', ..] => {
+                let length = name_length(rest);
+                let is_whole =
+                    matches!(rest.get(length)?, b' ' | b'\n' | b',' | b'.' | b'(' | b')');
+                (is_whole.then_some(TokenKind::Word)?, length)
+            }
+            [b',', ..] => (TokenKind::Comma, 1),
+            [b'(', ..] => (TokenKind::LeftParen, 1),
+            [b')', ..] => (TokenKind::RightParen, 1),
+            [b'.', b'A'..=b'z', ..] => (TokenKind::Dot, 1),
+            _ => return None,
+        };
+        self.offset += length;
+        Some(kind)
+    }
+
+    #[inline(never)]
     fn token_kind(&mut self) -> TokenKind {
         match *self.rest() {
             [b'0'..=b'9', ..] | [b'.', b'0'..=b'9', ..] => self.number(),
@@ -215,11 +244,12 @@ impl<'a> Scanner<'a> {
 impl Iterator for Scanner<'_> {
     type Item = Token;
 
+    #[inline]
     fn next(&mut self) -> Option<Token> {
         self.skip_blanks_and_comments();
         let start = self.offset;
         (start < self.source.len()).then(|| {
-            let kind = self.token_kind();
+            let kind = self.usual_token().unwrap_or_else(|| self.token_kind());
             Token { kind, span: Span::new(start, self.offset) }
         })
     }

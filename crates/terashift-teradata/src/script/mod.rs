@@ -65,7 +65,7 @@ impl<'a> Splitter<'a> {
             start: range.start,
             options,
             scanner,
-            tokens: Vec::new(),
+            tokens: Vec::with_capacity(range.len().min(1 << 16) / 4),
             statements: Vec::new(),
             jobs: jobs::Jobs::default(),
             has_blocks: None,

@@ -53,13 +53,15 @@ pub(super) fn from_pest(
 ) -> Finding {
     let (InputLocation::Pos(offset) | InputLocation::Span((offset, _))) = error.location;
     let index = text.starts.partition_point(|&start| (start as usize) < offset);
-    let span = tokens.get(index).or(tokens.last()).map_or(Span::NONE, |token| token.span);
+    // The tokens of a dotted name share one spelling.
+    let last = text.starts.partition_point(|&start| start as usize <= offset).max(index + 1) - 1;
+    let found = tokens.get(index).zip(tokens.get(last));
+    let found = found.map(|(first, last)| Token { span: first.span.to(last.span), ..*first });
+    let span = found.as_ref().or(tokens.last()).map_or(Span::NONE, |token| token.span);
     let ErrorVariant::ParsingError { positives, .. } = &error.variant else {
         return Finding::error("nesting-limit", span, "This nests too deeply to be read.");
     };
-    let found = tokens
-        .get(index)
-        .map_or("the end of the statement".into(), |token| describe(source, *token));
+    let found = found.map_or("the end of the statement".into(), |token| describe(source, token));
     let expected =
         EXPECTATIONS.iter().find(|(rules, _)| rules.iter().any(|rule| positives.contains(rule)));
     let problem = match expected {

@@ -2,6 +2,7 @@
 
 mod dynamic;
 mod errors;
+mod keywords;
 mod lower;
 mod spelling;
 mod tree;

@@ -47,7 +47,7 @@ impl<'a> Tree<'a> {
         entry: fn(&str) -> Rule,
     ) -> Result<Tree<'a>> {
         let text = TokenText::new(source, tokens)?;
-        let rule = entry(text.spelling(0));
+        let rule = entry(text.spellings.first().unwrap_or(&""));
         let pairs = Grammar::parse(rule, &text.text)
             .map_err(|error| errors::from_pest(&error, source, tokens, &text))?;
         let mut branches = Vec::with_capacity(tokens.len() + 1);
@@ -147,22 +147,35 @@ impl<'a> Node<'a> {
         self.next_token == self.branch.end_token
     }
 
+    #[inline]
+    fn is_at_child(&self) -> bool {
+        self.next_branch < self.branch.end_branch
+            && self.tree.branches[self.next_branch].first_token == self.next_token
+    }
+
     /// The child at the cursor, unless a word comes first.
+    #[inline]
     pub fn peek_child(self) -> Option<Node<'a>> {
-        let is_next = self.next_branch < self.branch.end_branch
-            && self.tree.branches[self.next_branch].first_token == self.next_token;
-        is_next.then(|| Node::new(self.tree, self.next_branch))
+        self.is_at_child().then(|| Node::new(self.tree, self.next_branch))
     }
 
     /// The spelling of the word at the cursor; empty at a child or at the end.
+    #[inline]
     pub fn peek(self) -> &'a str {
-        if self.is_finished() || self.peek_child().is_some() {
+        if self.is_finished() || self.is_at_child() {
             return "";
         }
-        self.tree.text.spelling(self.next_token)
+        self.tree.text.spellings[self.next_token]
+    }
+
+    /// Whether the word at the cursor is a name that is no keyword.
+    #[inline]
+    pub fn is_at_name(self) -> bool {
+        matches!(self.peek(), "#" | "x")
     }
 
     /// Moves past one part.
+    #[inline]
     pub fn skip(&mut self) {
         match self.peek_child() {
             Some(child) => self.move_past(child),
@@ -174,6 +187,7 @@ impl<'a> Node<'a> {
         (self.next_token, self.next_branch) = (child.branch.end_token, child.branch.end_branch);
     }
 
+    #[inline]
     pub fn eat(&mut self, word: &str) -> bool {
         let is_next = self.peek() == word;
         self.next_token += usize::from(is_next);
@@ -188,6 +202,7 @@ impl<'a> Node<'a> {
     }
 
     /// Moves past the word at the cursor, and returns its token and its text in the source.
+    #[inline]
     pub fn token(&mut self) -> Result<(Token, &'a str)> {
         let token = self.tree.tokens.get(self.next_token).filter(|_| !self.is_finished());
         let token = *token.ok_or_else(|| self.incomplete())?;
@@ -285,11 +300,15 @@ impl<'a> Node<'a> {
         self.words().any(|own| own == word)
     }
 
-    /// The spellings of all its tokens, children included, in upper case with single blanks.
+    /// All its words and symbols, children included, in upper case with single blanks.
     pub fn phrase(self) -> String {
-        let starts = &self.tree.text.starts;
-        let range = starts[self.next_token] as usize..starts[self.branch.end_token] as usize;
-        self.tree.text.text[range].trim_end().to_ascii_uppercase()
+        let Tree { source, tokens, text, .. } = self.tree;
+        let spelled = |index: usize| match (text.spellings[index], tokens[index].kind) {
+            ("#" | "x", TokenKind::Word) => tokens[index].text(source),
+            (spelling, _) => spelling,
+        };
+        let words: Vec<_> = (self.next_token..self.branch.end_token).map(spelled).collect();
+        words.join(" ").to_ascii_uppercase()
     }
 
     pub fn error(self, problem: impl Into<String>) -> Finding {

@@ -39,10 +39,11 @@ pub(super) fn text(mut node: Node) -> Result<Text> {
 
 /// A `size` node's value.
 pub(super) fn size<T: FromStr>(mut node: Node) -> Result<T> {
-    let sign = if node.eat("-") { "-" } else { "" };
+    let mut number = Text::const_new(if node.eat("-") { "-" } else { "" });
     node.eat("+");
     let (token, digits) = node.token()?;
-    terashift_ir::format_text!("{sign}{}", digits.trim_end_matches('.')).parse().map_err(|_| {
+    number.push_str(digits.strip_suffix('.').unwrap_or(digits));
+    number.parse().map_err(|_| {
         node.error(match token.kind {
             TokenKind::Templated => "A placeholder cannot stand for a size.",
             _ => "This is not a whole number in the range that is allowed here.",

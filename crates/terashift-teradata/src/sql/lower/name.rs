@@ -1,21 +1,25 @@
 //! Names, and dotted paths of them.
 
-use terashift_ir::{Name, ObjectName, RelationRef};
+use terashift_ir::{Name, ObjectName, RelationRef, Text};
 
 use super::{Node, Result, Rule, no_counterpart};
 use crate::scanner::TokenKind;
 
 /// The name at the cursor.
+#[inline]
 pub(super) fn next_name(node: &mut Node) -> Result<Name> {
     let (token, text) = node.token()?;
     Ok(match token.kind {
         TokenKind::QuotedName { templated } => {
-            let inside = text.split_once('"').and_then(|(_, rest)| rest.strip_suffix('"'));
-            let text = inside.unwrap_or(text).replace("\"\"", "\"").into();
-            Name { text, quoted: true, templated }
+            Name { text: unquoted(text), quoted: true, templated }
         }
         kind => Name { templated: kind == TokenKind::Templated, ..Name::new(text) },
     })
+}
+
+fn unquoted(name: &str) -> Text {
+    let inside = name.split_once('"').and_then(|(_, rest)| rest.strip_suffix('"'));
+    inside.unwrap_or(name).replace("\"\"", "\"").into()
 }
 
 pub(super) fn name(mut node: Node) -> Result<Name> {
@@ -74,11 +78,15 @@ pub(super) fn last_name(mut path: Node) -> Result<Name> {
 }
 
 /// A list of columns in parentheses, or one column without them.
-pub(super) fn names(node: Node) -> Result<Vec<Name>> {
-    match node.rule() {
-        Rule::names => node.each(Rule::path, last_name),
-        _ => Ok(vec![last_name(node)?]),
+pub(super) fn names(mut node: Node) -> Result<Vec<Name>> {
+    if node.rule() != Rule::names {
+        return Ok(vec![last_name(node)?]);
     }
+    let mut names = Vec::with_capacity(node.token_count() / 2);
+    while matches!(node.word(), "(" | ",") {
+        names.push(node.take(Rule::path).map_or_else(|| next_name(&mut node), last_name)?);
+    }
+    Ok(names)
 }
 
 /// The first list of columns among the children; empty if there is none.

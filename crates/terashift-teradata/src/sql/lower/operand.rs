@@ -43,7 +43,9 @@ const METHOD_PREFIXES: [&str; 8] = [
 /// The operand at the cursor.
 pub(super) fn primary(parent: &mut Node) -> Result<Expr> {
     let mark = parent.mark();
-    let Some(mut node) = parent.peek_child() else { return literal(parent) };
+    let Some(mut node) = parent.peek_child() else {
+        return if parent.is_at_name() { plain_column(parent) } else { literal(parent) };
+    };
     parent.skip();
     let value = match node.rule() {
         Rule::path => match parent.take(Rule::call) {
@@ -68,6 +70,19 @@ pub(super) fn primary(parent: &mut Node) -> Result<Expr> {
         _ => call::special_form(node)?,
     };
     Ok(Expr { span: parent.span_since(mark), ..value })
+}
+
+/// The `#` or `#.#` at the cursor.
+pub(super) fn plain_column(parent: &mut Node) -> Result<Expr> {
+    let mark = parent.mark();
+    let first = next_name(parent)?;
+    let mut value = if parent.eat(".") {
+        Expr::column(Some(first), next_name(parent)?)
+    } else {
+        name_value(first)
+    };
+    value.span = parent.span_since(mark);
+    Ok(value)
 }
 
 pub(super) fn constant(mut node: Node) -> Result<Expr> {

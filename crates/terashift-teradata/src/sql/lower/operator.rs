@@ -26,6 +26,10 @@ enum Rank {
 
 /// An `expr` or a `value`.
 pub(crate) fn expr(node: Node) -> Result<Expr> {
+    // Most expressions are one column or literal, and have no order to find.
+    if node.token_count() == 1 || node.token_count() == 3 && node.peek() == "x" {
+        return operand::primary(&mut { node });
+    }
     let mut run = Run { node, converts_operands: false };
     let lowered = run.above(Rank::Or)?;
     if run.node.is_finished() {

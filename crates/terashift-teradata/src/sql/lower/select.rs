@@ -6,7 +6,7 @@ use terashift_ir::{
 
 use super::from::tables;
 use super::name::name;
-use super::operand::{constant, conversion, primary};
+use super::operand::{constant, conversion, plain_column, primary};
 use super::operator::{expr, exprs, inner_expr};
 use super::query::modifiers;
 use super::{Node, Result, Rule, no_counterpart};
@@ -15,7 +15,7 @@ pub(super) fn select(mut node: Node) -> Result<Select> {
     let mut select =
         Select { span: node.span(), temporal: modifiers(&mut node)?, ..Select::default() };
     node.skip();
-    while node.peek() != "*" && node.peek_child().is_none_or(|child| child.rule() != Rule::expr) {
+    while !is_at_item(node) {
         match (node.peek(), node.peek_child()) {
             (_, Some(option)) if option.rule() == Rule::top => {
                 select.top = Some(top(option)?.into())
@@ -68,6 +68,12 @@ pub(super) fn select(mut node: Node) -> Result<Select> {
     Ok(select)
 }
 
+fn is_at_item(node: Node) -> bool {
+    node.peek() == "*"
+        || node.is_at_name()
+        || node.peek_child().is_some_and(|child| child.rule() == Rule::expr)
+}
+
 fn top(mut node: Node) -> Result<Top> {
     node.skip();
     Ok(Top {
@@ -87,10 +93,12 @@ fn adjacency(node: Node) -> Normalize {
 
 /// Moves past the select list at the cursor.
 pub(super) fn items(node: &mut Node) -> Result<Vec<SelectItem>> {
-    let mut items = Vec::with_capacity(node.all(Rule::expr).count());
+    let mut items = Vec::with_capacity(node.words().filter(|&word| word == ",").count() + 1);
     loop {
         let mark = node.mark();
-        items.push(if node.eat("*") {
+        items.push(if node.is_at_name() {
+            SelectItem::new(plain_column(node)?, None)
+        } else if node.eat("*") {
             SelectItem::new(Expr::new(ExprKind::Star(None), node.span_since(mark)), None)
         } else {
             item(node)?

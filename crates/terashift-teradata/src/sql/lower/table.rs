@@ -49,7 +49,8 @@ pub(super) fn create_table(node: Node) -> Result<CreateTable> {
 
 /// What a CREATE TABLE or CREATE JOIN INDEX says of the table itself.
 pub(super) fn table(node: Node) -> Result<Table> {
-    let mut table = Table::default();
+    let columns = Vec::with_capacity(node.all(Rule::column).count());
+    let mut table = Table { columns, ..Table::default() };
     for word in node.words() {
         match word {
             "SET" => table.is_set = Some(true),

@@ -31,7 +31,7 @@ pub(super) fn phrases(mut node: Node) -> Result<TypePhrases> {
 pub(super) fn next_phrase(node: &mut Node, phrases: &mut TypePhrases) -> Result<bool> {
     if let Some(mut written) = node.take(Rule::data_type) {
         phrases.data = Some(data_type(written)?);
-        if written.words().any(|word| word.ends_with("graphic")) {
+        if written.words().take(2).any(|word| word.ends_with("graphic")) {
             phrases.charset = Some(Charset::Graphic);
         } else if written.eat("dataset") {
             phrases.user_type = Some("DATASET".into());
@@ -61,11 +61,11 @@ pub(super) fn next_phrase(node: &mut Node, phrases: &mut TypePhrases) -> Result<
 }
 
 fn charset(node: Node) -> Result<Charset> {
-    Ok(match name(node)?.text.to_ascii_uppercase().as_str() {
-        "LATIN" => Charset::Latin,
-        "GRAPHIC" => Charset::Graphic,
-        "KANJI1" | "KANJISJIS" => Charset::Kanji,
-        "UNICODE" => Charset::Unicode,
+    Ok(match name(node)? {
+        set if set.is("LATIN") => Charset::Latin,
+        set if set.is("UNICODE") => Charset::Unicode,
+        set if set.is("GRAPHIC") => Charset::Graphic,
+        set if set.is("KANJI1") || set.is("KANJISJIS") => Charset::Kanji,
         _ => return Err(node.error("Expected LATIN, UNICODE, GRAPHIC, KANJISJIS or KANJI1.")),
     })
 }
