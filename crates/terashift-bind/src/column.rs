@@ -65,11 +65,14 @@ impl Binder<'_> {
         scope.progress[item] = Progress::Binding;
         let mut expr = scope.items[item].expr.take();
         let interrupted = (scope.current_item.replace(item), scope.preferred.take());
-        let inner_scopes = self.scopes.split_off(level + 1);
+        let inner_scopes =
+            (level + 1 < self.scopes.len()).then(|| self.scopes.split_off(level + 1));
         let supplied = expr.as_column().map(|column| &column.name);
         let supplied = supplied.filter(|name| pseudo_column(name).is_some()).cloned();
         self.expr(&mut expr);
-        self.scopes.extend(inner_scopes);
+        if let Some(inner_scopes) = inner_scopes {
+            self.scopes.extend(inner_scopes);
+        }
         let scope = &mut self.scopes[level];
         (scope.current_item, scope.preferred) = interrupted;
         if expr.as_column().is_none() {

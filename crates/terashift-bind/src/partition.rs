@@ -18,9 +18,11 @@ pub(crate) fn pseudo_column(name: &Name) -> Option<Type> {
 
 /// `n` for `PARTITION#Ln`, and 0 for `PARTITION`.
 fn partition_level(name: &Name) -> Option<usize> {
-    let (word, level) = name.as_str().split_once('#').unwrap_or((name.as_str(), "L0"));
-    let level = word.eq_ignore_ascii_case("PARTITION").then_some(level)?;
-    level.strip_prefix(['L', 'l'])?.parse().ok()
+    let (word, level) = name.as_str().split_at_checked("PARTITION".len())?;
+    match word.eq_ignore_ascii_case("PARTITION").then_some(level)? {
+        "" => Some(0),
+        level => level.strip_prefix('#')?.strip_prefix(['L', 'l'])?.parse().ok(),
+    }
 }
 
 impl Binder<'_> {

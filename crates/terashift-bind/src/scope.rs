@@ -1,5 +1,6 @@
 //! The tables and aliases that one query level can see.
 
+use std::cell::Cell;
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -44,6 +45,8 @@ pub(crate) struct Source {
     pub relation: Option<Arc<Relation>>,
     /// An outer join or a ROLLUP can put NULL in any of its columns.
     pub nullable: bool,
+    /// After the column found last. Lists mostly follow a table's order, so a search starts there.
+    pub next_column: Cell<usize>,
 }
 
 /// How many sources have a column of some name.
@@ -72,6 +75,7 @@ impl Source {
             columns: table.columns.clone(),
             relation: reference.and_then(|named| named.relation.clone()),
             nullable: false,
+            next_column: Cell::new(0),
         }
     }
 
@@ -83,10 +87,14 @@ impl Source {
     }
 
     pub fn find(&self, name: &Name) -> Option<Found> {
-        match self.columns.as_ref()?.iter().position(|column| column.name == *name) {
-            Some(position) => self.at(position),
-            None => self.derived_period(name),
-        }
+        let (columns, next) = (self.columns.as_ref()?, self.next_column.get());
+        let is_named = |column: &Column| column.name == *name;
+        let guess = columns.get(next).is_some_and(is_named).then_some(next);
+        let Some(position) = guess.or_else(|| columns.iter().position(is_named)) else {
+            return self.derived_period(name);
+        };
+        self.next_column.set(position + 1);
+        self.at(position)
     }
 
     pub fn at(&self, position: usize) -> Option<Found> {

@@ -63,6 +63,7 @@ impl Binder<'_> {
             columns: columns.clone(),
             relation: None,
             nullable: false,
+            next_column: Default::default(),
         };
         self.scopes.push(Scope { sources: vec![source], ..Scope::default() });
         self.parts(&mut table);

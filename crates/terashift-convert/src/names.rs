@@ -55,12 +55,14 @@ fn is_own_schema(name: &Name) -> bool {
 
 /// Redshift would cut a long name, and so could give two objects one. A checksum keeps them apart.
 fn shortened(name: &Name) -> Option<Name> {
-    if name.text.len() <= MAX_NAME_BYTES || name.templated {
-        return None;
-    }
+    (name.text.len() > MAX_NAME_BYTES && !name.templated).then(|| cut_with_checksum(name))
+}
+
+#[cold]
+fn cut_with_checksum(name: &Name) -> Name {
     let suffix = format_text!("_{:08x}", crc32fast::hash(name.text.to_lowercase().as_bytes()));
     let kept = &name.text[..name.text.floor_char_boundary(MAX_NAME_BYTES - suffix.len())];
-    Some(Name { text: format_text!("{kept}{suffix}"), ..name.clone() })
+    Name { text: format_text!("{kept}{suffix}"), ..name.clone() }
 }
 
 fn changed_column(name: &Name) -> Option<Name> {

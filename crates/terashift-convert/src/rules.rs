@@ -1,6 +1,6 @@
 //! The record of each rule, from which `explain` and the rule reference are written.
 
-use std::sync::LazyLock;
+use std::sync::{LazyLock, OnceLock};
 
 use serde::Deserialize;
 
@@ -27,24 +27,52 @@ pub struct Rule {
     pub reference: String,
 }
 
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
-struct Topic {
-    rule: Vec<Rule>,
+/// A record that is read when it is first needed, since a conversion needs few.
+struct Section {
+    topic: &'static str,
+    text: &'static str,
+    rule: OnceLock<Rule>,
 }
 
-static RULES: LazyLock<Vec<Rule>> = LazyLock::new(|| {
-    let read = |(topic, text)| {
-        let file: Topic = toml::from_str(text).expect("embedded rule records are checked by tests");
-        file.rule.into_iter().map(move |rule| Rule { topic, ..rule })
+static SECTIONS: LazyLock<Vec<Section>> = LazyLock::new(|| {
+    let sections = |(topic, file): (_, &'static str)| {
+        let section = move |text: &'static str| Section {
+            topic,
+            text: text.trim_start(),
+            rule: OnceLock::new(),
+        };
+        file.split("[[rule]]").skip(1).map(section)
     };
-    data::files_in("rules").flat_map(read).collect()
+    data::files_in("rules").flat_map(sections).collect()
 });
 
-pub fn rules() -> &'static [Rule] {
-    &RULES
+impl Section {
+    fn rule(&self) -> &Rule {
+        self.rule.get_or_init(|| Rule {
+            topic: self.topic,
+            ..toml::from_str(self.text).expect("embedded rule records are checked by tests")
+        })
+    }
 }
 
+pub fn rules() -> Vec<&'static Rule> {
+    SECTIONS.iter().map(Section::rule).collect()
+}
+
+/// A record's first line gives its id.
 pub fn rule(id: &str) -> Option<&'static Rule> {
-    RULES.iter().find(|rule| rule.id == id)
+    let first_line = format!("id = \"{id}\"");
+    SECTIONS.iter().find(|section| section.text.starts_with(&first_line)).map(Section::rule)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_record_is_found_by_its_id() {
+        for record in rules() {
+            assert_eq!(rule(&record.id).map(|found| &found.title), Some(&record.title));
+        }
+    }
 }

@@ -19,6 +19,7 @@ pub struct Name {
 }
 
 impl Name {
+    #[inline]
     pub fn new(text: impl Into<Text>) -> Name {
         Name { text: text.into(), quoted: false, templated: false }
     }
@@ -30,12 +31,7 @@ impl Name {
 
     #[inline]
     pub fn is(&self, word: &str) -> bool {
-        let text = self.text.as_str();
-        // Names that differ mostly differ in length or at an end.
-        text.len() == word.len()
-            && text.bytes().next_back().map(|last| last | 0x20)
-                == word.bytes().next_back().map(|last| last | 0x20)
-            && text.eq_ignore_ascii_case(word)
+        self.text.len() == word.len() && is_alike(&self.text, word)
     }
 
     /// The same name with `suffix` appended.
@@ -50,6 +46,14 @@ impl Name {
     }
 }
 
+/// For texts of one length. Kept apart, so that comparing lengths is inlined.
+#[inline(never)]
+fn is_alike(text: &str, word: &str) -> bool {
+    // Names that differ mostly do so at an end, and those that do not are mostly written alike.
+    let last = |text: &str| text.bytes().next_back().map(|last| last | 0x20);
+    last(text) == last(word) && (text == word || text.eq_ignore_ascii_case(word))
+}
+
 impl From<&str> for Name {
     fn from(text: &str) -> Name {
         Name::new(text)
@@ -59,16 +63,19 @@ impl From<&str> for Name {
 impl PartialEq for Name {
     #[inline]
     fn eq(&self, other: &Name) -> bool {
-        self.is(&other.text)
+        self.text.len() == other.text.len() && is_alike(&self.text, &other.text)
     }
 }
 
 impl Eq for Name {}
 
 impl Hash for Name {
+    #[inline]
     fn hash<H: Hasher>(&self, state: &mut H) {
-        let (words, rest) = self.text.as_bytes().as_chunks();
-        let last = rest.iter().fold(0, |word, &byte| word << 8 | u64::from(byte));
+        let bytes = self.text.as_bytes();
+        let short = || bytes.iter().fold(0, |word, &byte| word << 8 | u64::from(byte));
+        let last = bytes.last_chunk().copied().map_or_else(short, u64::from_le_bytes);
+        let (words, _) = bytes.as_chunks();
         for word in words.iter().copied().map(u64::from_le_bytes).chain([last]) {
             // Setting bit 5 folds letters; what else it merges only costs a rare collision.
             state.write_u64(word | 0x2020_2020_2020_2020);

@@ -20,7 +20,7 @@ pub struct PrintedScript {
 
 /// A statement that turns out to have no Redshift form gets a finding that says so.
 pub fn print_script(source: &str, statements: &mut [Converted]) -> PrintedScript {
-    let mut out = String::with_capacity(source.len() + source.len() / 4);
+    let mut out = String::with_capacity(source.len() + source.len() / 4 + 256);
     let mut ranges: Vec<Range<usize>> = Vec::with_capacity(statements.len());
     let mut previous_end = 0;
     let (mut heredoc, mut depth) = (None::<OpenHeredoc>, 0);

@@ -181,7 +181,8 @@ impl Printer<'_> {
 
     fn column(&mut self, column: &RedshiftColumn) {
         self.name(&column.name);
-        self.display(format_args!(" {}", column.ty));
+        self.text(" ");
+        self.display(column.ty);
         if let Some(default) = &column.default {
             self.text(" DEFAULT ");
             self.expr(default);

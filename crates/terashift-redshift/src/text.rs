@@ -10,8 +10,9 @@ static RESERVED: LazyLock<FxHashSet<Name>> = LazyLock::new(|| {
 });
 
 fn needs_quotes(name: &Name) -> bool {
-    !name.text.starts_with(|first: char| first.is_ascii_alphabetic() || first == '_')
-        || !name.text.bytes().all(terashift_ir::is_name_byte)
+    let bytes = name.text.as_bytes();
+    bytes.first().is_none_or(u8::is_ascii_digit)
+        || !bytes.iter().fold(true, |all, &byte| all & terashift_ir::is_name_byte(byte))
         || RESERVED.contains(name)
 }
 
@@ -36,7 +37,11 @@ pub(crate) fn write_object_name(out: &mut String, name: &ObjectName) {
 /// Redshift reads a backslash in a string as an escape, which Teradata does not.
 pub(crate) fn write_string(out: &mut String, value: &str) {
     out.push('\'');
-    write_doubling(out, value, &['\'', '\\']);
+    // Editors and git would take a bare carriage return for part of a line's end.
+    for (index, part) in value.split('\r').enumerate() {
+        out.push_str(if index > 0 { "\\r" } else { "" });
+        write_doubling(out, part, &['\'', '\\']);
+    }
     out.push('\'');
 }
 
@@ -68,9 +73,8 @@ pub(crate) fn write_comment(out: &mut String, comment: &Comment) {
 /// Each line of `text` as a line comment, with its line break.
 pub fn commented(text: &str) -> String {
     let mut out = String::with_capacity(text.len() + 16);
-    for line in text.split(['\n', '\r']) {
-        out.push_str(format!("-- {line}").trim_end());
-        out.push('\n');
+    for line in text.split(['\n', '\r']).map(str::trim_end) {
+        out.extend([if line.is_empty() { "--" } else { "-- " }, line, "\n"]);
     }
     out
 }

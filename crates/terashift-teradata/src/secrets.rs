@@ -4,7 +4,7 @@
 use std::borrow::Cow;
 use std::collections::HashSet;
 use std::ops::Range;
-use std::sync::LazyLock;
+use std::sync::{LazyLock, OnceLock};
 
 use regex::{Regex, RegexBuilder};
 
@@ -28,24 +28,35 @@ fn pattern(source: &str) -> Regex {
 }
 
 /// Where any text holds a password.
-static PLACES: LazyLock<[Regex; 11]> = LazyLock::new(|| {
-    [
-        r#"\.logon[ \t]+[^,;\n]*,[ \t]*(?:-?[ \t]*\r?\n[ \t]*)?VALUE"#,
-        r#"\blogon\s+[^,;\s]*/(?:"[^"\n]*"|[^,;\s]*)[ \t]*,\s*VALUE"#,
-        // A logon under a mistaken name, which is kept as a comment.
-        r#"\.(?:login|connect)[ \t]+[^,;\s]+[ \t]*,[ \t]*VALUE"#,
-        r#"\blogon[ \t]+[^,;\s(]+,[ \t]*VALUE(?:,'[^'\n]*')?[ \t]*;"#,
-        // The answer to BTEQ's prompt.
-        r#"\.logon[ \t]+[^,;\s$]+;?[ \t]*\r?\n[ \t]*(?<secret>[^\s.;*/-][^\s;]*)[ \t]*$"#,
-        r#"\blogdata[ \t]+(?<secret>[^;\n]+)"#,
-        r#"(?:\b(?:create|modify|replace|alter)\s+(?:user|authorization)|\b(?:user|authorization)\s+\S+\s+(?:from\s+\S+\s+)?as)\b(?:--[^\n]*|[^;])*?\bpassword\b\s*=?\s*VALUE"#,
-        r#"(?:\bvarchar\s+\w*(?:password|logonmechdata)|\wuserpassword|\baccess_key"?)\s*[=:(]\s*(?<secret>"[^"\n]*"|(?:'[^'\n]*')+)"#,
-        r#"\bforeign\s+server\b[^;]*?\bpassword\s*\(\s*(?<secret>(?:'[^'\n]*')+)"#,
-        r#"(?:\btdload\b(?:\\\r?\n|[^\n])*?\s-p|--\w*userpassword)[ \t=]+VALUE"#,
-        r#"jdbc:teradata:\S*password=VALUE"#,
-    ]
-    .map(pattern)
-});
+struct Place {
+    /// The pattern matches only where one of these stands, so most are never compiled.
+    words: &'static [&'static str],
+    source: &'static str,
+    compiled: OnceLock<Regex>,
+}
+
+impl Place {
+    const fn new(words: &'static [&'static str], source: &'static str) -> Place {
+        Place { words, source, compiled: OnceLock::new() }
+    }
+}
+
+#[rustfmt::skip]
+static PLACES: [Place; 11] = [
+    Place::new(&[".logon"], r#"\.logon[ \t]+[^,;\n]*,[ \t]*(?:-?[ \t]*\r?\n[ \t]*)?VALUE"#),
+    Place::new(&["logon"], r#"\blogon\s+[^,;\s]*/(?:"[^"\n]*"|[^,;\s]*)[ \t]*,\s*VALUE"#),
+    // A logon under a mistaken name, which is kept as a comment.
+    Place::new(&[".login", ".connect"], r#"\.(?:login|connect)[ \t]+[^,;\s]+[ \t]*,[ \t]*VALUE"#),
+    Place::new(&["logon"], r#"\blogon[ \t]+[^,;\s(]+,[ \t]*VALUE(?:,'[^'\n]*')?[ \t]*;"#),
+    // The answer to BTEQ's prompt.
+    Place::new(&[".logon"], r#"\.logon[ \t]+[^,;\s$]+;?[ \t]*\r?\n[ \t]*(?<secret>[^\s.;*/-][^\s;]*)[ \t]*$"#),
+    Place::new(&["logdata"], r#"\blogdata[ \t]+(?<secret>[^;\n]+)"#),
+    Place::new(&["password"], r#"(?:\b(?:create|modify|replace|alter)\s+(?:user|authorization)|\b(?:user|authorization)\s+\S+\s+(?:from\s+\S+\s+)?as)\b(?:--[^\n]*|[^;])*?\bpassword\b\s*=?\s*VALUE"#),
+    Place::new(&["password", "logonmechdata", "access_key"], r#"(?:\bvarchar\s+\w*(?:password|logonmechdata)|\wuserpassword|\baccess_key"?)\s*[=:(]\s*(?<secret>"[^"\n]*"|(?:'[^'\n]*')+)"#),
+    Place::new(&["password"], r#"\bforeign\s+server\b[^;]*?\bpassword\s*\(\s*(?<secret>(?:'[^'\n]*')+)"#),
+    Place::new(&["tdload", "userpassword"], r#"(?:\btdload\b(?:\\\r?\n|[^\n])*?\s-p|--\w*userpassword)[ \t=]+VALUE"#),
+    Place::new(&["jdbc:teradata:"], r#"jdbc:teradata:\S*password=VALUE"#),
+];
 
 /// In a TPT job or a shell script, where SQL's own columns of that name are unlikely.
 static ATTRIBUTE: LazyLock<Regex> = LazyLock::new(|| {
@@ -91,13 +102,16 @@ static PRINT_SETTING: LazyLock<Regex> =
 
 /// Returns `text` with every password replaced. Each line keeps its number.
 pub fn redact_secrets(text: &str) -> Cow<'_, str> {
-    if !may_hold_secret(text) {
+    let lower = text.to_ascii_lowercase();
+    if !may_hold_secret(&lower) {
         return Cow::Borrowed(text);
     }
     let mut search = Search { text, secrets: Vec::new(), variables: HashSet::new() };
-    PLACES.iter().for_each(|place| search.find(place));
+    for place in PLACES.iter().filter(|place| place.words.iter().any(|word| lower.contains(word))) {
+        search.find(place.compiled.get_or_init(|| pattern(place.source)));
+    }
     let shell = ShellScript::read(text);
-    if shell.is_some() || TPT_JOB.is_match(text) {
+    if shell.is_some() || lower.contains("define") && TPT_JOB.is_match(text) {
         search.find(&ATTRIBUTE);
         search.follow_variables(shell.as_ref().map_or(&[], |shell| &shell.heredocs));
     }
@@ -105,8 +119,7 @@ pub fn redact_secrets(text: &str) -> Cow<'_, str> {
 }
 
 /// Nearly every file stops here, with no pattern compiled.
-fn may_hold_secret(text: &str) -> bool {
-    let lower = text.to_ascii_lowercase();
+fn may_hold_secret(lower: &str) -> bool {
     ["logon", ".login", ".connect", "logdata", "passw", "access_key", "tdload"]
         .iter()
         .any(|word| lower.contains(word))

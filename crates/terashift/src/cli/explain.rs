@@ -40,7 +40,7 @@ impl Args {
 
 fn unknown(id: &str) -> Error {
     let likeness = |rule: &&Rule| (strsim::jaro_winkler(id, &rule.id) * 1000.0) as u32;
-    let guess = rules().iter().max_by_key(likeness).map_or("", |rule| &rule.id);
+    let guess = rules().into_iter().max_by_key(likeness).map_or("", |rule| &rule.id);
     Error::Refused(format!(
         "there is no rule `{id}`; the nearest is `{guess}`, and `terashift explain` lists all. For a table, add `-o OUT`"
     ))
@@ -59,8 +59,11 @@ fn reference() -> String {
 }
 
 fn by_topic(heading: impl Fn(&str) -> String, entry: impl Fn(&Rule) -> String) -> String {
-    let topics = rules().chunk_by(|a, b| a.topic == b.topic);
-    topics.map(|rules| heading(rules[0].topic) + &rules.iter().map(&entry).join("")).join("\n")
+    let rules = rules();
+    let topics = rules.chunk_by(|a, b| a.topic == b.topic);
+    topics
+        .map(|rules| heading(rules[0].topic) + &rules.iter().copied().map(&entry).join(""))
+        .join("\n")
 }
 
 /// As Markdown, which reads well on a terminal too.

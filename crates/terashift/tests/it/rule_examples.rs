@@ -25,13 +25,13 @@ fn fault(rule: &Rule) -> Option<String> {
 #[test]
 fn each_example_converts_as_its_record_says() {
     let faults: Vec<_> =
-        rules().iter().filter(|rule| !rule.before.is_empty()).filter_map(fault).collect();
+        rules().into_iter().filter(|rule| !rule.before.is_empty()).filter_map(fault).collect();
     assert!(faults.is_empty(), "{}", faults.join("\n"));
 }
 
 #[test]
 fn ids_are_distinct() {
-    assert_eq!(rules().iter().map(|rule| &rule.id).duplicates().collect_vec(), [""; 0]);
+    assert_eq!(rules().into_iter().map(|rule| &rule.id).duplicates().collect_vec(), [""; 0]);
 }
 
 #[test]
