@@ -315,10 +315,11 @@ impl Manifest {
         String::from_utf8(json).expect("JSON is UTF-8") + "\n"
     }
 
-    /// Completes the JSON that was made while `written` was still empty, beside the files that it lists.
-    pub fn json_with_written(&self, mut json: String) -> String {
-        json.truncate(json.trim_end().len() - "{}}".len());
-        json + &serde_json::to_string(&self.written).expect("paths are text") + "}\n"
+    /// Completes the JSON that was made while `written` was still empty, beside the files that it
+    /// lists. Returns the part of it that stays, and a new end.
+    pub fn json_with_written<'j>(&self, json: &'j str) -> (&'j str, String) {
+        let written = serde_json::to_string(&self.written).expect("paths are text");
+        (json.strip_suffix("{}}\n").unwrap_or(json), written + "}\n")
     }
 
     /// Whether every index is in range and every path stays under the output folder, as readers of

@@ -1,13 +1,15 @@
 //! A finished conversion, and writing it out.
 
 use std::path::Path;
+use std::sync::OnceLock;
 
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 use terashift_review::{Listing, Manifest, Report, Summary};
 
-use crate::output::{self, MANIFEST, OutputFile};
-use crate::{Progress, Result, Source, reports, threads};
+use crate::output::{self, Draft, MANIFEST, OutputFile};
+use crate::reports::Reports;
+use crate::{Progress, Result, Source, threads};
 
 #[derive(Debug)]
 pub struct Conversion {
@@ -58,21 +60,24 @@ impl Conversion {
                 .map(|(source, file)| Listing { teradata: &source.text, redshift: &file.text })
                 .collect();
             self.manifest.written.clear();
-            let (json, reports) = rayon::join(
+            let reports = OnceLock::new();
+            let (json, (mut drafts, written)) = rayon::join(
                 || self.manifest.to_json(),
-                || reports::files(&Report::new(&self.manifest, None), &listings),
+                || {
+                    let report = || Reports::of(&Report::new(&self.manifest, None));
+                    let mut drafts = reports.get_or_init(report).drafts(&listings);
+                    drafts.extend(self.files.iter().map(OutputFile::draft));
+                    let hash = |file: &Draft| (file.path.to_owned(), file.hash.to_string());
+                    let written = drafts.iter().map(hash).collect();
+                    (drafts, written)
+                },
             );
+            self.manifest.written = written;
+            let (head, tail) = self.manifest.json_with_written(&json);
             // The largest files go first, so that no thread is left writing them alone at the end.
-            let files = reports.iter().chain(&self.files);
-            self.manifest.written =
-                files.clone().map(|file| (file.path.clone(), file.hash.clone())).collect();
-            let manifest = OutputFile::new(MANIFEST, self.manifest.json_with_written(json));
+            drafts.insert(0, Draft::new(MANIFEST, vec![head, &tail]));
             progress.stage("write", 0);
-            output::write(
-                out,
-                &[&manifest].into_iter().chain(files).collect::<Vec<_>>(),
-                &self.adopted,
-            )
+            output::write(out, &drafts, &self.adopted)
         })
     }
 }

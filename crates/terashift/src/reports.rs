@@ -5,7 +5,7 @@ use std::path::Path;
 use rayon::prelude::*;
 use terashift_review::{Listing, Manifest, Report, Validation};
 
-use crate::output::{self, MANIFEST, OutputFile};
+use crate::output::{self, Draft, MANIFEST, OutputFile};
 use crate::pipeline::output_path;
 use crate::{Error, Result, text, threads};
 
@@ -33,16 +33,26 @@ pub struct Rewritten {
     pub has_sources: bool,
 }
 
-pub(crate) fn files(report: &Report, listings: &[Listing]) -> Vec<OutputFile> {
-    let page_and_json = || {
-        let json = report.json();
-        [OutputFile::new(REPORT_PAGE, Listing::page(&json, listings)), OutputFile::new(JSON, json)]
-    };
-    let others = || -> Vec<_> {
-        OTHERS.par_iter().map(|(path, write)| OutputFile::new(*path, write(report))).collect()
-    };
-    let (main, others) = rayon::join(page_and_json, others);
-    main.into_iter().chain(others).collect()
+/// The reports' texts. The page has none of its own, but is made of the JSON and the listings.
+pub(crate) struct Reports {
+    json: String,
+    others: Vec<OutputFile>,
+}
+
+impl Reports {
+    pub fn of(report: &Report) -> Reports {
+        let others = || {
+            OTHERS.par_iter().map(|(path, write)| OutputFile::new(*path, write(report))).collect()
+        };
+        let (json, others) = rayon::join(|| report.json(), others);
+        Reports { json, others }
+    }
+
+    pub fn drafts<'a>(&'a self, listings: &[Listing<'a>]) -> Vec<Draft<'a>> {
+        let page = Draft::new(REPORT_PAGE, Listing::page(&self.json, listings));
+        let others = self.others.iter().map(OutputFile::draft);
+        [page, Draft::new(JSON, vec![&self.json])].into_iter().chain(others).collect()
+    }
 }
 
 fn is_report(path: &str) -> bool {
@@ -65,16 +75,16 @@ pub fn rewrite_reports(out: &Path) -> Result<Rewritten> {
     }
     let has_sources = listings.is_empty() || listings.iter().any(|own| !own.teradata.is_empty());
     threads::run(|| {
-        let reports = files(&Report::new(&manifest, validation.as_ref()), &listings);
-        let old = reports.iter().filter_map(|file| {
-            Some((
-                file.path.clone(),
-                manifest.written.insert(file.path.clone(), file.hash.clone())?,
-            ))
+        let reports = Reports::of(&Report::new(&manifest, validation.as_ref()));
+        let mut drafts = reports.drafts(&listings);
+        let old = drafts.iter().filter_map(|file| {
+            let hash = manifest.written.insert(file.path.to_owned(), file.hash.to_string())?;
+            Some((file.path.to_owned(), hash))
         });
         let old = old.collect();
-        let index = OutputFile::new(MANIFEST, manifest.to_json());
-        output::replace(out, &reports.iter().chain([&index]).collect::<Vec<_>>(), MANIFEST, || {
+        let index = manifest.to_json();
+        drafts.push(Draft::new(MANIFEST, vec![&index]));
+        output::replace(out, &drafts, MANIFEST, || {
             if output::current_hash(&out.join(MANIFEST)).ok() == as_read {
                 return Ok(old);
             }

@@ -4,6 +4,7 @@ use std::borrow::Cow;
 use std::path::Path;
 
 use encoding_rs::{Encoding, UTF_8};
+use xxhash_rust::xxh3::{Xxh3Default, xxh3_128};
 
 use crate::{Error, Result};
 
@@ -11,8 +12,8 @@ use crate::{Error, Result};
 /// byte-order mark overrides `encoding`.
 pub(crate) fn decode<'a>(bytes: &'a [u8], encoding: &'static Encoding) -> (Cow<'a, str>, bool) {
     let (text, _, is_malformed) = encoding.decode(bytes);
-    let is_malformed = is_malformed || text.contains('\0');
-    if !text.contains('\r') {
+    let is_malformed = is_malformed || memchr::memchr(0, text.as_bytes()).is_some();
+    if memchr::memchr(b'\r', text.as_bytes()).is_none() {
         return (text, is_malformed);
     }
     // CR CR LF is a CRLF file that was converted to CRLF once more.
@@ -51,7 +52,10 @@ pub(crate) struct Lines<'a> {
 
 impl<'a> Lines<'a> {
     pub fn of(text: &'a str) -> Lines<'a> {
-        Lines { text, breaks: memchr::memchr_iter(b'\n', text.as_bytes()).collect() }
+        let breaks = || memchr::memchr_iter(b'\n', text.as_bytes());
+        let mut offsets = Vec::with_capacity(breaks().count());
+        offsets.extend(breaks());
+        Lines { text, breaks: offsets }
     }
 
     pub fn line(&self, offset: usize) -> u32 {
@@ -75,9 +79,16 @@ impl<'a> Lines<'a> {
     }
 }
 
-/// 128 bits in hexadecimal.
+/// XXH3's 128 bits in hexadecimal.
 pub(crate) fn hash(bytes: &[u8]) -> String {
-    blake3::hash(bytes).to_hex()[..32].to_owned()
+    format!("{:032x}", xxh3_128(bytes))
+}
+
+/// The [`hash`] of the text that `pieces` make up.
+pub(crate) fn hash_of_pieces(pieces: &[&str]) -> String {
+    let mut hasher = Xxh3Default::new();
+    pieces.iter().for_each(|piece| hasher.update(piece.as_bytes()));
+    format!("{:032x}", hasher.digest128())
 }
 
 /// Tells whether one statement has changed.

@@ -5,7 +5,7 @@ use itertools::Itertools;
 /// Nothing ends this element, so the texts after it need no escaping, and can be read back as they are.
 const LISTINGS: &str = "</script>\n<plaintext id=\"listings\" hidden>";
 /// Ends each text.
-const SEPARATOR: char = '\u{1e}';
+const SEPARATOR: &str = "\u{1e}";
 
 /// Each comes after those that it imports.
 const MODULES: [&str; 11] = [
@@ -31,20 +31,17 @@ pub struct Listing<'a> {
 }
 
 impl<'a> Listing<'a> {
-    /// The page for a report's `json`, with a listing for each of its files.
-    pub fn page(json: &str, listings: &[Listing]) -> String {
-        let texts = || listings.iter().flat_map(|listing| [listing.teradata, listing.redshift]);
-        let bytes: usize = texts().map(|text| text.len() + 1).sum();
-        let mut page = String::with_capacity(bytes + json.len() + (1 << 17));
-        page += include_str!("page/frame.html");
-        page.extend(["<style>\n", include_str!("page/style.css"), "</style>\n"]);
+    /// The page for a report's `json`, with a listing for each of its files, in pieces.
+    pub fn page(json: &'a str, listings: &[Listing<'a>]) -> Vec<&'a str> {
+        let mut page = Vec::with_capacity(4 * listings.len() + 64);
+        page.extend([include_str!("page/frame.html"), "<style>\n", include_str!("page/style.css")]);
         // A page on disk may not import, so the modules become one.
-        page += "<script type=\"module\">\n";
+        page.push("</style>\n<script type=\"module\">\n");
         page.extend(MODULES.map(|module| module.rsplit(".js\";").next().unwrap_or(module)));
-        page += "</script>\n<script type=\"application/json\" id=\"report\">";
-        push_replacing(&mut page, json, '<', "\\u003c");
-        page += LISTINGS;
-        for text in texts() {
+        page.push("</script>\n<script type=\"application/json\" id=\"report\">");
+        push_replacing(&mut page, json, "<", "\\u003c");
+        page.push(LISTINGS);
+        for text in listings.iter().flat_map(|listing| [listing.teradata, listing.redshift]) {
             push_replacing(&mut page, text, SEPARATOR, " ");
             page.push(SEPARATOR);
         }
@@ -59,14 +56,14 @@ impl<'a> Listing<'a> {
     }
 }
 
-/// `special` is ASCII.
-fn push_replacing(page: &mut String, text: &str, special: char, replacement: &str) {
+/// `special` is one byte.
+fn push_replacing<'a>(page: &mut Vec<&'a str>, text: &'a str, special: &str, replacement: &'a str) {
     let mut copied = 0;
-    for at in memchr::memchr_iter(special as u8, text.as_bytes()) {
+    for at in memchr::memchr_iter(special.as_bytes()[0], text.as_bytes()) {
         page.extend([&text[copied..at], replacement]);
         copied = at + 1;
     }
-    page.push_str(&text[copied..]);
+    page.push(&text[copied..]);
 }
 
 #[cfg(test)]
@@ -77,7 +74,7 @@ mod tests {
     fn any_text_can_be_read_back() {
         let listings =
             [Listing { teradata: LISTINGS, redshift: "é <!-- </plaintext>" }, Listing::default()];
-        let page = Listing::page(&serde_json::json!(LISTINGS).to_string(), &listings);
+        let page = Listing::page(&serde_json::json!(LISTINGS).to_string(), &listings).concat();
         assert_eq!(Listing::all_in(&page), listings);
     }
 }

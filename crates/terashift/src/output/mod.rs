@@ -3,6 +3,7 @@
 mod plan;
 mod swap;
 
+use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::fs::{self, File, Metadata};
 use std::io::{self, Write};
@@ -44,6 +45,29 @@ impl OutputFile {
             text,
             is_executable: false,
         }
+    }
+
+    pub(crate) fn draft(&self) -> Draft<'_> {
+        Draft {
+            path: &self.path,
+            pieces: vec![&self.text],
+            hash: Cow::Borrowed(&self.hash),
+            is_executable: self.is_executable,
+        }
+    }
+}
+
+/// A file about to be written. A large one is in pieces, which spares joining them in memory.
+pub(crate) struct Draft<'a> {
+    pub path: &'a str,
+    pieces: Vec<&'a str>,
+    pub hash: Cow<'a, str>,
+    is_executable: bool,
+}
+
+impl<'a> Draft<'a> {
+    pub fn new(path: &'a str, pieces: Vec<&'a str>) -> Draft<'a> {
+        Draft { path, hash: text::hash_of_pieces(&pieces).into(), pieces, is_executable: false }
     }
 }
 
@@ -109,7 +133,7 @@ pub(crate) fn current_hash(path: &Path) -> io::Result<String> {
 
 /// Replaces the conversion in `out` with `files`, which include the manifest.
 /// The edits in the `adopted` files are kept elsewhere now.
-pub(crate) fn write(out: &Path, files: &[&OutputFile], adopted: &[String]) -> Result<()> {
+pub(crate) fn write(out: &Path, files: &[Draft], adopted: &[String]) -> Result<()> {
     replace(out, files, MANIFEST, || {
         let mut written = read_manifest(out)?.written;
         written.extend(
@@ -151,7 +175,12 @@ pub(crate) fn write_kit(folder: &Path, files: Vec<OutputFile>) -> Result<()> {
         hashes.retain(|path, _| terashift_review::stays_inside(path));
         Ok(hashes)
     };
-    replace(folder, &files.iter().chain([&index]).collect_vec(), KIT_INDEX, written)
+    replace(
+        folder,
+        &files.iter().chain([&index]).map(OutputFile::draft).collect_vec(),
+        KIT_INDEX,
+        written,
+    )
 }
 
 pub(crate) fn is_executable(_metadata: &Metadata) -> bool {

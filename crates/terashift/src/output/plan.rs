@@ -2,37 +2,34 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs::{self, OpenOptions};
-use std::io::{self, Write};
+use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
 
 use ignore::WalkBuilder;
 use itertools::Itertools;
 use rayon::prelude::*;
+use rustc_hash::FxHashMap;
 
-use super::{Hashes, OutputFile, current_hash};
+use super::{Draft, Hashes, current_hash};
 use crate::{Error, Result, sources};
 
-const LARGE_BYTES: usize = 1 << 20;
+const BUFFER_BYTES: usize = 256 << 10;
 
 /// What the top-level files and folders that change will hold.
 pub(super) struct Plan<'a> {
-    changed: Vec<&'a OutputFile>,
+    changed: Vec<&'a Draft<'a>>,
     /// Unchanged files, and other people's.
     kept: Vec<PathBuf>,
     folders: BTreeSet<PathBuf>,
 }
 
 impl<'a> Plan<'a> {
-    pub fn new(
-        out: &Path,
-        files: &[&'a OutputFile],
-        index: &str,
-        written: &Hashes,
-    ) -> Result<Plan<'a>> {
-        let wanted: BTreeMap<_, _> = files.iter().map(|file| (file.path.as_str(), *file)).collect();
-        let paths = wanted.keys().copied().chain(written.keys().map(String::as_str));
-        let tops: BTreeSet<_> = paths.map(top_of).collect();
-        let present = present_files(out, &tops)?;
+    pub fn new(out: &Path, files: &'a [Draft], index: &str, written: &Hashes) -> Result<Plan<'a>> {
+        let paths = files.iter().map(|file| file.path).chain(written.keys().map(String::as_str));
+        let present = present_files(out, &paths.map(top_of).dedup().collect())?;
+        let is_present = |file: &&Draft| present.contains_key(file.path);
+        let wanted: FxHashMap<_, _> =
+            files.iter().filter(is_present).map(|file| (file.path, &*file.hash)).collect();
 
         let judge = |(path, relative): (&'_ String, &PathBuf)| {
             let (was, wanted) = (written.get(path), wanted.get(path.as_str()));
@@ -40,9 +37,7 @@ impl<'a> Plan<'a> {
                 return Fate::Stays;
             }
             match current_hash(&out.join(relative)).ok() {
-                now if now.is_some() && now.as_ref() == wanted.map(|file| &file.hash) => {
-                    Fate::Stays
-                }
+                now if now.is_some() && now.as_deref() == wanted.copied() => Fate::Stays,
                 now if path == index || now.is_some() && now.as_ref() == was => Fate::Goes,
                 _ if was.is_none() => Fate::Foreign,
                 _ => Fate::Edited,
@@ -53,19 +48,21 @@ impl<'a> Plan<'a> {
         refuse_to_lose(out, &fates)?;
 
         let stays = |path: &str| fates.get(path) == Some(&Fate::Stays);
-        let changed: Vec<_> = files.iter().copied().filter(|file| !stays(&file.path)).collect();
-        let changing = changed.iter().map(|file| file.path.as_str());
-        let changing: BTreeSet<_> =
-            changing.chain(fates.keys().copied().filter(|path| !stays(path))).map(top_of).collect();
+        let changed: Vec<_> = files.iter().filter(|file| !stays(file.path)).collect();
+        let changing = changed.iter().map(|file| file.path);
+        let changing: BTreeSet<_> = changing
+            .chain(fates.keys().copied().filter(|path| !stays(path)))
+            .map(top_of)
+            .dedup()
+            .collect();
         let kept =
             present.iter().filter(|(path, _)| stays(path) && changing.contains(top_of(path)));
         let kept: Vec<_> = kept.map(|(_, relative)| relative.clone()).collect();
-        let paths = changed
-            .iter()
-            .map(|file| Path::new(&file.path))
-            .chain(kept.iter().map(PathBuf::as_path));
+        let parents = changed.iter().filter_map(|file| Some(file.path.rsplit_once('/')?.0));
+        let parents =
+            parents.dedup().map(Path::new).chain(kept.iter().filter_map(|path| path.parent()));
         let emptied = changing.iter().map(Path::new).filter(|top| out.join(top).is_dir());
-        let folders = paths.filter_map(Path::parent).dedup().chain(emptied).chain([Path::new("")]);
+        let folders = parents.dedup().chain(emptied).chain([Path::new("")]);
         Ok(Plan { folders: folders.map(Path::to_owned).collect(), changed, kept })
     }
 
@@ -80,12 +77,9 @@ impl<'a> Plan<'a> {
                 .or_else(|_| fs::copy(&from, &to).map(drop))
                 .map_err(Error::io("keep", &from))
         })?;
-        // The few large files go first, so that no thread is left with them at the end.
-        let (large, small): (Vec<&OutputFile>, Vec<_>) =
-            self.changed.iter().partition(|file| file.text.len() > LARGE_BYTES);
-        large.par_iter().chain(small.par_iter()).try_for_each(|file| {
-            create(&new.join(&file.path), file)
-                .map_err(|cause| Error::io("write", &out.join(&file.path))(cause))
+        self.changed.par_iter().try_for_each(|file| {
+            create(&new.join(file.path), file)
+                .map_err(|cause| Error::io("write", &out.join(file.path))(cause))
         })
     }
 }
@@ -148,12 +142,16 @@ fn refuse_to_lose(out: &Path, fates: &BTreeMap<&str, Fate>) -> Result<()> {
     )))
 }
 
-fn create(path: &Path, file: &OutputFile) -> io::Result<()> {
+fn create(path: &Path, file: &Draft) -> io::Result<()> {
     let mut options = OpenOptions::new();
     #[cfg(unix)]
     std::os::unix::fs::OpenOptionsExt::mode(
         &mut options,
         if file.is_executable { 0o777 } else { 0o666 },
     );
-    options.write(true).create_new(true).open(path)?.write_all(file.text.as_bytes())
+    let created = options.write(true).create_new(true).open(path)?;
+    let buffer_bytes = if file.pieces.len() > 1 { BUFFER_BYTES } else { 0 };
+    let mut writer = BufWriter::with_capacity(buffer_bytes, created);
+    file.pieces.iter().try_for_each(|piece| writer.write_all(piece.as_bytes()))?;
+    writer.flush()
 }

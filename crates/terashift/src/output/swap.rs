@@ -11,7 +11,7 @@ use std::path::Path;
 use itertools::Itertools;
 
 use super::plan::Plan;
-use super::{Hashes, MANIFEST, OutputFile};
+use super::{Draft, Hashes, MANIFEST};
 use crate::{Error, Result};
 
 const STAGING: &str = ".terashift-staging";
@@ -20,7 +20,7 @@ const COMMITTED: &str = "committed";
 /// `written` reads the file `index`, which says what the last run wrote.
 pub(crate) fn replace(
     out: &Path,
-    files: &[&OutputFile],
+    files: &[Draft],
     index: &str,
     written: impl FnOnce() -> Result<Hashes>,
 ) -> Result<()> {

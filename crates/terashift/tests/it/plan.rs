@@ -119,8 +119,10 @@ fn storage_is_measured_on_samples() {
         assert_eq!(storage["sampled_tables"], 1);
         storage["bytes"].as_f64().unwrap()
     };
-    let (repeated, random) =
-        (stored(|_| "same".repeat(40)), stored(|id| blake3::hash(&id.to_le_bytes()).to_string()));
+    let (repeated, random) = (
+        stored(|_| "same".repeat(40)),
+        stored(|id| format!("{:x}", xxhash_rust::xxh3::xxh3_128(&id.to_le_bytes()))),
+    );
     // Of 3 billion rows: under 9 bytes each, and 32 bytes of hash at least. The other table takes 100 GB.
     assert!(repeated < 127e9 && random > 196e9, "{repeated} {random}");
 }
