@@ -32,6 +32,9 @@ impl Converter<'_, '_> {
 
     /// MEDIAN and PERCENTILE_CONT have the type of their values, where Redshift's have more places.
     pub(super) fn middle(&mut self, middle: Box<Call>, ty: &Type) -> Rewritten {
+        if ty.data.is_text() || ty.data.is_binary() {
+            return Err(self.no_conversion(ty.data, DataType::NUMBER));
+        }
         let middle = Expr::from(ExprKind::Call(middle));
         match ty.data {
             data if data.is_integer() => {

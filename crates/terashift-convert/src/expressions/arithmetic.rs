@@ -36,7 +36,21 @@ impl Converter<'_, '_> {
             {
                 return Err(self.no_conversion(time, DataType::Float));
             }
-            (BinaryOp::Add, DataType::Date, DataType::Date) => {}
+            // The other operand is then an interval.
+            (
+                BinaryOp::Add | BinaryOp::Subtract,
+                DataType::Timestamp { .. },
+                DataType::Unknown | DataType::Null,
+            )
+            | (
+                BinaryOp::Add | BinaryOp::Subtract,
+                DataType::Unknown | DataType::Null,
+                DataType::Timestamp { .. },
+            ) => {
+                return Ok(left.binary(op, right));
+            }
+            (BinaryOp::Add, DataType::Date, DataType::Date | DataType::Timestamp { .. })
+            | (BinaryOp::Add, DataType::Timestamp { .. }, DataType::Date) => {}
             (BinaryOp::Add | BinaryOp::Subtract, DataType::Date, _) => {
                 return Ok(left.binary(op, self.days(right)?));
             }

@@ -3,6 +3,7 @@
 use terashift_ir::{BinaryOp, Call, Case, CaseBranch, Comparison, DataType, Expr, ExprKind, Type};
 
 use super::collation::{case_variant, is_blind};
+use super::comparisons::never_meet;
 use super::forms::{call, replace};
 use super::{Converter, Rewritten};
 
@@ -133,6 +134,16 @@ impl Converter<'_, '_> {
 
     /// Converts the possible results of one expression to its type.
     fn unify(&mut self, results: &mut [&mut Expr], ty: &Type) -> Rewritten<()> {
+        let is_clock = |data| matches!(data, DataType::Time { .. });
+        let clashes = |from: DataType| {
+            never_meet(from, ty.data)
+                || from.is_datetime()
+                    && ty.data.is_datetime()
+                    && is_clock(from) != is_clock(ty.data)
+        };
+        if let Some(odd) = results.iter().find(|result| clashes(result.ty.data)) {
+            return Err(self.no_conversion(odd.ty.data, ty.data));
+        }
         for result in results.iter_mut().filter(|result| needs_conversion(result.ty.data, ty.data))
         {
             replace(result, |value| match ty.data.is_text() {

@@ -28,13 +28,18 @@ fn yields(value: &Expr, other: &Expr) -> bool {
     }
 }
 
-fn never_meet(left: DataType, right: DataType) -> bool {
+/// Whether neither dialect converts either type to the other.
+pub(super) fn never_meet(left: DataType, right: DataType) -> bool {
     use DataType::*;
-    match (left, right) {
-        (Timestamp { .. }, other) | (other, Timestamp { .. }) => other.is_numeric(),
-        (Date, Time { .. }) | (Time { .. }, Date) => true,
-        _ => false,
-    }
+    let clashes = |one: DataType, other: DataType| match one {
+        _ if matches!(other, Unknown | Null) => false,
+        Timestamp { .. } => other.is_numeric(),
+        Date => matches!(other, Time { .. }),
+        Interval(_) => other.is_datetime(),
+        Json(_) => other.is_datetime() || matches!(other, Interval(_)),
+        _ => one.is_binary() && !other.is_binary(),
+    };
+    clashes(left, right) || clashes(right, left)
 }
 
 impl Converter<'_, '_> {

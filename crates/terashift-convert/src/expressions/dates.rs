@@ -106,7 +106,10 @@ impl Converter<'_, '_> {
             data if data.is_text() || data.is_numeric() || data == DataType::Null => {
                 self.implicit(value, &DataType::Date.into())
             }
-            _ => Ok(without_zone(value)),
+            DataType::Date | DataType::Timestamp { .. } | DataType::Unknown => {
+                Ok(without_zone(value))
+            }
+            other => Err(self.no_conversion(other, DataType::Date)),
         }
     }
 
@@ -235,7 +238,9 @@ impl Converter<'_, '_> {
                 };
                 self.implicit(operand, &to.into())?
             }
-            (DataType::Time { .. }, _) => operand,
+            (DataType::Time { .. }, DateField::Hour | DateField::Minute | DateField::Second) => {
+                operand
+            }
             _ => self.moment(operand)?,
         };
         let is_whole = matches!(

@@ -2,7 +2,8 @@
 //! its like only where a Redshift value is needed.
 
 use terashift_ir::{
-    BinaryOp, DataType, DateField, Expr, ExprKind, IntervalType, Literal, RedshiftType, format_text,
+    BinaryOp, DataType, DateField, Expr, ExprKind, Finding, IntervalType, Literal, RedshiftType,
+    format_text,
 };
 
 use super::dates::without_zone;
@@ -196,8 +197,22 @@ impl Converter<'_, '_> {
                 self.scale(left, op, right, interval)
             }
             (None, BinaryOp::Multiply, Some(interval)) => self.scale(right, op, left, interval),
-            _ => Ok(left.binary(op, right)),
+            (Some(_), BinaryOp::Add | BinaryOp::Subtract, Some(_)) => Ok(left.binary(op, right)),
+            _ if [&left, &right]
+                .iter()
+                .any(|side| matches!(side.ty.data, DataType::Unknown | DataType::Null)) =>
+            {
+                Ok(left.binary(op, right))
+            }
+            _ => Err(self.no_operator(left.ty.data, right.ty.data)),
         }
+    }
+
+    fn no_operator(&self, left: DataType, right: DataType) -> Finding {
+        self.manual(
+            "invalid-query",
+            format!("Teradata refuses this arithmetic on {left} and {right}"),
+        )
     }
 
     /// The product or quotient is cut to the interval's last field.
@@ -231,6 +246,11 @@ impl Converter<'_, '_> {
             self.assume(&moment, "if it is a DATE, Redshift's result is a TIMESTAMP");
         }
         let moment = if moment.ty.data.is_text() { self.moment(moment)? } else { moment };
+        if !moment.ty.data.is_datetime()
+            && !matches!(moment.ty.data, DataType::Unknown | DataType::Null)
+        {
+            return Err(self.no_operator(moment.ty.data, by.ty.data));
+        }
         let is_date = moment.ty.data == DataType::Date;
         if interval.is_year_month() {
             let months = self.count(by, interval)?.of(Unit::Field(DateField::Month));

@@ -63,6 +63,12 @@ impl Converter<'_, '_> {
                     (parsed(self.input(value)?, MAX_DIGITS, PARSED_SCALE), data)
                 }
             },
+            other
+                if other.is_binary()
+                    || matches!(other, DataType::Timestamp { .. } | DataType::Json(_)) =>
+            {
+                return Err(self.no_conversion(other, DataType::NUMBER));
+            }
             _ => return Ok(value),
         };
         Ok(number.typed(Type { not_null, ..data.into() }))

@@ -30,6 +30,12 @@ fn what_both_dialects_refuse_is_manual() {
             "SEL a FROM t WHERE (a, b) IN (SEL a, c FROM u)",
         ),
         ("SEL a FROM t WHERE b = 1 AND s", "SEL a FROM t WHERE b = 1 AND ${MORE}"),
+        ("SEL ts - 1 FROM t", "SEL ts - INTERVAL '1' DAY FROM t"),
+        ("SEL ts - ts FROM t", "SEL ts - x FROM t, absent"),
+        ("SEL AVG(ts) FROM t", "SEL AVG(d) FROM t"),
+        ("SEL a + INTERVAL '1' DAY FROM t", "SEL a * INTERVAL '1' DAY FROM t"),
+        ("SEL COALESCE(d, TIME '10:00:00') FROM t", "SEL COALESCE(ts, d) FROM t"),
+        ("SEL EXTRACT(YEAR FROM TIME '10:00:00')", "SEL EXTRACT(HOUR FROM TIME '10:00:00')"),
         ("SEL a FROM t WHERE ts > 5", "SEL a FROM t WHERE d > 5"),
         ("SEL 1 FROM (SEL a, a FROM t) x", "SEL 1 FROM (SEL a, a FROM t) x (p, q)"),
         (
