@@ -98,8 +98,8 @@ fn a_script_exits_with_its_own_code_or_the_highest_severity() {
 fn an_incomplete_load_stops_before_its_first_write() {
     for gap in [
         "INSERT INTO stock SELECT FROM;",
-        "HELP TABLE stock;",
-        ".IF ERRORCODE = 0 THEN SHOW TABLE stock;",
+        "GIVE stock TO clerk;",
+        ".IF ERRORCODE = 0 THEN GIVE stock TO clerk;",
     ] {
         let (code, mut warehouse) =
             Warehouse::after(&format!("DELETE FROM stock;\n{gap}\n"), "", false);

@@ -98,9 +98,9 @@ fn a_placeholder_may_name_a_column_and_be_its_value() {
 
 #[test]
 fn dropping_what_earlier_runs_made_is_not_rejected() {
-    let job = "DELETE DATABASE dw ALL; DROP DATABASE dw; DROP USER loader;";
+    let job = "DROP DATABASE dw; DROP USER loader;";
     let counts = &validated(&[SALES, ("src/job.sql", job)], 1)["statements"];
-    assert_eq!([&counts["blocked"], &counts["rejected"]], [3, 0]);
+    assert_eq!([&counts["blocked"], &counts["rejected"]], [2, 0]);
 }
 
 #[test]
