@@ -1,14 +1,15 @@
 //! Query blocks: one collation for each column, and grouping keys that stay whole.
 
 use terashift_ir::{
-    Binding, CaseRule, Children, Expr, ExprKind, Finding, OrderKey, Query, QueryBody, RedshiftType,
-    Select, SelectItem, SetOperator, TableKind, TableRef, ValueSet, VisitorMut, Walk,
+    CaseRule, Children, Expr, ExprKind, Finding, OrderKey, Query, QueryBody, RedshiftType, Select,
+    SelectItem, SetOperator, TableKind, TableRef, ValueSet, VisitorMut, Walk,
 };
 
 use super::Converter;
 use super::collation::{Collation, case_variant, is_blind};
 use super::forms::wrap;
 use super::ordering::qualify_shadowed_keys;
+use crate::queries::{is_grouping_set, item_index};
 use crate::redshift_type;
 
 impl Converter<'_, '_> {
@@ -221,18 +222,6 @@ pub(super) fn change_item(select: &mut Select, index: usize, change: impl FnOnce
     }
 }
 
-/// The select item that a key names by its position or alias.
-pub(super) fn item_index(key: &Expr) -> Option<usize> {
-    match &key.kind {
-        ExprKind::Ordinal(position) => (*position as usize).checked_sub(1),
-        ExprKind::Column(column) => match column.binding {
-            Binding::Alias { item, depth: 0 } => Some(item as usize),
-            _ => None,
-        },
-        _ => None,
-    }
-}
-
 pub(super) fn item_of<'a>(key: &Expr, items: &'a [SelectItem]) -> Option<&'a SelectItem> {
     items.get(item_index(key)?)
 }
@@ -241,9 +230,7 @@ pub(super) fn item_of<'a>(key: &Expr, items: &'a [SelectItem]) -> Option<&'a Sel
 fn grouping_members(key: &Expr) -> Vec<&Expr> {
     match &key.kind {
         ExprKind::Row(members) => members.iter().flat_map(grouping_members).collect(),
-        ExprKind::Call(call)
-            if ["ROLLUP", "CUBE", "GROUPING SETS"].iter().any(|set| call.is(set)) =>
-        {
+        ExprKind::Call(call) if is_grouping_set(call) => {
             call.args.iter().flat_map(grouping_members).collect()
         }
         _ => vec![key],

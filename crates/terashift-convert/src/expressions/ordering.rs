@@ -7,8 +7,9 @@ use terashift_ir::{
 };
 
 use super::Converter;
-use super::blocks::{item_index, item_of};
+use super::blocks::item_of;
 use super::collation::{Collation, is_blind, is_caseless};
+use crate::queries::item_index;
 
 impl Converter<'_, '_> {
     pub(super) fn convert_order_by(&mut self, order_by: &mut [OrderKey], items: &[SelectItem]) {

@@ -92,7 +92,7 @@ impl Block<'_> {
     }
 }
 
-pub(super) fn is_grouping_set(call: &terashift_ir::Call) -> bool {
+pub(crate) fn is_grouping_set(call: &terashift_ir::Call) -> bool {
     ["ROLLUP", "CUBE", "GROUPING SETS"].iter().any(|name| call.is(name))
 }
 
@@ -104,7 +104,7 @@ pub(super) fn ordinal_index(key: &Expr) -> Option<usize> {
 }
 
 /// The select item that a key names by its position or alias.
-pub(super) fn item_index(key: &Expr) -> Option<usize> {
+pub(crate) fn item_index(key: &Expr) -> Option<usize> {
     match key.as_column().map(|column| column.binding) {
         Some(Binding::Alias { item, depth: 0 }) => Some(item as usize),
         _ => ordinal_index(key),

@@ -185,7 +185,7 @@ pub(super) fn is_random(expr: &Expr) -> bool {
     expr.as_call().is_some_and(|call| call.is("RANDOM"))
 }
 
-pub(super) fn is_star(expr: &Expr) -> bool {
+pub(crate) fn is_star(expr: &Expr) -> bool {
     matches!(expr.kind, ExprKind::Star(_))
 }
 
@@ -211,7 +211,7 @@ pub(super) fn is_constant(expr: &Expr) -> bool {
         })
 }
 
-pub(super) fn source_of(expr: &Expr) -> Option<SourceId> {
+pub(crate) fn source_of(expr: &Expr) -> Option<SourceId> {
     match expr.as_column()?.binding {
         Binding::Source { source, .. } => Some(source),
         Binding::Unresolved | Binding::Alias { .. } => None,

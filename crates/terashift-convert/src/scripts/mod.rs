@@ -5,6 +5,7 @@
 //! command reads it (see `needs`).
 
 mod commands;
+mod conditions;
 pub(crate) mod error_codes;
 mod export;
 mod layout;

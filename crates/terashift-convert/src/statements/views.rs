@@ -6,6 +6,7 @@ use terashift_ir::{
 };
 
 use super::{Outcome, syntax, tables};
+use crate::queries::is_star;
 use crate::{Context, redshift_type};
 
 pub(super) fn create(mut view: CreateView, span: Span, cx: &mut Context) -> Outcome {
@@ -100,10 +101,6 @@ fn stored_items(item: SelectItem) -> Vec<SelectItem> {
         _ if item.expr.column_name().is_some_and(|name| name.is("ROWID")) => Vec::new(),
         _ => vec![item],
     }
-}
-
-fn is_star(expr: &Expr) -> bool {
-    matches!(expr.kind, ExprKind::Star(_))
 }
 
 fn reads_clock(filter: &Expr) -> bool {

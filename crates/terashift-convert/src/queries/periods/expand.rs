@@ -5,8 +5,8 @@ use terashift_ir::{
 };
 
 use super::Bounds;
+use super::constructors::unknown_element;
 use super::grid::Grid;
-use super::values::unknown_element;
 use crate::queries::block::{Block, each_block};
 use crate::queries::counter::Counter;
 use crate::queries::layers::{Layer, Stage};

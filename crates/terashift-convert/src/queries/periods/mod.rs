@@ -1,10 +1,12 @@
 //! A PERIOD is a begin and an end on Redshift: two columns, two values, two sort keys.
 
 mod columns;
+mod constructors;
 mod expand;
 mod grid;
 mod normalize;
 mod operators;
+mod prepare;
 mod values;
 
 use terashift_ir::{DataType, Expr, ExprKind, Finding, Span, Statement};
@@ -17,7 +19,7 @@ use super::tree::inspect;
 use super::{Shaped, Shaper};
 
 pub(super) fn split(statement: &mut Statement, shaper: &mut Shaper) -> Shaped<bool> {
-    columns::prepare(statement)?;
+    prepare::prepare(statement)?;
     values::to_pairs(statement, shaper)?;
     columns::flatten(statement, shaper)?;
     let mut outcome = Ok(true);
@@ -35,7 +37,7 @@ pub(super) fn is_period(expr: &Expr) -> bool {
 
 /// Also a constructor whose bounds' type is unknown, and which so has no type itself.
 fn is_pair(expr: &Expr) -> bool {
-    is_period(expr) || values::is_constructor(expr)
+    is_period(expr) || constructors::is_constructor(expr)
 }
 
 fn unconverted(span: Span, what: &str) -> Finding {

@@ -2,7 +2,8 @@
 
 use terashift_ir::{BinaryOp, Comparison, DataType, Expr, ExprKind, PeriodOp, ValueSet};
 
-use super::values::{Splitter, forever, is_constructor, is_open_end};
+use super::constructors::{forever, is_constructor, is_open_end};
+use super::values::Splitter;
 use super::{Bounds, is_period};
 use crate::queries::Shaped;
 use crate::queries::tree::{native, support_call};

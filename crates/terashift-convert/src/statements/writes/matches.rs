@@ -6,7 +6,8 @@ use terashift_ir::{
     SourceId, Statement, TableKind, TableRef, Update, Violation,
 };
 
-use super::scope::{columns_read, source_of};
+use super::scope::columns_read;
+use crate::queries::source_of;
 use crate::statements::{session, syntax, tables};
 use crate::{Context, Protection};
 

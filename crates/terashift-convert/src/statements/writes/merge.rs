@@ -12,6 +12,7 @@ use super::{
     Plan, insert, named, receivers, refuse_history, report_logging, scope, update, values,
 };
 use crate::Context;
+use crate::queries::source_of;
 use crate::statements::{Outcome, refused_by_teradata, syntax};
 
 pub(in crate::statements) fn merge(mut merge: Merge, span: Span, cx: &mut Context) -> Outcome {
@@ -50,7 +51,7 @@ fn is_native(merge: &Merge, plan: &Plan) -> bool {
     };
     let reads = |expr: &Expr, source| {
         expr.any(|part| {
-            part.as_column().is_some() && scope::source_of(part).is_none_or(|own| own == source)
+            part.as_column().is_some() && source_of(part).is_none_or(|own| own == source)
         })
     };
     let joins = |condition: &Expr| match &condition.kind {
@@ -87,7 +88,7 @@ fn native(mut merge: Merge, plan: &mut Plan) {
 fn qualify_source(values: &mut [Expr], source: &TableRef) {
     let Some(name) = source.exposed_name() else { return };
     scope::edit_columns(values, |expr| {
-        if scope::source_of(expr) == Some(source.id)
+        if source_of(expr) == Some(source.id)
             && expr.as_column().is_some_and(|column| column.table.is_none())
         {
             scope::qualify(expr, name);

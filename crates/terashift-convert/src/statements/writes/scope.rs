@@ -5,12 +5,7 @@ use terashift_ir::{
     TableRef, Visitor, VisitorMut, Walk,
 };
 
-pub(super) fn source_of(expr: &Expr) -> Option<SourceId> {
-    match expr.as_column()?.binding {
-        Binding::Source { source, .. } => Some(source),
-        Binding::Unresolved | Binding::Alias { .. } => None,
-    }
-}
+use crate::queries::source_of;
 
 /// Shows each column reference, in subqueries too, but not those in what replaces one.
 pub(crate) fn edit_columns(node: &mut (impl Walk + ?Sized), edit: impl FnMut(&mut Expr)) {

@@ -5,7 +5,8 @@ use terashift_ir::{
     Select, SourceId, Span, TableKind, TableRef, Walk,
 };
 
-use super::scope::{edit_columns, qualify, source_of};
+use super::scope::{edit_columns, qualify};
+use crate::queries::source_of;
 use crate::statements::{refused_by_teradata, session, syntax};
 
 /// Marks the table's columns in a [`View`]'s expressions. The binder counts its sources from 1.

@@ -9,6 +9,7 @@ use super::load::{self, Duplicates};
 use super::through_views::View;
 use super::{Plan, guards, insert, matches, named, refuse_history, scope, values};
 use crate::Context;
+use crate::queries::source_of;
 use crate::statements::{Outcome, refused_by_teradata, syntax, tables};
 
 pub(in crate::statements) fn update(mut update: Update, span: Span, cx: &mut Context) -> Outcome {
@@ -55,9 +56,8 @@ pub(super) fn change_rows(mut update: Update, plan: &mut Plan, cx: &mut Context)
 
 /// The conditions that read only what the update leaves alone, and so find its rows afterwards too.
 fn still_true(update: &Update, plan: &Plan) -> Vec<Expr> {
-    let reads_others = |part: &Expr| {
-        part.as_column().is_some() && scope::source_of(part) != Some(update.target.id)
-    };
+    let reads_others =
+        |part: &Expr| part.as_column().is_some() && source_of(part) != Some(update.target.id);
     let holds = |condition: &&Expr| {
         values::is_repeatable(condition)
             && !condition.any(reads_others)

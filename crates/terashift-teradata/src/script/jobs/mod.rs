@@ -1,46 +1,20 @@
 //! Gathers the commands and statements that describe a load or an export into one command, at the
 //! place where the utility does the work.
 
+mod state;
+
 use std::ops::Range;
 
 use terashift_ir::{
-    Command, Comparison, DataFile, Export, Expr, ExprKind, Field, Finding, Load, LoadStep, Name,
-    RecordFormat, RelationRef, Span, Statement, StatementKind, Text, Utility, Variable,
+    Command, Comparison, Expr, ExprKind, Field, Finding, LoadStep, Name, RelationRef, Span,
+    Statement, StatementKind, Utility, Variable,
 };
 
+pub(super) use self::state::Jobs;
 use super::Splitter;
-use super::arguments::{Arguments, Pair, Rule, child, number, unquoted};
+use super::arguments::{Arguments, Pair, Rule, child, unquoted};
 use super::verbs::{CommandText, JobVerb};
 use crate::scanner::Token;
-
-/// What a script has said so far of its loads and exports.
-#[derive(Default)]
-pub(super) struct Jobs {
-    /// The utility whose BEGIN has no END yet.
-    running: Option<Utility>,
-    path: Option<Text>,
-    format: Option<RecordFormat>,
-    /// Records to pass over, and the number of the last one to read.
-    skip: u64,
-    through: Option<u64>,
-    error_limit: Option<u64>,
-    error_tables: Vec<RelationRef>,
-    /// FastLoad's only layout has no name.
-    layouts: Vec<(Name, Vec<Field>)>,
-    labels: Vec<DmlLabel>,
-    /// Statements now belong to the last of `labels`.
-    in_label: bool,
-    /// How many records BTEQ's next request reads, if a REPEAT has said.
-    repeat: Option<Option<u64>>,
-    queries: Vec<Statement>,
-}
-
-struct DmlLabel {
-    name: Name,
-    upsert: bool,
-    ignores_duplicates: bool,
-    statements: Vec<Statement>,
-}
 
 impl Splitter<'_> {
     pub(super) fn lower_job_command(
@@ -233,77 +207,6 @@ impl Splitter<'_> {
     }
 }
 
-impl Jobs {
-    fn open_file(&mut self, arguments: &Arguments) {
-        (self.format, self.skip, self.through) = (None, 0, None);
-        self.read_file_clauses(arguments);
-    }
-
-    /// Takes in whatever the command says of the file's name, format and range of records.
-    fn read_file_clauses(&mut self, arguments: &Arguments) {
-        if let Some(path) = arguments.text(Rule::path).or_else(|| arguments.text(Rule::module)) {
-            self.path = Some(path);
-        }
-        if let Some(format) = record_format(arguments) {
-            self.format = Some(format);
-        }
-        if let Some(first) = arguments.number(Rule::first_record) {
-            self.skip = first.saturating_sub(1).into();
-        }
-        let counted =
-            arguments.find(Rule::limit).map(|limit| self.skip + u64::from(number(&limit)));
-        self.through = arguments.number(Rule::through).map(u64::from).or(counted).or(self.through);
-    }
-
-    fn open_label(&mut self, arguments: &Arguments) {
-        self.in_label = true;
-        self.labels.push(DmlLabel {
-            name: name_in(&arguments.parsed),
-            upsert: arguments.has(Rule::upsert),
-            ignores_duplicates: arguments.has(Rule::ignoring),
-            statements: Vec::new(),
-        });
-    }
-
-    fn file(&self, span: Span) -> Result<DataFile, Finding> {
-        let path = self.path.clone().ok_or_else(|| incomplete(span, "open data file"))?;
-        let format = self.format.clone().unwrap_or(RecordFormat::Binary("FORMATTED".into()));
-        Ok(DataFile { path, format })
-    }
-
-    fn load(
-        &self,
-        utility: Utility,
-        fields: Vec<Field>,
-        steps: Vec<LoadStep>,
-        span: Span,
-    ) -> Result<Load, Finding> {
-        Ok(Load {
-            utility,
-            file: self.file(span)?,
-            fields,
-            skip: self.skip,
-            limit: self.through.map(|last| last.saturating_sub(self.skip)),
-            steps,
-            error_limit: self.error_limit,
-            error_tables: self.error_tables.clone(),
-        })
-    }
-
-    fn end(&mut self, span: Span) -> Result<Command, Finding> {
-        let utility = self.running.take().ok_or_else(|| incomplete(span, "BEGIN for this END"))?;
-        if utility != Utility::FastExport {
-            return Ok(Command::Declaration(utility));
-        }
-        let queries = std::mem::take(&mut self.queries);
-        Ok(Command::Export(Box::new(Export {
-            file: self.file(span)?,
-            queries,
-            limit: self.through,
-        })))
-    }
-}
-
 /// Joins an UPDATE and the INSERT that runs when it finds no row.
 pub(super) fn as_upsert(mut statements: Vec<Statement>) -> Vec<Statement> {
     if let [first, second] = &mut statements[..]
@@ -314,33 +217,6 @@ pub(super) fn as_upsert(mut statements: Vec<Statement>) -> Vec<Statement> {
         statements.pop();
     }
     statements
-}
-
-fn record_format(arguments: &Arguments) -> Option<RecordFormat> {
-    let special =
-        [(Rule::module, "INMOD"), (Rule::indicators, "INDICATOR"), (Rule::trimming, "TRIM")];
-    if let Some((_, name)) = special.into_iter().find(|(rule, _)| arguments.has(*rule)) {
-        return Some(if name == "INDICATOR" {
-            RecordFormat::Binary
-        } else {
-            RecordFormat::Foreign
-        }(name.into()));
-    }
-    let string_in = |pair: &Pair| child(pair, Rule::string).map(|string| unquoted(string.as_str()));
-    if let Some(vartext) = arguments.find(Rule::vartext) {
-        let default = if child(&vartext, Rule::tab).is_some() { "\t" } else { "|" };
-        let quote = arguments.find(Rule::quoting);
-        return Some(RecordFormat::Delimited {
-            delimiter: string_in(&vartext).unwrap_or(default.into()),
-            quote: quote.map(|quoting| string_in(&quoting).unwrap_or("\"".into())),
-            escape: None,
-        });
-    }
-    Some(match arguments.text(Rule::mode)?.to_ascii_uppercase().as_str() {
-        "TEXT" | "REPORT" => RecordFormat::Fixed,
-        "UNFORMATTED" | "UNFORMAT" => RecordFormat::Unformatted,
-        name => RecordFormat::Binary(name.into()),
-    })
 }
 
 fn name_in(pair: &Pair) -> Name {
