@@ -56,7 +56,8 @@ impl Catalog {
                 let mut name = table.name.clone();
                 binder.qualify(&mut name);
                 if let Some(before) = self.before_script(&name, index) {
-                    binder.overlay.insert(name, Entry::Relation(before.clone()));
+                    let before = binder.earlier_version(before);
+                    binder.overlay.insert(name, Entry::Relation(before));
                 }
             }
         }

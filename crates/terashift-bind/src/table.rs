@@ -79,12 +79,24 @@ impl Binder<'_> {
         Arc::new(Relation { name, columns, kind: RelationKind::Table(table) })
     }
 
+    /// A version of a table that was bound before its final definition, with origins in that one.
+    pub fn earlier_version(&self, version: &Arc<Relation>) -> Arc<Relation> {
+        let Some(table) = version.table().filter(|_| version.columns.is_some()) else {
+            return version.clone();
+        };
+        Arc::new(Relation {
+            name: version.name.clone(),
+            columns: Some(self.table_columns(&version.name, table)),
+            kind: RelationKind::Table(table.clone()),
+        })
+    }
+
     fn table_columns(&self, name: &ObjectName, table: &Table) -> Arc<[Column]> {
         let catalog = self.catalog.filter(|_| table.lifetime == Lifetime::Permanent);
         let id = catalog.and_then(|catalog| catalog.find(name));
         // An origin is a place in the final definition, which a script's own version may differ from.
-        let final_columns =
-            catalog.zip(id).and_then(|(catalog, id)| catalog.relation(id)?.columns.as_deref());
+        let final_columns = catalog.zip(id).and_then(|(catalog, id)| catalog.relation(id));
+        let final_columns = final_columns.map(|last| last.columns.as_deref().unwrap_or_default());
         let column = |(position, column): (usize, &ColumnDefinition)| {
             let place = final_columns.map_or(Some(position), |all| {
                 all.iter().position(|other| other.name == column.name)

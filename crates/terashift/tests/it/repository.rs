@@ -76,3 +76,16 @@ fn a_missing_table_is_reported_once_and_views_over_it_deploy() {
     assert_eq!(findings.matches("[missing-object]").count(), 1);
     assert!(deploy.contains("VIEW dw.a"));
 }
+
+#[test]
+fn a_script_may_read_a_column_that_the_final_definition_lacks() {
+    let table = "CREATE TABLE dw.t (a INTEGER, b INTEGER, c INTEGER);";
+    let query = "SELECT c FROM dw.t WHERE c = 1;";
+    let dropping = format!("{query} ALTER TABLE dw.t DROP c;");
+    let (deploy, _) = deploy_script(&[("src/a.sql", table), ("src/b.sql", &dropping)], 0);
+    assert!(deploy.contains("b INTEGER") && !deploy.contains("c INTEGER"), "{deploy}");
+
+    let copying = format!("{table} {query} DROP TABLE dw.t; CREATE TABLE dw.t AS gone WITH DATA;");
+    let scratch = Scratch::with(&[("src/a.sql", &copying)]);
+    assert_eq!(scratch.run("convert src -o out --format json").json()["statements"]["total"], 4);
+}
