@@ -25,7 +25,9 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     syntax::comparisons(&text);
     let _ = syntax::parse_expr(&text);
     let lower_case = text.to_lowercase();
-    if !REACH_OUTSIDE.iter().any(|word| lower_case.contains(word)) {
-        let _ = ENGINE.session().check(&text);
+    if !REACH_OUTSIDE.iter().any(|word| lower_case.contains(word))
+        && let Err(error) = ENGINE.session().check(&text)
+    {
+        assert!(!error.message.starts_with("the engine failed"), "{error}");
     }
 });

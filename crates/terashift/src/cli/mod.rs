@@ -22,6 +22,7 @@ mod serve;
 mod validate;
 mod wave;
 
+use std::any::Any;
 use std::io::{self, Write};
 use std::path::Path;
 use std::process::ExitCode;
@@ -95,16 +96,27 @@ enum Format {
 
 pub fn main() -> ExitCode {
     let command = Cli::parse().command;
+    // A panic is reported where it is caught: as a finding, as the engine's error, or below.
+    if std::env::var_os("RUST_BACKTRACE").is_none() {
+        std::panic::set_hook(Box::new(|_| {}));
+    }
     let worker =
         std::thread::Builder::new().stack_size(terashift::STACK_BYTES).spawn(|| command.run());
     match worker.map_err(Error::io("start", Path::new("a thread"))).map(|worker| worker.join()) {
         Ok(Ok(Ok(Exit(code)))) => return code.into(),
         Ok(Ok(Err(error))) | Err(error) => say(&format!("error: {error}\n")),
-        Ok(Err(_panic)) => {
-            say("error: this is a fault in terashift; please report it with the input\n")
-        }
+        Ok(Err(panic)) => say(&fault(&*panic)),
     }
     2.into()
+}
+
+fn fault(panic: &dyn Any) -> String {
+    let formatted = panic.downcast_ref::<String>().map(String::as_str);
+    let cause = formatted.or(panic.downcast_ref::<&str>().copied()).unwrap_or("no cause was given");
+    format!(
+        "error: {cause}\nThis is a fault in terashift. Please report it with the input; \
+         RUST_BACKTRACE=1 shows where it arose.\n"
+    )
 }
 
 impl Command {
