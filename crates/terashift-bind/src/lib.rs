@@ -48,7 +48,7 @@ pub struct Script {
 /// Binds one script as if it were the whole repository.
 pub fn bind_alone(statements: &mut Vec<Statement>, options: &Options) -> Vec<Uses> {
     let mut scripts = [Script { statements: std::mem::take(statements), default_database: None }];
-    let catalog = Catalog::build(&scripts, options);
+    let catalog = Catalog::build(&mut scripts, options);
     let [script] = &mut scripts;
     let uses = catalog.bind_script(script, Some(0), options);
     *statements = std::mem::take(&mut script.statements);

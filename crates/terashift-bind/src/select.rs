@@ -83,9 +83,8 @@ impl Binder<'_> {
     }
 
     fn lend_select_list(&mut self, written: Vec<SelectItem>, stars: Stars) {
-        let has_star = written.iter().any(|item| matches!(item.expr.kind, ExprKind::Star(_)));
         let (mut items, mut progress) = (written, Vec::new());
-        if has_star && stars == Stars::Expand {
+        if has_star(&items) && stars == Stars::Expand {
             let listed_tables = self.scopes.last().map_or(0, |scope| scope.sources.len());
             for item in std::mem::take(&mut items) {
                 let expansion = match &item.expr.kind {
@@ -201,10 +200,13 @@ fn adds_total_rows(key: &Expr) -> bool {
         .is_some_and(|call| ["ROLLUP", "CUBE", "GROUPING SETS"].iter().any(|name| call.is(name)))
 }
 
+fn has_star(items: &[SelectItem]) -> bool {
+    items.iter().any(|item| matches!(item.expr.kind, ExprKind::Star(_)))
+}
+
 fn output_columns(items: &[SelectItem]) -> Columns {
     let column = |item: &SelectItem| {
         let origin = match &item.expr.kind {
-            ExprKind::Star(_) => return None,
             ExprKind::Column(column) => match column.binding {
                 Binding::Source { origin, .. } => origin,
                 Binding::Unresolved | Binding::Alias { .. } => None,
@@ -215,7 +217,7 @@ fn output_columns(items: &[SelectItem]) -> Columns {
         if ty.data == DataType::Null {
             ty.data = DataType::Integer;
         }
-        Some(Column { name: item.name().cloned().unwrap_or_default(), ty, origin })
+        Column { name: item.name().cloned().unwrap_or_default(), ty, origin }
     };
-    items.iter().map(column).collect()
+    (!has_star(items)).then(|| items.iter().map(column).collect())
 }

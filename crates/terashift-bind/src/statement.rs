@@ -130,7 +130,10 @@ impl Binder<'_> {
 
     fn create_view(&mut self, create: &mut CreateView) {
         self.qualify(&mut create.name.name);
-        self.query(&mut create.query);
+        if let Some(relation) = self.shared_view(create) {
+            return self.define(&mut create.name, relation);
+        }
+        self.query(Arc::make_mut(&mut create.query));
         if self.catalog.is_some() {
             let columns = self.view_columns(create);
             let built =

@@ -45,7 +45,8 @@ pub struct CreateView {
     pub replace: bool,
     pub column_names: Vec<Name>,
     /// A RECURSIVE VIEW is lowered to a view over a recursive CTE of the same name.
-    pub query: Query,
+    /// *Bound:* shared with the relation, until one of them changes.
+    pub query: Arc<Query>,
     pub kind: ViewKind,
 }
 

@@ -26,7 +26,7 @@ pub enum RelationKind {
     /// Bound, with defaults and every ALTER so far applied.
     Table(Table),
     /// Bound, with Teradata's meaning.
-    View { query: Query, checked: bool },
+    View { query: Arc<Query>, checked: bool },
     /// One of Teradata's own, such as `sys_calendar.calendar`.
     System,
 }

@@ -1,6 +1,8 @@
 //! The one traversal. A visitor overrides the nodes that it cares about, and calls
 //! [`Children::walk_children`] to go deeper: before its own work for bottom-up, after it for top-down.
 
+use std::sync::Arc;
+
 use crate::{Expr, Query, RelationRef, Select, Statement, TableRef};
 
 pub trait Walk {
@@ -89,6 +91,16 @@ impl<T: Walk> Walk for Box<T> {
 
     fn walk_mut<V: VisitorMut>(&mut self, visitor: &mut V) {
         T::walk_mut(self, visitor);
+    }
+}
+
+impl<T: Walk + Clone> Walk for Arc<T> {
+    fn walk<V: Visitor>(&self, visitor: &mut V) {
+        T::walk(self, visitor);
+    }
+
+    fn walk_mut<V: VisitorMut>(&mut self, visitor: &mut V) {
+        Arc::make_mut(self).walk_mut(visitor);
     }
 }
 

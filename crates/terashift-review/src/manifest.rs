@@ -2,6 +2,7 @@
 //! types must still read every released `format_version`.
 
 use std::collections::BTreeMap;
+use std::io;
 use std::path::{Component, Path};
 
 use serde::{Deserialize, Serialize};
@@ -42,8 +43,7 @@ pub struct Manifest {
     /// The overrides whose object or statement is gone.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub unused_overrides: Vec<String>,
-    /// The hash of each file written, by its path under the output folder. It must stay the last
-    /// field, for [`Manifest::json_with_written`].
+    /// The hash of each file written, by its path under the output folder.
     pub written: BTreeMap<String, String>,
 }
 
@@ -307,19 +307,9 @@ fn is_default<T: Default + PartialEq>(value: &T) -> bool {
 }
 
 impl Manifest {
-    pub fn to_json(&self) -> String {
-        // Room from the start spares copying megabytes as they grow; what is not used costs nothing.
-        let definitions: usize = self.objects.iter().map(|object| object.definition.len()).sum();
-        let mut json = Vec::with_capacity(4 * definitions + 1024 * self.files.len());
-        serde_json::to_writer(&mut json, self).expect("a manifest has only text keys");
-        String::from_utf8(json).expect("JSON is UTF-8") + "\n"
-    }
-
-    /// Completes the JSON that was made while `written` was still empty, beside the files that it
-    /// lists. Returns the part of it that stays, and a new end.
-    pub fn json_with_written<'j>(&self, json: &'j str) -> (&'j str, String) {
-        let written = serde_json::to_string(&self.written).expect("paths are text");
-        (json.strip_suffix("{}}\n").unwrap_or(json), written + "}\n")
+    pub fn write_json(&self, mut to: impl io::Write) -> io::Result<()> {
+        serde_json::to_writer(&mut to, self)?;
+        to.write_all(b"\n")
     }
 
     /// Whether every index is in range and every path stays under the output folder, as readers of

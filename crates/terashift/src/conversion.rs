@@ -1,7 +1,6 @@
 //! A finished conversion, and writing it out.
 
 use std::path::Path;
-use std::sync::OnceLock;
 
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
@@ -43,7 +42,8 @@ impl Conversion {
                     .into_keys()
                     .filter(|path| !wanted.contains(path) && !path.starts_with("report/")),
             );
-            if !stale.is_empty() || old.to_json() == self.manifest.to_json() {
+            let hash = |manifest| Draft::Manifest(manifest).hash();
+            if !stale.is_empty() || hash(&old) == hash(&self.manifest) {
                 return Ok(stale);
             }
         }
@@ -59,25 +59,21 @@ impl Conversion {
             let listings: Vec<_> = std::iter::zip(&self.sources, &self.files)
                 .map(|(source, file)| Listing { teradata: &source.text, redshift: &file.text })
                 .collect();
-            self.manifest.written.clear();
-            let reports = OnceLock::new();
-            let (json, (mut drafts, written)) = rayon::join(
-                || self.manifest.to_json(),
-                || {
-                    let report = || Reports::of(&Report::new(&self.manifest, None));
-                    let mut drafts = reports.get_or_init(report).drafts(&listings);
-                    drafts.extend(self.files.iter().map(OutputFile::draft));
-                    let hash = |file: &Draft| (file.path.to_owned(), file.hash.to_string());
-                    let written = drafts.iter().map(hash).collect();
-                    (drafts, written)
-                },
+            let files = || self.files.iter().map(Draft::File);
+            let hash = |file: Draft| (file.path().to_owned(), file.hash().into_owned());
+            let (reports, written) = rayon::join(
+                || Reports::of(&Report::new(&self.manifest, None)),
+                || files().map(hash).collect(),
             );
+            let page = reports.page(&listings);
+            let reports = reports.drafts(&page);
             self.manifest.written = written;
-            let (head, tail) = self.manifest.json_with_written(&json);
-            // The largest files go first, so that no thread is left writing them alone at the end.
-            drafts.insert(0, Draft::new(MANIFEST, vec![head, &tail]));
+            self.manifest.written.extend(reports.iter().copied().map(hash));
             progress.stage("write", 0);
-            output::write(out, &drafts, &self.adopted)
+            // The largest files go first, so that no thread is left writing them alone at the end.
+            let drafts =
+                [Draft::Manifest(&self.manifest)].into_iter().chain(reports).chain(files());
+            output::write(out, &drafts.collect::<Vec<_>>(), &self.adopted)
         })
     }
 }

@@ -35,7 +35,7 @@ pub struct Rewritten {
 
 /// The reports' texts. The page has none of its own, but is made of the JSON and the listings.
 pub(crate) struct Reports {
-    json: String,
+    json: OutputFile,
     others: Vec<OutputFile>,
 }
 
@@ -44,14 +44,17 @@ impl Reports {
         let others = || {
             OTHERS.par_iter().map(|(path, write)| OutputFile::new(*path, write(report))).collect()
         };
-        let (json, others) = rayon::join(|| report.json(), others);
+        let (json, others) = rayon::join(|| OutputFile::new(JSON, report.json()), others);
         Reports { json, others }
     }
 
-    pub fn drafts<'a>(&'a self, listings: &[Listing<'a>]) -> Vec<Draft<'a>> {
-        let page = Draft::new(REPORT_PAGE, Listing::page(&self.json, listings));
-        let others = self.others.iter().map(OutputFile::draft);
-        [page, Draft::new(JSON, vec![&self.json])].into_iter().chain(others).collect()
+    pub fn page<'a>(&'a self, listings: &[Listing<'a>]) -> Vec<&'a str> {
+        Listing::page(&self.json.text, listings)
+    }
+
+    pub fn drafts<'a>(&'a self, page: &'a [&'a str]) -> Vec<Draft<'a>> {
+        let files = [&self.json].into_iter().chain(&self.others).map(Draft::File);
+        [Draft::Pieces { path: REPORT_PAGE, pieces: page }].into_iter().chain(files).collect()
     }
 }
 
@@ -76,14 +79,14 @@ pub fn rewrite_reports(out: &Path) -> Result<Rewritten> {
     let has_sources = listings.is_empty() || listings.iter().any(|own| !own.teradata.is_empty());
     threads::run(|| {
         let reports = Reports::of(&Report::new(&manifest, validation.as_ref()));
-        let mut drafts = reports.drafts(&listings);
+        let page = reports.page(&listings);
+        let mut drafts = reports.drafts(&page);
         let old = drafts.iter().filter_map(|file| {
-            let hash = manifest.written.insert(file.path.to_owned(), file.hash.to_string())?;
-            Some((file.path.to_owned(), hash))
+            let hash = manifest.written.insert(file.path().to_owned(), file.hash().into())?;
+            Some((file.path().to_owned(), hash))
         });
         let old = old.collect();
-        let index = manifest.to_json();
-        drafts.push(Draft::new(MANIFEST, vec![&index]));
+        drafts.push(Draft::Manifest(&manifest));
         output::replace(out, &drafts, MANIFEST, || {
             if output::current_hash(&out.join(MANIFEST)).ok() == as_read {
                 return Ok(old);
@@ -101,7 +104,7 @@ pub fn rewrite_reports(out: &Path) -> Result<Rewritten> {
 pub(crate) fn conversion_hash(manifest: &Manifest) -> String {
     let mut manifest = manifest.clone();
     manifest.written.retain(|path, _| !is_report(path));
-    text::hash(manifest.to_json().as_bytes())
+    Draft::Manifest(&manifest).hash().into()
 }
 
 /// Keeps the results beside the reports, and writes those again to show them.

@@ -1,6 +1,7 @@
 //! Turns bytes into text, and offsets in it into lines.
 
 use std::borrow::Cow;
+use std::io::{self, Write};
 use std::path::Path;
 
 use encoding_rs::{Encoding, UTF_8};
@@ -48,6 +49,7 @@ pub(crate) fn line_at(text: &str, offset: usize) -> usize {
 pub(crate) struct Lines<'a> {
     text: &'a str,
     breaks: Vec<usize>,
+    is_ascii: bool,
 }
 
 impl<'a> Lines<'a> {
@@ -55,7 +57,7 @@ impl<'a> Lines<'a> {
         let breaks = || memchr::memchr_iter(b'\n', text.as_bytes());
         let mut offsets = Vec::with_capacity(breaks().count());
         offsets.extend(breaks());
-        Lines { text, breaks: offsets }
+        Lines { text, breaks: offsets, is_ascii: text.is_ascii() }
     }
 
     pub fn line(&self, offset: usize) -> u32 {
@@ -75,7 +77,9 @@ impl<'a> Lines<'a> {
     pub fn column(&self, offset: usize) -> u32 {
         let earlier_breaks = &self.breaks[..self.line(offset) as usize - 1];
         let start = earlier_breaks.last().map_or(0, |line_break| line_break + 1);
-        self.text.get(start..offset).map_or(0, |before| before.chars().count()) as u32 + 1
+        let characters =
+            |before: &str| if self.is_ascii { before.len() } else { before.chars().count() };
+        self.text.get(start..offset).map_or(0, characters) as u32 + 1
     }
 }
 
@@ -84,10 +88,10 @@ pub(crate) fn hash(bytes: &[u8]) -> String {
     format!("{:032x}", xxh3_128(bytes))
 }
 
-/// The [`hash`] of the text that `pieces` make up.
-pub(crate) fn hash_of_pieces(pieces: &[&str]) -> String {
+/// The [`hash`] of all that `write` writes.
+pub(crate) fn hash_of_written(write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> String {
     let mut hasher = Xxh3Default::new();
-    pieces.iter().for_each(|piece| hasher.update(piece.as_bytes()));
+    write(&mut hasher).expect("a hasher takes any bytes");
     format!("{:032x}", hasher.digest128())
 }
 

@@ -1,21 +1,24 @@
 //! Builds the catalog: gathers every script's definitions, then binds them in dependency order.
 
-use rayon::prelude::*;
-use terashift_ir::{ObjectId, StatementKind};
+use std::sync::Arc;
 
-use super::definitions::{Definition, Step, effects_of};
+use rayon::prelude::*;
+use terashift_ir::{ObjectId, Query, StatementKind};
+
+use super::definitions::{Definition, effects_of};
 use super::{Built, Catalog, Entry, Object, graph};
 use crate::binder::Binder;
 use crate::{Options, Script};
 
 impl Catalog {
-    /// Changes to a table from other scripts apply in the order of `scripts`.
-    pub fn build(scripts: &[Script], options: &Options) -> Catalog {
+    /// Changes to a table from other scripts apply in the order of `scripts`. Some of their views
+    /// are bound on the way, so each script must go on to [`Catalog::bind_script`].
+    pub fn build(scripts: &mut [Script], options: &Options) -> Catalog {
         let mut catalog = Catalog::default();
         let definitions = catalog.gather(scripts);
         let edges: Vec<_> = definitions
             .par_iter()
-            .map(|definition| graph::edges_of(definition, &catalog))
+            .map(|definition| graph::edges_of(definition, scripts, &catalog))
             .collect();
 
         // A routine's signature needs nothing, and routines may call one another.
@@ -33,12 +36,14 @@ impl Catalog {
                 });
             }
         }
+        let mut queries = catalog.take_view_queries(scripts);
         for wave in graph::waves(edges.len(), binding_needs) {
+            let taken: Vec<_> = wave.iter().map(|id| queries[id.0 as usize].take()).collect();
+            let bind = |(&id, query): (&ObjectId, _)| {
+                catalog.bind(id, &definitions[id.0 as usize], query, scripts, options)
+            };
             // Set only after the whole wave, so that members of a cycle never see one another.
-            let built: Vec<_> = wave
-                .par_iter()
-                .map(|&id| catalog.bind(id, &definitions[id.0 as usize], options))
-                .collect();
+            let built: Vec<_> = (&wave, taken).into_par_iter().map(bind).collect();
             for (id, built) in wave.into_iter().zip(built) {
                 catalog.objects[id.0 as usize].built = Some(built);
             }
@@ -53,7 +58,7 @@ impl Catalog {
     }
 
     /// Fills in the objects, and returns the definition of each.
-    fn gather<'s>(&mut self, scripts: &'s [Script]) -> Vec<Definition<'s>> {
+    fn gather(&mut self, scripts: &[Script]) -> Vec<Definition> {
         let effects: Vec<_> = scripts
             .par_iter()
             .enumerate()
@@ -73,7 +78,7 @@ impl Catalog {
                 Some((first, object)) if first.name == definition.name => {
                     if !definition.is_renamed {
                         object.duplicates.push(definition.creation.site);
-                        object.is_conflicted |= !first.says_the_same_as(&definition);
+                        object.is_conflicted |= !first.says_the_same_as(&definition, scripts);
                     }
                 }
                 _ => {
@@ -92,19 +97,24 @@ impl Catalog {
         chosen
     }
 
-    fn bind(&self, id: ObjectId, definition: &Definition, options: &Options) -> Built {
+    /// `taken` is a view's query, if its script has given that up.
+    fn bind(
+        &self,
+        id: ObjectId,
+        definition: &Definition,
+        taken: Option<Arc<Query>>,
+        scripts: &[Script],
+        options: &Options,
+    ) -> Built {
         if self.object(id).is_conflicted {
-            return Built {
-                entry: Entry::Opaque,
-                is_clean: false,
-                conflict: Some(id),
-                before: Vec::new(),
-            };
+            return Built { conflict: Some(id), ..Built::default() };
         }
-        let mut binder = Binder::new(Some(self), definition.creation.database.cloned(), options);
-        let mut entry = created(&mut binder, definition);
+        let mut binder = Binder::new(Some(self), definition.creation.database.clone(), options);
+        let is_shared = taken.is_some();
+        let mut entry = created(&mut binder, definition, taken, scripts);
         let mut before = Vec::new();
-        for &Step { site, statement, .. } in &definition.changes {
+        for step in &definition.changes {
+            let (site, statement) = (step.site, step.statement(scripts));
             let Entry::Relation(table) = &entry else { break };
             if site.script != definition.creation.site.script
                 && before.last().is_none_or(|(script, _)| *script != site.script)
@@ -117,13 +127,20 @@ impl Catalog {
         }
         let conflict =
             binder.uses.objects.iter().find_map(|&used| self.object(used).built.as_ref()?.conflict);
-        Built { entry, is_clean: binder.findings.is_empty(), conflict, before }
+        let is_clean = binder.findings.is_empty();
+        let shared = is_shared.then_some((binder.findings, binder.uses));
+        Built { entry, is_clean, conflict, before, shared }
     }
 }
 
-fn created(binder: &mut Binder, definition: &Definition) -> Entry {
+fn created(
+    binder: &mut Binder,
+    definition: &Definition,
+    taken: Option<Arc<Query>>,
+    scripts: &[Script],
+) -> Entry {
     let name = definition.name.clone();
-    match definition.creation.statement {
+    match definition.creation.statement(scripts) {
         StatementKind::CreateTable(create) if create.source.is_none() => {
             Entry::Relation(binder.table_relation(name, create.table.clone(), true))
         }
@@ -135,7 +152,8 @@ fn created(binder: &mut Binder, definition: &Definition) -> Entry {
         StatementKind::CreateView(create) => {
             let mut create = create.as_ref().clone();
             create.name.name = name;
-            binder.query(&mut create.query);
+            create.query = taken.unwrap_or(create.query);
+            binder.query(Arc::make_mut(&mut create.query));
             let columns = binder.view_columns(&create);
             Entry::Relation(crate::statement::view_relation(create, columns))
         }

@@ -7,43 +7,47 @@ use crate::statement::is_principal;
 use crate::{Script, Site};
 
 /// A statement, with the default database that it runs under.
-#[derive(Clone, Copy)]
-pub(super) struct Step<'s> {
+#[derive(Clone)]
+pub(super) struct Step {
     pub site: Site,
-    pub statement: &'s StatementKind,
-    pub database: Option<&'s Name>,
+    pub database: Option<Name>,
 }
 
-pub(super) struct Definition<'s> {
+pub(super) struct Definition {
     pub name: ObjectName,
     pub kind: ObjectKind,
-    pub creation: Step<'s>,
-    pub changes: Vec<Step<'s>>,
+    pub creation: Step,
+    pub changes: Vec<Step>,
     /// It got its name from a RENAME, as a job does when it swaps a rebuilt table in. Such a
     /// definition counts only when there is no other.
     pub is_renamed: bool,
 }
 
 #[derive(Default)]
-pub(super) struct ScriptEffects<'s> {
-    pub definitions: Vec<Definition<'s>>,
+pub(super) struct ScriptEffects {
+    pub definitions: Vec<Definition>,
     /// Changes to tables that other scripts define.
-    pub changes: Vec<(ObjectName, Step<'s>)>,
+    pub changes: Vec<(ObjectName, Step)>,
     pub principals: Vec<(Name, ObjectKind)>,
 }
 
-impl Step<'_> {
+impl Step {
+    pub fn statement<'s>(&self, scripts: &'s [Script]) -> &'s StatementKind {
+        &scripts[self.site.script as usize].statements[self.site.statement as usize].kind
+    }
+
     pub fn qualified(&self, name: &ObjectName) -> ObjectName {
         ObjectName {
-            database: name.database.as_ref().or(self.database).cloned(),
+            database: name.database.as_ref().or(self.database.as_ref()).cloned(),
             name: name.name.clone(),
         }
     }
 }
 
-impl Definition<'_> {
-    pub fn says_the_same_as(&self, other: &Definition) -> bool {
-        let is_same_creation = match (self.creation.statement, other.creation.statement) {
+impl Definition {
+    pub fn says_the_same_as(&self, other: &Definition, scripts: &[Script]) -> bool {
+        let statement = |step: &Step| step.statement(scripts);
+        let is_same_creation = match (statement(&self.creation), statement(&other.creation)) {
             (StatementKind::CreateTable(own), StatementKind::CreateTable(other)) => {
                 own.table == other.table && own.source == other.source
             }
@@ -53,25 +57,18 @@ impl Definition<'_> {
             (own, other) => own == other,
         };
         is_same_creation
-            && self
-                .changes
-                .iter()
-                .map(|step| step.statement)
-                .eq(other.changes.iter().map(|step| step.statement))
+            && self.changes.iter().map(statement).eq(other.changes.iter().map(statement))
     }
 }
 
-pub(super) fn effects_of(script: &Script, index: u32) -> ScriptEffects<'_> {
+pub(super) fn effects_of(script: &Script, index: u32) -> ScriptEffects {
     let mut effects = ScriptEffects::default();
     let mut defined: FxHashMap<ObjectName, Definition> = FxHashMap::default();
     let mut volatile: FxHashSet<&Name> = FxHashSet::default();
     let mut database = script.default_database.as_ref();
     for (position, statement) in script.statements.iter().enumerate() {
-        let step = Step {
-            site: Site { script: index, statement: position as u32 },
-            statement: &statement.kind,
-            database,
-        };
+        let site = Site { script: index, statement: position as u32 };
+        let step = Step { site, database: database.cloned() };
         let changed = match &statement.kind {
             StatementKind::UseDatabase(name) => {
                 database = Some(name);

@@ -2,13 +2,15 @@
 
 use petgraph::algo::kosaraju_scc;
 use petgraph::graph::{DiGraph, NodeIndex};
+use rustc_hash::FxHashSet;
 use terashift_ir::{
-    Children, ConstraintKind, Expr, ObjectId, ObjectName, Query, RelationRef, Statement,
-    StatementKind, Visitor, Walk,
+    Children, ConstraintKind, Expr, ExprKind, Name, ObjectId, ObjectName, Query, RelationRef,
+    Statement, StatementKind, TableRef, Visitor, Walk,
 };
 
 use super::Catalog;
 use super::definitions::{Definition, Step};
+use crate::Script;
 
 #[derive(Default)]
 pub(super) struct Edges {
@@ -19,9 +21,12 @@ pub(super) struct Edges {
 
 struct Names<'a> {
     catalog: &'a Catalog,
-    step: Step<'a>,
-    ctes: Vec<terashift_ir::Name>,
+    step: &'a Step,
+    ctes: Vec<Name>,
     found: Vec<ObjectId>,
+    /// The names that tables go by in FROM, and the others that qualify columns.
+    listed: FxHashSet<Name>,
+    qualifiers: FxHashSet<ObjectName>,
 }
 
 impl Names<'_> {
@@ -37,6 +42,11 @@ impl Visitor for Names<'_> {
         }
     }
 
+    fn table(&mut self, table: &TableRef) {
+        self.listed.extend(table.exposed_name().cloned());
+        table.walk_children(self);
+    }
+
     fn query(&mut self, query: &Query) {
         let outer_ctes = self.ctes.len();
         self.ctes.extend(query.with.iter().map(|cte| cte.name.clone()));
@@ -45,11 +55,16 @@ impl Visitor for Names<'_> {
     }
 
     fn expr(&mut self, expr: &Expr) {
-        if let Some(call) = expr.as_call()
-            && self.catalog.has_routine(&self.step.qualified(&call.name))
-        {
-            self.add(&call.name);
-        }
+        let qualifier = match &expr.kind {
+            ExprKind::Column(column) => column.table.as_ref(),
+            ExprKind::Star(table) => table.as_deref(),
+            ExprKind::Call(call) if self.catalog.has_routine(&self.step.qualified(&call.name)) => {
+                self.add(&call.name);
+                None
+            }
+            _ => None,
+        };
+        self.qualifiers.extend(qualifier.filter(|own| !self.listed.contains(&own.name)).cloned());
         expr.walk_children(self);
     }
 
@@ -61,11 +76,13 @@ impl Visitor for Names<'_> {
     }
 }
 
-pub(super) fn edges_of(definition: &Definition, catalog: &Catalog) -> Edges {
-    let step = definition.creation;
-    let mut names = Names { catalog, step, ctes: Vec::new(), found: Vec::new() };
+pub(super) fn edges_of(definition: &Definition, scripts: &[Script], catalog: &Catalog) -> Edges {
+    let step = &definition.creation;
+    let (listed, qualifiers) = Default::default();
+    let mut names =
+        Names { catalog, step, ctes: Vec::new(), found: Vec::new(), listed, qualifiers };
     let mut parents = Vec::new();
-    match step.statement {
+    match step.statement(scripts) {
         StatementKind::CreateTable(create) => {
             create.source.walk(&mut names);
             for constraint in &create.table.constraints {
@@ -78,6 +95,14 @@ pub(super) fn edges_of(definition: &Definition, catalog: &Catalog) -> Edges {
         StatementKind::Rename(rename) => names.add(&rename.from.name),
         StatementKind::CreateRoutine(create) => create.walk(&mut names),
         _ => {}
+    }
+    // Teradata joins in a table that a query names but does not list.
+    if !matches!(step.statement(scripts), StatementKind::CreateRoutine(_)) {
+        for qualifier in std::mem::take(&mut names.qualifiers) {
+            if !names.listed.contains(&qualifier.name) {
+                names.add(&qualifier);
+            }
+        }
     }
     names.found.sort_unstable();
     names.found.dedup();

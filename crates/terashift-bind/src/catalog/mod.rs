@@ -3,11 +3,14 @@
 mod build;
 mod definitions;
 mod graph;
+mod views;
 
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
-use terashift_ir::{Name, ObjectId, ObjectKind, ObjectName, Relation, Signature};
+use terashift_ir::{Finding, Name, ObjectId, ObjectKind, ObjectName, Relation, Signature};
+
+use crate::Uses;
 
 /// One of a file's own statements.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -43,14 +46,16 @@ pub struct Object {
 }
 
 /// What a name stands for.
-#[derive(Clone)]
+#[derive(Clone, Default)]
 pub(crate) enum Entry {
     Relation(Arc<Relation>),
     Routine(Arc<Signature>),
     /// It exists, but nothing more is known.
+    #[default]
     Opaque,
 }
 
+#[derive(Default)]
 struct Built {
     entry: Entry,
     /// Binding its definition found nothing to report.
@@ -59,6 +64,8 @@ struct Built {
     conflict: Option<ObjectId>,
     /// For each other script that alters the table: the table as that script finds it.
     before: Vec<(u32, Arc<Relation>)>,
+    /// For a view that its script does not bind again: what binding it found and used.
+    shared: Option<(Vec<Finding>, Uses)>,
 }
 
 impl Catalog {

@@ -63,7 +63,9 @@ impl Visitor for Search {
     fn relation(&mut self, relation: &RelationRef) {
         match relation.relation.as_ref().map(|relation| &relation.kind) {
             Some(RelationKind::Table(_)) => self.is_found = true,
-            Some(RelationKind::View { query, .. }) if self.views_seen.insert(query) => {
+            Some(RelationKind::View { query, .. })
+                if self.views_seen.insert(&raw const **query) =>
+            {
                 self.query(query)
             }
             Some(_) => {}

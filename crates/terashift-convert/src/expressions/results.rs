@@ -1,5 +1,7 @@
 //! What becomes of a statement's values: they are returned, stored, or kept by a view or a new table.
 
+use std::sync::Arc;
+
 use terashift_ir::{
     Binding, Children, Expr, ExprKind, Finding, InsertSource, Query, QueryBody, Select, Statement,
     StatementKind, TableContents, ViewKind, Visitor,
@@ -30,8 +32,8 @@ impl Converter<'_, '_> {
                 update.assignments.iter_mut().for_each(|assignment| store(&mut assignment.value));
             }
             StatementKind::CreateView(view) => {
-                type_nulls(&mut view.query);
-                self.export(&mut view.query);
+                type_nulls(Arc::make_mut(&mut view.query));
+                self.export(Arc::make_mut(&mut view.query));
                 if matches!(view.kind, ViewKind::Materialized { .. }) && calls_routine(&view.query)
                 {
                     let why =

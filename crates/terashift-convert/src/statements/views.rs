@@ -1,5 +1,7 @@
 //! Views, and join indexes as materialized views.
 
+use std::sync::Arc;
+
 use terashift_ir::{
     Column, CreateView, Expr, ExprKind, Finding, Lifetime, Name, ObjectKind, QueryBody,
     RelationRef, SelectItem, Span, Statement, StatementKind, Table, ViewKind, Visitor, Walk,
@@ -68,11 +70,12 @@ fn refuse_temporary_tables(view: &CreateView) -> Result<(), Finding> {
 
 fn join_index(mut view: CreateView, layout: &Table, span: Span, cx: &mut Context) -> Outcome {
     let mut design = tables::table_design(layout);
-    let order = std::mem::take(&mut view.query.order_by);
+    let query = Arc::make_mut(&mut view.query);
+    let order = std::mem::take(&mut query.order_by);
     if design.sort_key.is_empty() {
         design.sort_key.extend(order.iter().filter_map(|key| key.expr.column_name()).cloned());
     }
-    let QueryBody::Select(select) = &mut view.query.body else {
+    let QueryBody::Select(select) = &mut query.body else {
         return Err(super::refused_by_teradata(span, "a join index is one SELECT"));
     };
     select.items = std::mem::take(&mut select.items).into_iter().flat_map(stored_items).collect();

@@ -86,7 +86,7 @@ fn summary(index: usize, input: &Input) -> Option<CreateView> {
         name: RelationRef::new(terashift_ir::ObjectName::bare("summary"), Span::NONE),
         replace: false,
         column_names: Vec::new(),
-        query: std::mem::take(query),
+        query: std::mem::take(query).into(),
         kind: ViewKind::JoinIndex {
             primary_index: PrimaryIndex::Unspecified,
             partitioning: Vec::new(),

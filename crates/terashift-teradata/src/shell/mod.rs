@@ -50,7 +50,11 @@ impl ShellScript {
             return None;
         }
         let has_heredoc = memchr::memmem::find(text.as_bytes(), b"<<").is_some();
-        if !is_declared && !has_heredoc && script::starts_as_script(text) {
+        let names_a_utility = || {
+            let lower = text.to_ascii_lowercase();
+            UTILITIES.iter().any(|utility| lower.contains(utility))
+        };
+        if !is_declared && !has_heredoc && (script::starts_as_script(text) || !names_a_utility()) {
             return None;
         }
         let shell = ShellScript::of_commands(text, &lexer::commands(text));

@@ -1,9 +1,9 @@
 //! Reads and writes an output folder, which is always one whole conversion.
 
+mod draft;
 mod plan;
 mod swap;
 
-use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::fs::{self, File, Metadata};
 use std::io::{self, Write};
@@ -13,6 +13,7 @@ use itertools::Itertools;
 use rayon::prelude::*;
 use terashift_review::{FORMAT_VERSION, Manifest};
 
+pub(crate) use self::draft::Draft;
 pub(crate) use self::swap::replace;
 use crate::project::resolved;
 use crate::{Error, Result, text};
@@ -46,34 +47,12 @@ impl OutputFile {
             is_executable: false,
         }
     }
-
-    pub(crate) fn draft(&self) -> Draft<'_> {
-        Draft {
-            path: &self.path,
-            pieces: vec![&self.text],
-            hash: Cow::Borrowed(&self.hash),
-            is_executable: self.is_executable,
-        }
-    }
 }
 
-/// A file about to be written. A large one is in pieces, which spares joining them in memory.
-pub(crate) struct Draft<'a> {
-    pub path: &'a str,
-    pieces: Vec<&'a str>,
-    pub hash: Cow<'a, str>,
-    is_executable: bool,
-}
-
-impl<'a> Draft<'a> {
-    pub fn new(path: &'a str, pieces: Vec<&'a str>) -> Draft<'a> {
-        Draft { path, hash: text::hash_of_pieces(&pieces).into(), pieces, is_executable: false }
-    }
-}
-
-/// Whether `folder` holds a conversion, and so no source.
+/// Whether `folder` holds a conversion or a kit, and so no source.
 pub(crate) fn is_output(folder: &Path) -> bool {
     folder.join(MANIFEST).exists() && folder.join(DEPLOY).exists()
+        || folder.join(KIT_INDEX).exists()
 }
 
 /// Refuses an output folder whose files could be, or be taken for, sources.
@@ -102,6 +81,7 @@ pub fn read_manifest(out: &Path) -> Result<Manifest> {
     struct Version {
         format_version: u32,
     }
+    swap::recover(out)?;
     let path = out.join(MANIFEST);
     if !path.exists() {
         let out = out.display();
@@ -159,7 +139,7 @@ pub fn write_file(path: &Path, text: &str) -> Result<()> {
     let write = || {
         fs::create_dir_all(folder)?;
         let mut file = tempfile::Builder::new().make_in(folder, |path| File::create_new(path))?;
-        file.write_all(text.as_bytes())?;
+        file.as_file_mut().write_all(text.as_bytes())?;
         file.persist(path).map(drop).map_err(|failure| failure.error)
     };
     write().map_err(Error::io("write", path))
@@ -177,7 +157,7 @@ pub(crate) fn write_kit(folder: &Path, files: Vec<OutputFile>) -> Result<()> {
     };
     replace(
         folder,
-        &files.iter().chain([&index]).map(OutputFile::draft).collect_vec(),
+        &files.iter().chain([&index]).map(Draft::File).collect_vec(),
         KIT_INDEX,
         written,
     )

@@ -1,9 +1,8 @@
 //! Decides what becomes of each file in a generated folder, and refuses to lose anybody's work.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::fs::{self, OpenOptions};
-use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
+use std::{fs, io};
 
 use ignore::WalkBuilder;
 use itertools::Itertools;
@@ -13,23 +12,21 @@ use rustc_hash::FxHashMap;
 use super::{Draft, Hashes, current_hash};
 use crate::{Error, Result, sources};
 
-const BUFFER_BYTES: usize = 256 << 10;
-
 /// What the top-level files and folders that change will hold.
 pub(super) struct Plan<'a> {
-    changed: Vec<&'a Draft<'a>>,
+    changed: Vec<Draft<'a>>,
     /// Unchanged files, and other people's.
     kept: Vec<PathBuf>,
     folders: BTreeSet<PathBuf>,
 }
 
 impl<'a> Plan<'a> {
-    pub fn new(out: &Path, files: &'a [Draft], index: &str, written: &Hashes) -> Result<Plan<'a>> {
-        let paths = files.iter().map(|file| file.path).chain(written.keys().map(String::as_str));
+    pub fn new(out: &Path, files: &[Draft<'a>], index: &str, written: &Hashes) -> Result<Plan<'a>> {
+        let paths = files.iter().map(|file| file.path()).chain(written.keys().map(String::as_str));
         let present = present_files(out, &paths.map(top_of).dedup().collect())?;
-        let is_present = |file: &&Draft| present.contains_key(file.path);
+        let is_present = |file: &&Draft| present.contains_key(file.path());
         let wanted: FxHashMap<_, _> =
-            files.iter().filter(is_present).map(|file| (file.path, &*file.hash)).collect();
+            files.iter().filter(is_present).map(|file| (file.path(), *file)).collect();
 
         let judge = |(path, relative): (&'_ String, &PathBuf)| {
             let (was, wanted) = (written.get(path), wanted.get(path.as_str()));
@@ -37,7 +34,11 @@ impl<'a> Plan<'a> {
                 return Fate::Stays;
             }
             match current_hash(&out.join(relative)).ok() {
-                now if now.is_some() && now.as_deref() == wanted.copied() => Fate::Stays,
+                now if now.is_some()
+                    && now.as_deref() == wanted.map(|file| file.hash()).as_deref() =>
+                {
+                    Fate::Stays
+                }
                 now if path == index || now.is_some() && now.as_ref() == was => Fate::Goes,
                 _ if was.is_none() => Fate::Foreign,
                 _ => Fate::Edited,
@@ -48,8 +49,8 @@ impl<'a> Plan<'a> {
         refuse_to_lose(out, &fates)?;
 
         let stays = |path: &str| fates.get(path) == Some(&Fate::Stays);
-        let changed: Vec<_> = files.iter().filter(|file| !stays(file.path)).collect();
-        let changing = changed.iter().map(|file| file.path);
+        let changed: Vec<_> = files.iter().copied().filter(|file| !stays(file.path())).collect();
+        let changing = changed.iter().map(|file| file.path());
         let changing: BTreeSet<_> = changing
             .chain(fates.keys().copied().filter(|path| !stays(path)))
             .map(top_of)
@@ -58,7 +59,7 @@ impl<'a> Plan<'a> {
         let kept =
             present.iter().filter(|(path, _)| stays(path) && changing.contains(top_of(path)));
         let kept: Vec<_> = kept.map(|(_, relative)| relative.clone()).collect();
-        let parents = changed.iter().filter_map(|file| Some(file.path.rsplit_once('/')?.0));
+        let parents = changed.iter().filter_map(|file| Some(file.path().rsplit_once('/')?.0));
         let parents =
             parents.dedup().map(Path::new).chain(kept.iter().filter_map(|path| path.parent()));
         let emptied = changing.iter().map(Path::new).filter(|top| out.join(top).is_dir());
@@ -78,8 +79,8 @@ impl<'a> Plan<'a> {
                 .map_err(Error::io("keep", &from))
         })?;
         self.changed.par_iter().try_for_each(|file| {
-            create(&new.join(file.path), file)
-                .map_err(|cause| Error::io("write", &out.join(file.path))(cause))
+            file.create(&new.join(file.path()))
+                .map_err(|cause| Error::io("write", &out.join(file.path()))(cause))
         })
     }
 }
@@ -140,18 +141,4 @@ fn refuse_to_lose(out: &Path, fates: &BTreeMap<&str, Fate>) -> Result<()> {
         "nothing was written, because these files would be lost:\n{}\n`terashift adopt SRC -o OUT` keeps an edit as an override. Otherwise move or delete them.",
         lines.join("\n")
     )))
-}
-
-fn create(path: &Path, file: &Draft) -> io::Result<()> {
-    let mut options = OpenOptions::new();
-    #[cfg(unix)]
-    std::os::unix::fs::OpenOptionsExt::mode(
-        &mut options,
-        if file.is_executable { 0o777 } else { 0o666 },
-    );
-    let created = options.write(true).create_new(true).open(path)?;
-    let buffer_bytes = if file.pieces.len() > 1 { BUFFER_BYTES } else { 0 };
-    let mut writer = BufWriter::with_capacity(buffer_bytes, created);
-    file.pieces.iter().try_for_each(|piece| writer.write_all(piece.as_bytes()))?;
-    writer.flush()
 }

@@ -1,7 +1,7 @@
 //! Replaces a generated folder's files all at once.
 //!
 //! Everything is first built in a staging folder, with links to the files that stay as they are. A
-//! marker then commits it, and a few renames swap it in. The next run finishes a swap that was cut
+//! marker then commits it, and a few renames swap it in. The next run or reader finishes a swap that was cut
 //! off after the marker, and discards a staging folder that has none.
 
 use std::fs::{self, File};
@@ -36,6 +36,16 @@ pub(crate) fn replace(
     }
     let marker = staging.join(COMMITTED);
     File::create(&marker).map_err(Error::io("write", &marker))?;
+    finish_swap(out, &staging)
+}
+
+/// Finishes a swap that was cut off, so that a reader finds one whole conversion.
+pub(super) fn recover(out: &Path) -> Result<()> {
+    let staging = out.join(STAGING);
+    if !staging.join(COMMITTED).exists() {
+        return Ok(());
+    }
+    let _lock = lock(out).map_err(Error::io("lock", out))?;
     finish_swap(out, &staging)
 }
 

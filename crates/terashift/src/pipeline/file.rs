@@ -1,5 +1,7 @@
 //! Converts and prints one bound file, and records what became of each statement.
 
+use indexmap::IndexSet;
+use rustc_hash::FxBuildHasher;
 use terashift_bind::{Script, Site, Uses};
 use terashift_ir::{
     Children, Converted, Expr, ExprKind, Finding, Name, ObjectId, ObjectKind, Statement,
@@ -137,7 +139,7 @@ pub(super) fn convert(
 
 impl Origin {
     fn of(statement: &Statement, shared: &Shared) -> Origin {
-        let mut placeholders = ValuePlaceholders(Vec::new());
+        let mut placeholders = ValuePlaceholders::default();
         statement.walk(&mut placeholders);
         let is_volatile = matches!(&statement.kind, StatementKind::CreateTable(create) if create.table.lifetime == terashift_ir::Lifetime::Volatile);
         let creates =
@@ -152,17 +154,18 @@ impl Origin {
                 StatementKind::CommentOn(comment) => shared.catalog.find(&comment.object.name),
                 _ => None,
             },
-            value_placeholders: placeholders.0,
+            value_placeholders: placeholders.0.into_iter().collect(),
         }
     }
 }
 
-struct ValuePlaceholders(Vec<Text>);
+#[derive(Default)]
+struct ValuePlaceholders(IndexSet<Text, FxBuildHasher>);
 
 impl Visitor for ValuePlaceholders {
     fn expr(&mut self, expr: &Expr) {
         match &expr.kind {
-            ExprKind::Placeholder(text) if !self.0.contains(text) => self.0.push(text.clone()),
+            ExprKind::Placeholder(text) => self.0.extend([text.clone()]),
             _ => expr.walk_children(self),
         }
     }

@@ -5,6 +5,7 @@ mod dbt;
 mod definitions;
 mod deploy;
 mod design;
+mod faults;
 mod file;
 mod hand_written;
 mod missing;
@@ -20,13 +21,14 @@ use std::path::Path;
 use itertools::Itertools;
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
-use terashift_bind::{Catalog, Script};
-use terashift_ir::StatementKind;
+use terashift_bind::{Catalog, Script, Uses};
+use terashift_ir::{Span, StatementKind};
 use terashift_review::{FORMAT_VERSION, Inputs, Manifest, RuleRecord, UnparsedObject};
 use terashift_teradata::{ParseOptions, parse_script};
 
 pub use self::deploy::{select_wave, wave_script};
 use self::design::Designs;
+use self::faults::{contained, failed_statement};
 use self::file::ConvertedFile;
 use crate::output::{DEPLOY, OutputFile, SQL, SUPPORT};
 use crate::{Config, Conversion, Error, Progress, Project, Result, Source, sources, threads};
@@ -96,11 +98,15 @@ impl Project {
         for (source, script) in sources.iter().zip(&mut scripts) {
             hand_written::declare(source, script, &self.overrides);
         }
-        let catalog = Catalog::build(&scripts, &options.for_binder());
+        let catalog = Catalog::build(&mut scripts, &options.for_binder());
         schemas::check_distinct(&catalog, &options)?;
         let bind = |(index, script): (usize, &mut Script)| {
             progress.step();
-            catalog.bind_script(script, Some(index as u32), &options.for_binder())
+            let bind = || catalog.bind_script(script, Some(index as u32), &options.for_binder());
+            contained(bind).unwrap_or_else(|| {
+                script.statements.iter_mut().for_each(|own| *own = failed_statement(own.span));
+                vec![Uses::default(); script.statements.len()]
+            })
         };
         let uses: Vec<_> = scripts.par_iter_mut().enumerate().map(bind).collect();
         missing::report_once(&mut scripts, &uses);
@@ -187,7 +193,8 @@ impl Project {
 
 fn parsed(mut source: Source, config: &Config, options: &ParseOptions) -> (Source, Script) {
     let statements = match source.refusal.take() {
-        None => parse_script(&source.text, options),
+        None => contained(|| parse_script(&source.text, options))
+            .unwrap_or_else(|| vec![failed_statement(Span::new(0, source.text.len()))]),
         Some(stand_in) => vec![stand_in],
     };
     let default_database = config.default_database(&source.path);

@@ -1,11 +1,10 @@
 //! Converts and prints a file, with its overrides in place of the statements that they replace.
 
-use std::panic::{AssertUnwindSafe, catch_unwind};
-
 use terashift_bind::Site;
-use terashift_ir::{Converted, Finding, ObjectId, Span, Statement, StatementKind};
+use terashift_ir::{Converted, ObjectId, Statement, StatementKind};
 use terashift_redshift::{PrintedScript, print_script};
 
+use super::faults::{contained, failed_statement};
 use super::{Shared, definitions};
 use crate::Source;
 use crate::overrides::Override;
@@ -107,15 +106,19 @@ fn generate(
     shared: &Shared,
 ) -> Printed<'static> {
     let spans: Vec<_> = statements.iter().map(|statement| statement.span).collect();
-    let mut statements = catch_unwind(AssertUnwindSafe(|| {
-        terashift_convert::convert_script(statements, shared.options)
-    }))
-    .unwrap_or_else(|_| {
-        terashift_convert::convert_script(
-            spans.into_iter().map(failed_statement).collect(),
-            shared.options,
-        )
-    });
+    contained(|| converted_and_printed(source, statements, creates, shared)).unwrap_or_else(|| {
+        let failed = spans.into_iter().map(failed_statement).collect();
+        converted_and_printed(source, failed, creates, shared)
+    })
+}
+
+fn converted_and_printed(
+    source: &Source,
+    statements: Vec<Statement>,
+    creates: &[Option<ObjectId>],
+    shared: &Shared,
+) -> Printed<'static> {
+    let mut statements = terashift_convert::convert_script(statements, shared.options);
     for (id, statement) in creates.iter().zip(&mut statements) {
         if let Some(id) = id {
             definitions::apply_design(*id, statement, shared);
@@ -126,17 +129,6 @@ fn generate(
         script = print_script(&source.text, &mut statements);
     }
     Printed { script, statements, overrides: Vec::new() }
-}
-
-/// A fault in terashift costs one file, and not the whole repository.
-fn failed_statement(span: Span) -> Statement {
-    let finding =
-        Finding::error("internal-error", span, "terashift failed on a statement of this file");
-    Statement {
-        findings: vec![finding],
-        may_write: true,
-        ..Statement::new(StatementKind::Unparsed, span)
-    }
 }
 
 fn called_support(sql: &str) -> Vec<&'static str> {

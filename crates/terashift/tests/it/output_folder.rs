@@ -97,6 +97,17 @@ fn a_run_cut_off_before_its_commit_is_discarded_and_one_after_it_is_finished() {
     .unwrap();
     scratch.write("src/a.sql", "CREATE TABLE dw.a (id INTEGER);");
     assert!(next != whole);
+    scratch.run("report out").exits(0);
+    assert!(scratch.files("out") == next);
+    scratch.run("convert src -o out").exits(0);
+    assert!(scratch.files("out") == whole);
+}
+
+#[test]
+fn a_kit_inside_the_source_is_no_source() {
+    let scratch = converted();
+    let whole = scratch.files("out");
+    scratch.run("cutover out -o src/kit").exits(0);
     scratch.run("convert src -o out").exits(0);
     assert!(scratch.files("out") == whole);
 }

@@ -25,6 +25,28 @@ fn objects_follow_what_they_need_whatever_the_order_of_files() {
 }
 
 #[test]
+fn a_view_follows_a_table_that_it_names_outside_from() {
+    let files = [
+        ("src/a.sql", "REPLACE VIEW dw.a AS SELECT dw.z.*;"),
+        ("src/b.sql", "REPLACE VIEW dw.b AS SELECT label FROM dw.a WHERE label = 'x';"),
+        ("src/z.sql", "CREATE TABLE dw.z (id INTEGER, label CHAR(2));"),
+    ];
+    let (deploy, _) = deploy_script(&files, 0);
+    let places = ["TABLE dw.z", "VIEW dw.a", "VIEW dw.b"].map(|head| deploy.find(head).unwrap());
+    assert!(places.is_sorted() && !deploy.contains('*'), "{deploy}");
+}
+
+#[test]
+fn a_view_sees_a_table_as_its_own_script_has_it_so_far() {
+    let script = "CREATE TABLE dw.t (id INTEGER);\nREPLACE VIEW dw.v AS SELECT * FROM dw.t;";
+    let scratch =
+        Scratch::with(&[("src/a.sql", &format!("{script}\nALTER TABLE dw.t ADD later DATE;"))]);
+    scratch.run("convert src -o out").exits(0);
+    let converted = scratch.read("out/sql/a.sql");
+    assert_eq!(converted.matches("later").count(), 1, "{converted}");
+}
+
+#[test]
 fn only_final_definitions_are_deployed_and_never_a_job() {
     let job = "DROP TABLE dw.t; CREATE MULTISET TABLE dw.t (id INTEGER, gone INTEGER); ALTER TABLE dw.t DROP gone;
         CREATE VOLATILE TABLE scratch (id INTEGER) ON COMMIT PRESERVE ROWS;

@@ -32,7 +32,8 @@ pub(super) fn call(name: ObjectName, node: Node) -> Result<Expr> {
 }
 
 pub(super) fn plain_call(name: ObjectName, mut node: Node) -> Result<Call> {
-    let mut call = Call { name, ..Call::default() };
+    let args = Vec::with_capacity(node.all(Rule::expr).count());
+    let mut call = Call { name, args, ..Call::default() };
     let ordered = ORDERED_FUNCTIONS.iter().find(|(function, _)| call.is(function));
     let first_key = ordered.map_or(usize::MAX, |&(_, arguments)| arguments);
     while !node.is_finished() {
@@ -97,7 +98,7 @@ fn argument_name(mut node: Node) -> Result<[Expr; 2]> {
 
 /// Every sort key among the children.
 pub(super) fn order_keys(mut node: Node) -> Result<Vec<OrderKey>> {
-    let mut keys = Vec::new();
+    let mut keys = Vec::with_capacity(node.all(Rule::expr).count());
     while let Some(key) = node.next_child() {
         keys.push(order_key(key, node.take(Rule::direction), false)?);
     }

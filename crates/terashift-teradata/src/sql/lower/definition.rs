@@ -20,7 +20,7 @@ pub(super) fn create_view(node: Node) -> Result<CreateView> {
         query = over_recursive_cte(&name, &column_names, query);
     }
     let kind = ViewKind::Teradata { checked: node.has("check") };
-    Ok(CreateView { name, replace: node.has("replace"), column_names, query, kind })
+    Ok(CreateView { name, replace: node.has("replace"), column_names, query: query.into(), kind })
 }
 
 fn over_recursive_cte(view: &RelationRef, column_names: &[Name], mut query: Query) -> Query {
@@ -60,7 +60,7 @@ pub(super) fn create_join_index(node: Node) -> Result<CreateView> {
         name: named_relation(node)?,
         replace: false,
         column_names: Vec::new(),
-        query,
+        query: query.into(),
         kind,
     })
 }

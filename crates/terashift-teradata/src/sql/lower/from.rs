@@ -55,6 +55,9 @@ fn table(mut node: Node) -> Result<TableRef> {
                 waiting.push((std::mem::replace(&mut latest, table), kind));
             }
         }
+        if let TableKind::Join(join) = &mut latest.kind {
+            join.steps.shrink_to_fit();
+        }
         if waiting.is_empty() { Ok(latest) } else { Err(whole.error("A join here has no ON.")) }
     })
 }

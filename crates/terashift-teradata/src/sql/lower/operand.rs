@@ -188,7 +188,7 @@ fn group(node: Node) -> Result<Expr> {
 fn case(mut node: Node) -> Result<Expr> {
     node.skip();
     let operand = node.take(Rule::expr).map(expr).transpose()?;
-    let mut branches = Vec::new();
+    let mut branches = Vec::with_capacity(node.all(Rule::expr).count() / 2);
     while node.eat("WHEN") {
         branches.push(CaseBranch { when: expr(node.child()?)?, then: expr(node.child()?)? });
     }

@@ -181,7 +181,8 @@ impl Run<'_> {
     }
 
     fn chain(&mut self, first: Expr, operator: &str, operand_rank: Rank) -> Result<Vec<Expr>> {
-        let mut operands = vec![first];
+        let mut operands = Vec::with_capacity(2);
+        operands.push(first);
         while self.node.eat(operator) {
             self.converts_operands &= operand_rank > Rank::Conversion;
             operands.push(self.above(operand_rank)?);

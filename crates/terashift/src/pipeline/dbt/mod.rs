@@ -3,6 +3,8 @@
 mod loads;
 mod survey;
 
+use std::sync::Arc;
+
 use std::collections::BTreeSet;
 
 use petgraph::algo::tarjan_scc;
@@ -148,7 +150,7 @@ impl Builder<'_> {
         Ok(Model {
             name: self.names[id].clone(),
             origin: self.place(object.file as usize, self.manifest.definer(object).source_lines.0),
-            query: view.query,
+            query: Arc::unwrap_or_clone(view.query),
             column_names: view.column_names,
             materialization: Materialization::View {
                 binds_late: view.kind == ViewKind::LateBinding,

@@ -1,0 +1,59 @@
+//! A file about to be written. The largest are never whole in memory.
+
+use std::borrow::Cow;
+use std::fs::OpenOptions;
+use std::io::{self, BufWriter, Write};
+use std::path::Path;
+
+use terashift_review::Manifest;
+
+use super::{MANIFEST, OutputFile};
+use crate::text;
+
+const BUFFER_BYTES: usize = 256 << 10;
+
+#[derive(Clone, Copy)]
+pub(crate) enum Draft<'a> {
+    File(&'a OutputFile),
+    Pieces { path: &'a str, pieces: &'a [&'a str] },
+    Manifest(&'a Manifest),
+}
+
+impl<'a> Draft<'a> {
+    pub fn path(self) -> &'a str {
+        match self {
+            Draft::File(file) => &file.path,
+            Draft::Pieces { path, .. } => path,
+            Draft::Manifest(_) => MANIFEST,
+        }
+    }
+
+    pub fn hash(self) -> Cow<'a, str> {
+        match self {
+            Draft::File(file) => file.hash.as_str().into(),
+            _ => text::hash_of_written(|hasher| self.write(hasher)).into(),
+        }
+    }
+
+    pub fn create(self, path: &Path) -> io::Result<()> {
+        let mut options = OpenOptions::new();
+        #[cfg(unix)]
+        if matches!(self, Draft::File(file) if file.is_executable) {
+            std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o777);
+        }
+        self.write(&mut options.write(true).create_new(true).open(path)?)
+    }
+
+    fn write(self, to: &mut dyn Write) -> io::Result<()> {
+        let is_whole = matches!(self, Draft::File(_));
+        let mut to = BufWriter::with_capacity(if is_whole { 0 } else { BUFFER_BYTES }, to);
+        match self {
+            Draft::File(file) => to.write_all(file.text.as_bytes())?,
+            Draft::Pieces { pieces, .. } => {
+                pieces.iter().try_for_each(|piece| to.write_all(piece.as_bytes()))?;
+            }
+            Draft::Manifest(manifest) => manifest.write_json(&mut to)?,
+        }
+        to.flush()
+    }
+}
