@@ -15,6 +15,7 @@ mod from;
 mod implied;
 mod moving_average;
 mod options;
+mod overlay;
 mod partition;
 mod query;
 mod repository;

@@ -7,7 +7,7 @@ use terashift_ir::{Finding, Statement, StatementKind};
 use crate::binder::Binder;
 use crate::catalog::Entry;
 use crate::flow::Flow;
-use crate::statement::altered_table;
+use crate::overlay::altered_table;
 use crate::{Catalog, Options, Script, Site, Uses};
 
 impl Catalog {

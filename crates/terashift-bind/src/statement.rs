@@ -1,17 +1,11 @@
-//! Binds a statement, and records its effect on the objects that later statements see.
-
-use std::sync::Arc;
+//! Binds a statement of any kind.
 
 use terashift_ir::{
-    Children, CommentOn, CreateTable, CreateView, Finding, Grant, GrantTarget, Grantee, Lifetime,
-    Name, ObjectKind, ObjectName, Relation, RelationKind, RelationRef, Rename, Span, Statement,
-    StatementKind, TableContents, ViewKind, VisitorMut,
+    Children, CommentOn, Grant, GrantTarget, Grantee, Name, ObjectKind, ObjectName, RelationRef,
+    Span, Statement, StatementKind, TableContents, VisitorMut,
 };
 
 use crate::binder::Binder;
-use crate::catalog::Entry;
-use crate::query::Columns;
-use crate::{alter, types};
 
 /// Binds the statements directly inside a command.
 struct Nested<'b, 'a>(&'b mut Binder<'a>);
@@ -90,157 +84,6 @@ impl Binder<'_> {
         }
     }
 
-    fn create_table(&mut self, create: &mut CreateTable) {
-        if create.table.lifetime == Lifetime::Volatile {
-            create.name.name.database = None;
-        } else {
-            self.qualify(&mut create.name.name);
-        }
-        let relation = match self.already_built(&create.name.name) {
-            Some(relation) if create.source.is_none() => relation,
-            _ => self.created_table(create),
-        };
-        if self.is_already_taken(&relation, create.name.span) {
-            create.name.relation = Some(relation);
-        } else {
-            self.define(&mut create.name, relation);
-        }
-    }
-
-    /// Whether the script is sure to have another table of this name, so that creating it fails.
-    fn is_already_taken(&mut self, new: &Relation, span: Span) -> bool {
-        let Some(Entry::Relation(old)) = self.overlay.get(&new.name) else { return false };
-        let (Some(old), Some(table)) = (old.table(), new.table()) else { return false };
-        let types = table.columns.iter().map(|column| (&column.name, &column.ty));
-        let is_alike = old.is_set == table.is_set
-            && old.unique_keys().eq(table.unique_keys())
-            && old.columns.iter().map(|column| (&column.name, &column.ty)).eq(types);
-        if is_alike || is_volatile(new) {
-            return false;
-        }
-        let is_taken = self.flow.is_straight && self.variables.is_empty();
-        let consequence = format!(
-            "this script has already created {} in another way; what follows was converted for {}",
-            new.name,
-            if is_taken { "the first definition" } else { "this definition" }
-        );
-        self.report(Finding::review("created-twice", span, consequence));
-        is_taken
-    }
-
-    fn create_view(&mut self, create: &mut CreateView) {
-        self.qualify(&mut create.name.name);
-        if let Some(relation) = self.shared_view(create) {
-            return self.define(&mut create.name, relation);
-        }
-        self.query(Arc::make_mut(&mut create.query));
-        if self.catalog.is_some() {
-            let columns = self.view_columns(create);
-            let built =
-                self.already_built(&create.name.name).filter(|built| built.columns == columns);
-            let relation = built.unwrap_or_else(|| view_relation(create.clone(), columns));
-            self.define(&mut create.name, relation);
-        }
-    }
-
-    pub fn view_columns(&mut self, create: &CreateView) -> Columns {
-        let span = create.name.span;
-        let columns = self.renamed(create.query.columns.clone(), &create.column_names, span);
-        if !matches!(create.kind, ViewKind::JoinIndex { .. }) {
-            self.distinct_names(
-                columns.as_deref().unwrap_or_default().iter().map(|column| (&column.name, span)),
-            );
-        }
-        columns
-    }
-
-    /// The catalog's relation, if it was built from the statement in hand and nothing else.
-    fn already_built(&self, name: &ObjectName) -> Option<Arc<Relation>> {
-        self.catalog?.built_from(name, self.site?).cloned()
-    }
-
-    fn define(&mut self, reference: &mut RelationRef, relation: Arc<Relation>) {
-        reference.relation = Some(relation.clone());
-        if is_volatile(&relation) {
-            self.volatile.insert(relation.name.name.clone(), relation);
-        } else {
-            self.overlay.insert(relation.name.clone(), Entry::Relation(relation));
-        }
-    }
-
-    fn forget(&mut self, reference: &RelationRef) {
-        if reference.relation.as_deref().is_some_and(is_volatile) {
-            self.volatile.remove(&reference.name.name);
-        } else {
-            self.overlay.remove(&reference.name);
-        }
-    }
-
-    fn alter_table(&mut self, statement: &mut StatementKind) {
-        let Some(reference) = altered_table(statement) else { return };
-        self.relation(reference);
-        let mut reference = reference.clone();
-        if let StatementKind::AlterTable(alter) = statement {
-            for action in &mut alter.actions {
-                if let terashift_ir::AlterAction::AddColumn(column) = action {
-                    column.ty = types::declared(&column.declared, self.options.mode);
-                    self.parts(column);
-                }
-            }
-        }
-        let Some(after) =
-            reference.relation.take().and_then(|before| self.altered(&before, statement))
-        else {
-            return;
-        };
-        if let StatementKind::AlterTable(alter) = statement {
-            alter.after = Some(after.clone());
-        }
-        self.define(&mut reference, after);
-    }
-
-    pub fn altered(
-        &mut self,
-        before: &Relation,
-        statement: &StatementKind,
-    ) -> Option<Arc<Relation>> {
-        let mut table = before.table()?.clone();
-        alter::apply(&mut table, statement);
-        Some(self.table_relation(before.name.clone(), table, before.columns.is_some()))
-    }
-
-    fn rename(&mut self, rename: &mut Rename) {
-        self.relation(&mut rename.from);
-        if rename.to.name.database.is_none()
-            && !rename.from.relation.as_deref().is_some_and(is_volatile)
-        {
-            self.qualify(&mut rename.to.name);
-        }
-        self.forget(&rename.from);
-        match rename
-            .from
-            .relation
-            .as_deref()
-            .and_then(|old| self.renamed_relation(old, rename.to.name.clone()))
-        {
-            Some(relation) => self.define(&mut rename.to, relation),
-            None => drop(self.overlay.insert(rename.to.name.clone(), Entry::Opaque)),
-        }
-    }
-
-    pub fn renamed_relation(&mut self, old: &Relation, name: ObjectName) -> Option<Arc<Relation>> {
-        match &old.kind {
-            RelationKind::Table(table) => {
-                Some(self.table_relation(name, table.clone(), old.columns.is_some()))
-            }
-            RelationKind::View { query, checked } => {
-                let kind = RelationKind::View { query: query.clone(), checked: *checked };
-                Some(Arc::new(Relation { name, columns: old.columns.clone(), kind }))
-            }
-            RelationKind::System => None,
-        }
-    }
-
     fn comment_on(&mut self, comment: &mut CommentOn) {
         if comment.kind.is_some_and(is_principal) {
             return;
@@ -296,33 +139,10 @@ impl Binder<'_> {
     }
 }
 
-pub(crate) fn view_relation(create: CreateView, columns: Columns) -> Arc<Relation> {
-    let checked = create.kind == ViewKind::Teradata { checked: true };
-    Arc::new(Relation {
-        name: create.name.name,
-        columns,
-        kind: RelationKind::View { query: create.query, checked },
-    })
-}
-
-/// The table whose definition the statement changes.
-pub(crate) fn altered_table(statement: &mut StatementKind) -> Option<&mut RelationRef> {
-    match statement {
-        StatementKind::AlterTable(alter) => Some(&mut alter.table),
-        StatementKind::CreateIndex(create) => Some(&mut create.table),
-        StatementKind::DropIndex(drop) => Some(&mut drop.table),
-        _ => None,
-    }
-}
-
 pub(crate) fn is_principal(kind: ObjectKind) -> bool {
     matches!(kind, ObjectKind::Database | ObjectKind::User | ObjectKind::Role | ObjectKind::Profile)
 }
 
 fn is_routine(kind: ObjectKind) -> bool {
     matches!(kind, ObjectKind::Macro | ObjectKind::Procedure | ObjectKind::Function)
-}
-
-fn is_volatile(relation: &Relation) -> bool {
-    relation.table().is_some_and(|table| table.lifetime == Lifetime::Volatile)
 }

@@ -173,8 +173,9 @@ impl Call {
     }
 
     /// Whether this calls the built-in function `name`.
+    #[inline]
     pub fn is(&self, name: &str) -> bool {
-        self.name.database.is_none() && self.routine.is_none() && self.name.name.is(name)
+        self.name.name.is(name) && self.name.database.is_none() && self.routine.is_none()
     }
 }
 

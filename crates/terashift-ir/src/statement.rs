@@ -5,7 +5,7 @@ use crate::{
     CreatePrincipal, CreateRoutine, CreateTable, CreateView, Delete, DropIndex, DropObject, Expr,
     Finding, Grant, Insert, Merge, Name, ObjectKind, ObjectName, Query, RedshiftAlter,
     RedshiftTable, RelationRef, Rename, Rsql, Shell, Show, Span, Statistics, Status, Text, Unload,
-    Update,
+    Update, ViewKind,
 };
 
 #[derive(Clone, Debug, PartialEq)]
@@ -124,6 +124,11 @@ impl Converted {
         Status::of(&self.findings)
     }
 
+    /// The output, if the status lets it stand.
+    pub fn kept(&self) -> &[Statement] {
+        if self.status().is_converted() { &self.output } else { &[] }
+    }
+
     /// Shell text, which counts as a statement only when it has a finding.
     pub fn is_shell(&self) -> bool {
         self.output.first().is_some_and(|first| matches!(first.kind, StatementKind::Shell(_)))
@@ -143,6 +148,24 @@ impl Statement {
         }
     }
 
+    /// The object that a Redshift statement creates.
+    pub fn redshift_object(&self) -> Option<(ObjectKind, &ObjectName)> {
+        match &self.kind {
+            StatementKind::RedshiftTable(table) => Some((ObjectKind::Table, &table.name.name)),
+            StatementKind::CreateView(view)
+                if matches!(view.kind, ViewKind::Materialized { .. }) =>
+            {
+                Some((ObjectKind::MaterializedView, &view.name.name))
+            }
+            StatementKind::CreateView(view) => Some((ObjectKind::View, &view.name.name)),
+            StatementKind::ExternalTable(table) => Some((ObjectKind::View, &table.name.name)),
+            StatementKind::CreateRoutine(routine) => {
+                Some((routine.signature.kind, &routine.signature.name))
+            }
+            _ => None,
+        }
+    }
+
     /// The object that a Teradata statement creates.
     pub fn defined_object(&self) -> Option<(ObjectKind, ObjectName)> {
         match &self.kind {
@@ -150,7 +173,7 @@ impl Statement {
                 Some((ObjectKind::Table, create.name.name.clone()))
             }
             StatementKind::CreateView(create) => {
-                let is_index = matches!(create.kind, crate::ViewKind::JoinIndex { .. });
+                let is_index = matches!(create.kind, ViewKind::JoinIndex { .. });
                 Some((
                     if is_index { ObjectKind::JoinIndex } else { ObjectKind::View },
                     create.name.name.clone(),

@@ -4,10 +4,14 @@ use std::borrow::Cow;
 
 /// For one line or table cell.
 pub(crate) fn markdown(text: &str) -> String {
-    let escape = |c: char| {
-        ["\\`*_[]<>|&~$#@!".contains(c).then_some('\\'), Some(if c.is_control() { ' ' } else { c })]
-    };
-    text.chars().flat_map(escape).flatten().collect()
+    let mut escaped = String::with_capacity(text.len() + 8);
+    for character in text.chars() {
+        if character.is_ascii_punctuation() && "\\`*_[]<>|&~$#@!".contains(character) {
+            escaped.push('\\');
+        }
+        escaped.push(if character.is_control() { ' ' } else { character });
+    }
+    escaped
 }
 
 /// A code block whose fence is longer than any inside it.

@@ -8,6 +8,7 @@ use terashift_ir::{ObjectId, Query, StatementKind};
 use super::definitions::{Definition, effects_of};
 use super::{Built, Catalog, Entry, Object, graph};
 use crate::binder::Binder;
+use crate::overlay::view_relation;
 use crate::{Options, Script};
 
 impl Catalog {
@@ -155,7 +156,7 @@ fn created(
             create.query = taken.unwrap_or(create.query);
             binder.query(Arc::make_mut(&mut create.query));
             let columns = binder.view_columns(&create);
-            Entry::Relation(crate::statement::view_relation(create, columns))
+            Entry::Relation(view_relation(create, columns))
         }
         StatementKind::CreateRoutine(create) => {
             Entry::Routine(binder.signature(&mut create.signature.clone()))

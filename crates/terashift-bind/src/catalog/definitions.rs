@@ -1,7 +1,7 @@
 //! Follows one script's DDL to see which permanent objects it leaves behind.
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use terashift_ir::{Lifetime, Name, ObjectKind, ObjectName, StatementKind};
+use terashift_ir::{Lifetime, Name, ObjectKind, ObjectName, Rename, Statement, StatementKind};
 
 use crate::statement::is_principal;
 use crate::{Script, Site};
@@ -45,6 +45,11 @@ impl Step {
 }
 
 impl Definition {
+    fn new(name: &ObjectName, kind: ObjectKind, creation: Step) -> Definition {
+        let name = creation.qualified(name);
+        Definition { name, kind, creation, changes: Vec::new(), is_renamed: false }
+    }
+
     pub fn says_the_same_as(&self, other: &Definition, scripts: &[Script]) -> bool {
         let statement = |step: &Step| step.statement(scripts);
         let is_same_creation = match (statement(&self.creation), statement(&other.creation)) {
@@ -62,88 +67,79 @@ impl Definition {
 }
 
 pub(super) fn effects_of(script: &Script, index: u32) -> ScriptEffects {
-    let mut effects = ScriptEffects::default();
-    let mut defined: FxHashMap<ObjectName, Definition> = FxHashMap::default();
-    let mut volatile: FxHashSet<&Name> = FxHashSet::default();
+    let mut follower = Follower::default();
     let mut database = script.default_database.as_ref();
-    for (position, statement) in script.statements.iter().enumerate() {
-        let site = Site { script: index, statement: position as u32 };
-        let step = Step { site, database: database.cloned() };
-        let changed = match &statement.kind {
-            StatementKind::UseDatabase(name) => {
-                database = Some(name);
-                continue;
-            }
+    for (position, statement) in (0..).zip(&script.statements) {
+        match &statement.kind {
+            StatementKind::UseDatabase(name) => database = Some(name),
             StatementKind::Shell(_) => {
                 database = script.default_database.as_ref();
-                volatile.clear();
-                continue;
+                follower.volatile.clear();
             }
-            StatementKind::CreateTable(create) if create.table.lifetime == Lifetime::Volatile => {
-                volatile.insert(&create.name.name.name);
-                continue;
-            }
-            StatementKind::Drop(drop) => {
-                if !drop.instance_only && !volatile.remove(&drop.name.name.name) {
-                    defined.remove(&step.qualified(&drop.name.name));
-                }
-                continue;
-            }
-            StatementKind::Rename(rename) => {
-                let name = step.qualified(&rename.to.name);
-                let definition = match defined.remove(&step.qualified(&rename.from.name)) {
-                    Some(mut definition) => {
-                        definition.changes.push(step);
-                        Definition { name: name.clone(), is_renamed: true, ..definition }
-                    }
-                    None => Definition {
-                        name: name.clone(),
-                        kind: rename.kind,
-                        creation: step,
-                        changes: Vec::new(),
-                        is_renamed: true,
-                    },
-                };
-                defined.insert(name, definition);
-                continue;
-            }
-            StatementKind::AlterTable(alter) => &alter.table.name,
-            StatementKind::CreateIndex(create) => &create.table.name,
-            StatementKind::DropIndex(drop) => &drop.table.name,
             _ => {
-                match statement.defined_object() {
-                    Some((kind, name)) if is_principal(kind) => {
-                        effects.principals.push((name.name, kind))
-                    }
-                    Some((kind, name)) => {
-                        let name = step.qualified(&name);
-                        defined.insert(
-                            name.clone(),
-                            Definition {
-                                name,
-                                kind,
-                                creation: step,
-                                changes: Vec::new(),
-                                is_renamed: false,
-                            },
-                        );
-                    }
-                    None => {}
-                }
-                continue;
-            }
-        };
-        if !volatile.contains(&changed.name) {
-            let name = step.qualified(changed);
-            match defined.get_mut(&name) {
-                Some(definition) => definition.changes.push(step),
-                None => effects.changes.push((name, step)),
+                let site = Site { script: index, statement: position };
+                follower.pass(statement, Step { site, database: database.cloned() });
             }
         }
     }
-    effects.definitions =
-        defined.into_values().filter(|own| !is_variable(&own.name.name)).collect();
-    effects
+    let lasting = follower.defined.into_values().filter(|own| !is_variable(&own.name.name));
+    ScriptEffects { definitions: lasting.collect(), ..follower.effects }
+}
+
+#[derive(Default)]
+struct Follower<'s> {
+    effects: ScriptEffects,
+    defined: FxHashMap<ObjectName, Definition>,
+    volatile: FxHashSet<&'s Name>,
+}
+
+impl<'s> Follower<'s> {
+    fn pass(&mut self, statement: &'s Statement, step: Step) {
+        match &statement.kind {
+            StatementKind::CreateTable(create) if create.table.lifetime == Lifetime::Volatile => {
+                self.volatile.insert(&create.name.name.name);
+            }
+            StatementKind::Drop(drop) => {
+                if !drop.instance_only && !self.volatile.remove(&drop.name.name.name) {
+                    self.defined.remove(&step.qualified(&drop.name.name));
+                }
+            }
+            StatementKind::Rename(rename) => self.rename(rename, step),
+            StatementKind::AlterTable(alter) => self.change(&alter.table.name, step),
+            StatementKind::CreateIndex(create) => self.change(&create.table.name, step),
+            StatementKind::DropIndex(drop) => self.change(&drop.table.name, step),
+            _ => match statement.defined_object() {
+                Some((kind, name)) if is_principal(kind) => {
+                    self.effects.principals.push((name.name, kind));
+                }
+                Some((kind, name)) => self.define(Definition::new(&name, kind, step)),
+                None => {}
+            },
+        }
+    }
+
+    fn define(&mut self, definition: Definition) {
+        self.defined.insert(definition.name.clone(), definition);
+    }
+
+    fn rename(&mut self, rename: &Rename, step: Step) {
+        let mut renamed = Definition::new(&rename.to.name, rename.kind, step.clone());
+        if let Some(mut old) = self.defined.remove(&step.qualified(&rename.from.name)) {
+            old.changes.push(step);
+            renamed = Definition { name: renamed.name, ..old };
+        }
+        self.define(Definition { is_renamed: true, ..renamed });
+    }
+
+    fn change(&mut self, table: &ObjectName, step: Step) {
+        if !self.volatile.contains(&table.name) {
+            let name = step.qualified(table);
+            match self.defined.get_mut(&name) {
+                Some(definition) => definition.changes.push(step),
+                None => self.effects.changes.push((name, step)),
+            }
+        }
+    }
 }
 
 /// A name such as `${TABLE}` is whatever each script sets it to, so only that script knows the object.

@@ -13,7 +13,8 @@ pub(super) fn scan_statement(source: &str, scanner: &mut Scanner, tokens: &mut V
     let mut nesting = starts_routine(&source[scanner.offset()..]).then(Nesting::default);
     while let Some(token) = scanner.next() {
         let start = token.span.range().start;
-        if !tokens.is_empty() && interrupts(source, token, nesting.is_some()) {
+        let stands_apart = tokens.last().is_some_and(|last| last.span.end < token.span.start);
+        if stands_apart && interrupts(source, token, nesting.is_some()) {
             scanner.seek(start);
             break;
         }

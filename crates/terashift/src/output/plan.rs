@@ -68,9 +68,9 @@ impl<'a> Plan<'a> {
     }
 
     pub fn stage(&self, out: &Path, new: &Path) -> Result<()> {
-        for folder in &self.folders {
-            fs::create_dir_all(new.join(folder)).map_err(Error::io("create", &out.join(folder)))?;
-        }
+        self.folders.par_iter().try_for_each(|folder| {
+            fs::create_dir_all(new.join(folder)).map_err(Error::io("create", &out.join(folder)))
+        })?;
         self.kept.par_iter().try_for_each(|path| {
             let (from, to) = (out.join(path), new.join(path));
             // Some file systems have no links.

@@ -1,49 +1,25 @@
-//! `deploy.sql`, and what must exist before any converted file runs.
+//! Writes `deploy.sql` and `support.sql`.
 
-use std::collections::BTreeMap;
 use std::fmt::Display;
 
 use itertools::Itertools;
-use terashift_convert::{SUPPORT_SCHEMA, is_in_another_database, support_routines};
-use terashift_ir::Name;
+use terashift_convert::{SUPPORT_SCHEMA, support_routines};
 use terashift_redshift::{commented, print_name};
 use terashift_review::{Manifest, Wave};
 
 use super::file::ConvertedFile;
+use super::needs::Needs;
 use crate::{Error, Result};
 
 const STOP_ON_ERROR: &str = "\\set ON_ERROR_STOP on\n";
 
-pub(super) struct Needs {
-    /// Each with whether a converted statement creates it.
-    pub schemas: BTreeMap<Name, bool>,
-    pub support: Vec<&'static str>,
-}
-
-impl Needs {
-    pub fn of(files: &[ConvertedFile]) -> Needs {
-        let mut schemas = BTreeMap::new();
-        for (schema, is_created) in files
-            .iter()
-            .flat_map(|file| &file.schemas)
-            .filter(|(schema, _)| !schema.is("public") && !is_in_another_database(schema))
-        {
-            *schemas.entry(schema.clone()).or_default() |= is_created;
-        }
-        Needs {
-            schemas,
-            support: files.iter().flat_map(|file| file.support.iter().copied()).unique().collect(),
-        }
+/// In paragraphs that each end with a blank line.
+fn write_support(needs: &Needs, out: &mut String) {
+    let routines = support_routines(&needs.support);
+    if !routines.is_empty() {
+        write_schemas([SUPPORT_SCHEMA].iter(), out);
     }
-
-    /// In paragraphs that each end with a blank line.
-    fn write_support(&self, out: &mut String) {
-        let routines = support_routines(&self.support);
-        if !routines.is_empty() {
-            write_schemas([SUPPORT_SCHEMA].iter(), out);
-        }
-        routines.iter().for_each(|routine| write_paragraph(routine.sql, out));
-    }
+    routines.iter().for_each(|routine| write_paragraph(routine.sql, out));
 }
 
 /// Their names are as written in SQL.
@@ -68,7 +44,7 @@ fn finished(mut script: String) -> String {
 
 pub(super) fn script(manifest: &Manifest, needs: &Needs, files: &[ConvertedFile]) -> String {
     let mut support = String::new();
-    needs.write_support(&mut support);
+    write_support(needs, &mut support);
     let comments = files
         .iter()
         .flat_map(|file| &file.comments)
@@ -140,22 +116,15 @@ pub(super) fn support_script(needs: &Needs) -> String {
         "-- The routines that the converted files call. deploy.sql creates them too.\n",
     );
     write_paragraph(STOP_ON_ERROR, &mut out);
-    needs.write_support(&mut out);
+    write_support(needs, &mut out);
     finished(out)
 }
 
 /// A converted script that runs on an empty database.
 pub(super) fn standalone(converted: &str, needs: &Needs, is_shell: bool) -> String {
     let mut preamble = String::new();
-    write_schemas(
-        needs
-            .schemas
-            .iter()
-            .filter(|(_, is_created)| !**is_created)
-            .map(|(schema, _)| print_name(schema)),
-        &mut preamble,
-    );
-    needs.write_support(&mut preamble);
+    write_schemas(needs.assumed_schemas().map(print_name), &mut preamble);
+    write_support(needs, &mut preamble);
     if !is_shell || preamble.is_empty() {
         return preamble + converted;
     }

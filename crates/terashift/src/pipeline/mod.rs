@@ -8,35 +8,36 @@ mod design;
 mod faults;
 mod file;
 mod hand_written;
+mod manifest;
 mod missing;
 mod model;
+mod needs;
 mod objects;
 mod overriding;
+mod records;
 mod schemas;
 
-use std::collections::BTreeMap;
 use std::io::Read;
 use std::path::Path;
 
-use itertools::Itertools;
 use rayon::prelude::*;
-use rustc_hash::FxHashSet;
 use terashift_bind::{Catalog, Script, Uses};
+use terashift_convert::Options;
 use terashift_ir::{Span, StatementKind};
-use terashift_review::{FORMAT_VERSION, Inputs, Manifest, RuleRecord, UnparsedObject};
 use terashift_teradata::{ParseOptions, parse_script};
 
 pub use self::deploy::{select_wave, wave_script};
 use self::design::Designs;
 use self::faults::{contained, failed_statement};
 use self::file::ConvertedFile;
+use self::needs::Needs;
 use crate::output::{DEPLOY, OutputFile, SQL, SUPPORT};
 use crate::{Config, Conversion, Error, Progress, Project, Result, Source, sources, threads};
 
 /// What every file's conversion shares.
 struct Shared<'a> {
     catalog: &'a Catalog,
-    options: &'a terashift_convert::Options,
+    options: &'a Options,
     designs: &'a Designs,
     overrides: &'a crate::overrides::Overrides,
 }
@@ -92,7 +93,7 @@ impl Project {
         sources: Vec<Source>,
         mut scripts: Vec<Script>,
         progress: &dyn Progress,
-    ) -> Result<(Conversion, deploy::Needs)> {
+    ) -> Result<(Conversion, Needs)> {
         let options = self.config.convert_options();
         progress.stage("bind", scripts.len());
         for (source, script) in sources.iter().zip(&mut scripts) {
@@ -100,16 +101,7 @@ impl Project {
         }
         let catalog = Catalog::build(&mut scripts, &options.for_binder());
         schemas::check_distinct(&catalog, &options)?;
-        let bind = |(index, script): (usize, &mut Script)| {
-            progress.step();
-            let bind = || catalog.bind_script(script, Some(index as u32), &options.for_binder());
-            contained(bind).unwrap_or_else(|| {
-                script.statements.iter_mut().for_each(|own| *own = failed_statement(own.span));
-                vec![Uses::default(); script.statements.len()]
-            })
-        };
-        let uses: Vec<_> = scripts.par_iter_mut().enumerate().map(bind).collect();
-        missing::report_once(&mut scripts, &uses);
+        let uses = bind_all(&mut scripts, &catalog, &options, progress);
 
         progress.stage("optimize", 0);
         let designs = design::choose(self, &catalog, (&sources, &scripts), &options)?;
@@ -130,38 +122,11 @@ impl Project {
             (&sources, scripts, uses).into_par_iter().enumerate().map(convert).collect();
 
         progress.stage("deploy", 0);
-        let mut needs = deploy::Needs::of(&files);
-        let mut manifest = Manifest {
-            format_version: FORMAT_VERSION,
-            terashift_version: env!("CARGO_PKG_VERSION").to_owned(),
-            inputs: self.inputs(),
-            objects: objects::records(&mut files, &shared),
-            deploy_order: catalog.deploy_order().iter().map(|id| id.0).collect(),
-            files: files.iter_mut().map(|file| std::mem::take(&mut file.record)).collect(),
-            schemas: needs.schemas.keys().map(terashift_redshift::print_name).collect(),
-            effort_rates: self.config.effort,
-            ..Manifest::default()
-        };
-        hand_written::order(&mut manifest);
-        manifest.rules = rules_in(&manifest);
-        let texts = sources.iter().map(|source| source.text.as_str());
-        manifest.unparsed_objects = UnparsedObject::all_in(&manifest, texts);
-        crate::gate::excuse(&mut manifest, &sources, &self.config.waive, self.baseline.as_ref());
-        let used: FxHashSet<_> = manifest
-            .statements()
-            .filter_map(|(_, statement)| statement.override_file.as_deref())
-            .collect();
-        manifest.unused_overrides = self
-            .overrides
-            .file_names()
-            .filter(|name| !used.contains(name))
-            .sorted()
-            .map(str::to_owned)
-            .collect();
+        let needs = Needs::of_all(files.iter().map(|file| &file.needs));
+        let mut manifest = manifest::assemble(self, &sources, &mut files, &needs, &shared);
         let dbt = survey.map(|survey| dbt::files(survey, &manifest, &shared)).transpose()?;
         let trial;
         (manifest.tuning, trial) = designs.finish();
-        needs.support.sort_unstable();
         let support = OutputFile::new(SUPPORT, deploy::support_script(&needs));
         let deploy = OutputFile::new(DEPLOY, deploy::script(&manifest, &needs, &files));
         let files = files
@@ -175,20 +140,6 @@ impl Project {
         rayon::spawn(move || drop(catalog));
         Ok((Conversion { manifest, sources, files, adopted: Vec::new() }, needs))
     }
-
-    fn inputs(&self) -> Inputs {
-        Inputs {
-            configuration_hash: self.config_hash.clone(),
-            inventory_hash: self.inventory_hash.clone(),
-            optimized: !self.request.no_optimize,
-            mode: self.config.mode,
-            nodes: self.config.cluster.nodes(),
-            slices_per_node: self.config.cluster.slices_per_node(),
-            placeholder_patterns: self.config.parse_options().placeholders,
-            plan: self.config.plan.clone(),
-            placeholder_values: self.config.placeholders.values.clone(),
-        }
-    }
 }
 
 fn parsed(mut source: Source, config: &Config, options: &ParseOptions) -> (Source, Script) {
@@ -201,20 +152,24 @@ fn parsed(mut source: Source, config: &Config, options: &ParseOptions) -> (Sourc
     (source, Script { statements, default_database })
 }
 
-fn rules_in(manifest: &Manifest) -> BTreeMap<terashift_ir::Text, RuleRecord> {
-    let mut rules = BTreeMap::new();
-    for (_, finding) in manifest.findings() {
-        if !rules.contains_key(&finding.rule)
-            && let Some(rule) = terashift_convert::rule(&finding.rule)
-        {
-            let record = RuleRecord {
-                title: rule.title.clone(),
-                remedy: rule.remedy.clone().unwrap_or_default(),
-            };
-            rules.insert(finding.rule.clone(), record);
-        }
-    }
-    rules
+/// Returns what each statement of each script uses.
+fn bind_all(
+    scripts: &mut [Script],
+    catalog: &Catalog,
+    options: &Options,
+    progress: &dyn Progress,
+) -> Vec<Vec<Uses>> {
+    let bind = |(index, script): (usize, &mut Script)| {
+        progress.step();
+        let bind = || catalog.bind_script(script, Some(index as u32), &options.for_binder());
+        contained(bind).unwrap_or_else(|| {
+            script.statements.iter_mut().for_each(|own| *own = failed_statement(own.span));
+            vec![Uses::default(); script.statements.len()]
+        })
+    };
+    let uses: Vec<_> = scripts.par_iter_mut().enumerate().map(bind).collect();
+    missing::report_once(scripts, &uses);
+    uses
 }
 
 pub(crate) fn output_path(source_path: &str) -> String {

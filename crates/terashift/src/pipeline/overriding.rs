@@ -1,5 +1,7 @@
 //! Converts and prints a file, with its overrides in place of the statements that they replace.
 
+use std::collections::BTreeMap;
+
 use terashift_bind::Site;
 use terashift_ir::{Converted, ObjectId, Statement, StatementKind};
 use terashift_redshift::{PrintedScript, print_script};
@@ -14,7 +16,7 @@ pub(super) struct Printed<'a> {
     /// An overridden one keeps its generated output, from which its object is still described.
     pub statements: Vec<Converted>,
     /// By position.
-    pub overrides: Vec<(usize, &'a Override)>,
+    pub overrides: BTreeMap<usize, &'a Override>,
 }
 
 /// `creates` has the permanent object that each statement creates.
@@ -26,15 +28,15 @@ pub(super) fn print<'a>(
     shared: &Shared<'a>,
 ) -> Printed<'a> {
     let overrides = if shared.overrides.is_empty() {
-        Vec::new()
+        BTreeMap::new()
     } else {
-        matching(index, source, &statements, creates, shared)
+        matching(index, source, &statements, creates, shared).into_iter().collect()
     };
     if overrides.is_empty() {
         return generate(source, statements, creates, shared);
     }
     let mut generated = generate(source, statements.clone(), creates, shared);
-    for (position, _) in &overrides {
+    for position in overrides.keys() {
         let blank = &mut statements[*position];
         *blank = Statement {
             comments: std::mem::take(&mut blank.comments),
@@ -45,14 +47,14 @@ pub(super) fn print<'a>(
         generate(source, statements, creates, shared);
 
     let mut spliced = PrintedScript::default();
-    let (mut copied, mut rest) = (0, overrides.iter().peekable());
+    let mut copied = 0;
     for (position, range) in script.statements.into_iter().enumerate() {
         spliced.text.push_str(&script.text[copied..range.start]);
         let start = spliced.text.len();
         copied = range.end;
-        match rest.next_if(|(own, _)| *own == position) {
+        match overrides.get(&position) {
             None => spliced.text.push_str(&script.text[range]),
-            Some((_, own)) => {
+            Some(own) => {
                 // The job's stop stands with its first statement, and is not the override's to remove.
                 spliced.text.extend(
                     terashift_convert::split_at_stop(&script.text[range]).map(|(_, stop, _)| stop),
@@ -128,7 +130,7 @@ fn converted_and_printed(
     if terashift_convert::stop_if_incomplete(&mut statements) {
         script = print_script(&source.text, &mut statements);
     }
-    Printed { script, statements, overrides: Vec::new() }
+    Printed { script, statements, overrides: BTreeMap::new() }
 }
 
 fn called_support(sql: &str) -> Vec<&'static str> {
