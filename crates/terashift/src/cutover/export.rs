@@ -36,11 +36,15 @@ pub(super) fn as_text(column: &ColumnModel) -> Option<(String, u32)> {
             (format!("SUBSTR(FROM_BYTES('01'XB || {value}, 'base16'), 2)"), 2 * length)
         }
         DataType::Char(length) => {
-            (escaped(&format!("TRIM(TRAILING FROM {value})")), MAX_REPLACED.min(2 * length))
+            (escaped(&format!("TRIM(TRAILING FROM {value})")), most_escaped(length))
         }
-        DataType::VarChar(length) => (escaped(&value), MAX_REPLACED.min(2 * length)),
+        DataType::VarChar(length) => (escaped(&value), most_escaped(length)),
         _ => return None,
     })
+}
+
+fn most_escaped(length: u32) -> u32 {
+    length.saturating_mul(2).min(MAX_REPLACED)
 }
 
 fn escaped(text: &str) -> String {

@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 
-use crate::support::convert;
+use crate::support::{Scratch, convert};
 
 /// Of `sql`, after a table and before one more statement: how many are ready, and unparsed.
 fn ready_and_unparsed(sql: &str) -> (usize, usize) {
@@ -64,4 +64,12 @@ fn nesting_converts_at_60_and_is_refused_when_open_or_past_the_limit() {
             "{open}"
         );
     }
+}
+
+#[test]
+fn the_longest_length_that_parses_has_a_cut_over_kit() {
+    let scratch = Scratch::with(&[("src/t.sql", "CREATE TABLE dw.t (s VARCHAR(4294967295));")]);
+    scratch.run("convert src -o out").exits(1);
+    scratch.run("cutover out").exits(0);
+    assert!(scratch.read("out/cutover/export/dw.t.tpt").contains("VARCHAR(8000)"));
 }
