@@ -70,7 +70,6 @@ impl Conversion {
             self.manifest.written = written;
             self.manifest.written.extend(reports.iter().copied().map(hash));
             progress.stage("write", 0);
-            // The largest files go first, so that no thread is left writing them alone at the end.
             let drafts =
                 [Draft::Manifest(&self.manifest)].into_iter().chain(reports).chain(files());
             output::write(out, &drafts.collect::<Vec<_>>(), &self.adopted)

@@ -11,7 +11,7 @@ use std::path::{Path, PathBuf};
 
 use itertools::Itertools;
 use rayon::prelude::*;
-use terashift_review::{FORMAT_VERSION, Manifest};
+use terashift_review::{FORMAT_VERSION, Manifest, stays_inside};
 
 pub(crate) use self::draft::Draft;
 pub(crate) use self::swap::replace;
@@ -75,12 +75,16 @@ pub fn check_apart(out: &Path, sources: &[PathBuf]) -> Result<()> {
     Ok(())
 }
 
+/// The part of a manifest that every format version has.
+#[derive(serde::Deserialize)]
+struct Index {
+    format_version: u32,
+    #[serde(default)]
+    written: Hashes,
+}
+
 /// Reads the manifest of the conversion in `out`.
 pub fn read_manifest(out: &Path) -> Result<Manifest> {
-    #[derive(serde::Deserialize)]
-    struct Version {
-        format_version: u32,
-    }
     swap::recover(out)?;
     let path = out.join(MANIFEST);
     if !path.exists() {
@@ -93,7 +97,7 @@ pub fn read_manifest(out: &Path) -> Result<Manifest> {
     let manifest = serde_json::from_str::<Manifest>(&json);
     let version = match &manifest {
         Ok(manifest) => manifest.format_version,
-        Err(_) => serde_json::from_str(&json).map_or(0, |head: Version| head.format_version),
+        Err(_) => serde_json::from_str(&json).map_or(0, |index: Index| index.format_version),
     };
     let (line, message) = match manifest {
         _ if version > FORMAT_VERSION => {
@@ -106,6 +110,18 @@ pub fn read_manifest(out: &Path) -> Result<Manifest> {
     Err(Error::Malformed { path, line, message })
 }
 
+/// What the last run wrote. Only a manifest with something wrong is read whole, to say what.
+fn read_written(out: &Path) -> Result<Hashes> {
+    match serde_json::from_str(&text::read_text(&out.join(MANIFEST))?) {
+        Ok(Index { format_version: FORMAT_VERSION, written })
+            if !written.is_empty() && written.keys().all(|path| stays_inside(path)) =>
+        {
+            Ok(written)
+        }
+        _ => Ok(read_manifest(out)?.written),
+    }
+}
+
 /// The hash of a generated file as it stands. Line ends do not count, since git may change them.
 pub(crate) fn current_hash(path: &Path) -> io::Result<String> {
     Ok(text::hash(text::decode(&fs::read(path)?, encoding_rs::UTF_8).0.as_bytes()))
@@ -115,7 +131,7 @@ pub(crate) fn current_hash(path: &Path) -> io::Result<String> {
 /// The edits in the `adopted` files are kept elsewhere now.
 pub(crate) fn write(out: &Path, files: &[Draft], adopted: &[String]) -> Result<()> {
     replace(out, files, MANIFEST, || {
-        let mut written = read_manifest(out)?.written;
+        let mut written = read_written(out)?;
         written.extend(
             adopted
                 .iter()
@@ -152,7 +168,7 @@ pub(crate) fn write_kit(folder: &Path, files: Vec<OutputFile>) -> Result<()> {
     let written = || {
         let mut hashes: Hashes =
             serde_json::from_str(&text::read_text(&folder.join(KIT_INDEX))?).unwrap_or_default();
-        hashes.retain(|path, _| terashift_review::stays_inside(path));
+        hashes.retain(|path, _| stays_inside(path));
         Ok(hashes)
     };
     replace(

@@ -1,8 +1,8 @@
 //! Replaces a generated folder's files all at once.
 //!
-//! Everything is first built in a staging folder, with links to the files that stay as they are. A
-//! marker then commits it, and a few renames swap it in. The next run or reader finishes a swap that was cut
-//! off after the marker, and discards a staging folder that has none.
+//! Everything is first built in a staging folder: single files, or whole folders with links to the
+//! files that stay as they are. A marker then commits it, and a few renames swap it in. The next run
+//! or reader finishes a swap that was cut off after the marker. Without one, it is discarded.
 
 use std::fs::{self, File};
 use std::io;
@@ -10,11 +10,13 @@ use std::path::Path;
 
 use itertools::Itertools;
 
-use super::plan::Plan;
+use super::plan::{Plan, files_under};
 use super::{Draft, Hashes, MANIFEST};
 use crate::{Error, Result};
 
 const STAGING: &str = ".terashift-staging";
+const WHOLE: &str = "new";
+const PATCHES: &str = "patches";
 const COMMITTED: &str = "committed";
 
 /// `written` reads the file `index`, which says what the last run wrote.
@@ -30,7 +32,11 @@ pub(crate) fn replace(
     finish_swap(out, &staging)?;
     let written = if out.join(index).exists() { written()? } else { Hashes::new() };
     let plan = Plan::new(out, files, index, &written)?;
-    if let Err(error) = plan.stage(out, &staging.join("new")) {
+    let (whole, patches) = rayon::join(
+        || plan.whole.stage(out, &staging.join(WHOLE)),
+        || plan.patches.stage(out, &staging.join(PATCHES)),
+    );
+    if let Err(error) = whole.and(patches) {
         let _ = fs::remove_dir_all(&staging);
         return Err(error);
     }
@@ -61,7 +67,11 @@ fn finish_swap(out: &Path, staging: &Path) -> Result<()> {
         return Ok(());
     }
     if staging.join(COMMITTED).exists() {
-        let new = staging.join("new");
+        let (new, patches) = (staging.join(WHOLE), staging.join(PATCHES));
+        for patch in files_under(&patches, &patches)? {
+            let target = out.join(&patch);
+            fs::rename(patches.join(&patch), &target).map_err(Error::io("replace", &target))?;
+        }
         let names = fs::read_dir(&new)
             .and_then(|entries| entries.map_ok(|entry| entry.file_name()).try_collect());
         let mut names: Vec<_> = names.map_err(Error::io("read", &new))?;

@@ -104,6 +104,27 @@ fn a_run_cut_off_before_its_commit_is_discarded_and_one_after_it_is_finished() {
 }
 
 #[test]
+fn any_number_of_changes_leaves_what_a_fresh_run_writes() {
+    let scratch = converted();
+    let mut runs = 0;
+    let mut check = || {
+        runs += 1;
+        scratch.run("convert src -o out").exits(0);
+        scratch.run(&format!("convert src -o fresh{runs}")).exits(0);
+        assert!(scratch.files("out") == scratch.files(&format!("fresh{runs}")), "run {runs}");
+    };
+    for (value, files) in [(1, 40), (2, 3), (3, 40)] {
+        (0..files).for_each(|n| scratch.write(&format!("src/q/{n}.sql"), format!("SEL {value};")));
+        check();
+    }
+    fs::rename(scratch.path("src/q/0.sql"), scratch.path("src/q/other.sql")).unwrap();
+    check();
+    fs::remove_dir_all(scratch.path("src/q")).unwrap();
+    check();
+    assert!(!scratch.path("out/sql/q").exists());
+}
+
+#[test]
 fn a_kit_inside_the_source_is_no_source() {
     let scratch = converted();
     let whole = scratch.files("out");
