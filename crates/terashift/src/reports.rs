@@ -65,6 +65,7 @@ fn is_report(path: &str) -> bool {
 /// Writes the reports in `out` again, with its validation results. If someone has edited one, it
 /// fails and changes nothing.
 pub fn rewrite_reports(out: &Path) -> Result<Rewritten> {
+    output::recover(out)?;
     let as_read = output::current_hash(&out.join(MANIFEST)).ok();
     let mut manifest = output::read_manifest(out)?;
     let validation = saved_validation(out, &manifest);

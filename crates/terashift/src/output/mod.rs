@@ -14,7 +14,7 @@ use rayon::prelude::*;
 use terashift_review::{FORMAT_VERSION, Manifest, stays_inside};
 
 pub(crate) use self::draft::Draft;
-pub(crate) use self::swap::replace;
+pub(crate) use self::swap::{recover, replace};
 use crate::project::resolved;
 use crate::{Error, Result, text};
 
@@ -85,7 +85,7 @@ struct Index {
 
 /// Reads the manifest of the conversion in `out`.
 pub fn read_manifest(out: &Path) -> Result<Manifest> {
-    swap::recover(out)?;
+    recover(out)?;
     let path = out.join(MANIFEST);
     if !path.exists() {
         let out = out.display();

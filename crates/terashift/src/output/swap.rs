@@ -46,7 +46,7 @@ pub(crate) fn replace(
 }
 
 /// Finishes a swap that was cut off, so that a reader finds one whole conversion.
-pub(super) fn recover(out: &Path) -> Result<()> {
+pub(crate) fn recover(out: &Path) -> Result<()> {
     let staging = out.join(STAGING);
     if !staging.join(COMMITTED).exists() {
         return Ok(());

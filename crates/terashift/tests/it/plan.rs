@@ -1,6 +1,7 @@
 //! `terashift plan`: each recommendation follows its evidence, and its scripts run.
 
 use serde_json::{Value, json};
+use xxhash_rust::xxh3::xxh3_128;
 
 use crate::support::Scratch;
 
@@ -121,7 +122,9 @@ fn storage_is_measured_on_samples() {
     };
     let (repeated, random) = (
         stored(|_| "same".repeat(40)),
-        stored(|id| format!("{:x}", xxhash_rust::xxh3::xxh3_128(&id.to_le_bytes()))),
+        stored(|id| {
+            [id, !id].map(|seed| format!("{:032x}", xxh3_128(&seed.to_le_bytes()))).concat()
+        }),
     );
     // Of 3 billion rows: under 9 bytes each, and 32 bytes of hash at least. The other table takes 100 GB.
     assert!(repeated < 127e9 && random > 196e9, "{repeated} {random}");
