@@ -6,7 +6,7 @@ use datafusion::common::ScalarValue;
 
 use super::table::{BYTES, FLOAT, TEXT};
 use super::{date_operators, decimal_operators, math};
-use crate::error::{EngineError, Result, sqlstate};
+use crate::error::{EngineError, Result, reject, sqlstate};
 use crate::types::decimal::{self, Decimal, Rounding};
 use crate::types::kernel::{self, Batch, Row};
 use crate::types::{SqlType, Typed, Value};
@@ -65,10 +65,7 @@ pub fn negate(value: Typed) -> Result<Typed> {
     let value = if value.ty.is_untyped() { value.coerce(SqlType::Double)? } else { value };
     let ty = value.ty;
     if !ty.is_numeric() && !ty.is_interval() {
-        return Err(EngineError::rejected(
-            sqlstate::UNDEFINED_FUNCTION,
-            format!("operator does not exist: - {ty}"),
-        ));
+        reject!(UNDEFINED_FUNCTION, "operator does not exist: - {ty}");
     }
     Ok(kernel::columns("-", vec![value], ty, |batch| Ok(numeric::neg(&batch.args[0].values)?)))
 }

@@ -11,7 +11,7 @@ use super::table::{
     A_BIGINT, A_TEXT, AN_INT, ANY, BIGINT, BYTES, Call, Function, INT, Returns, TEXT,
 };
 use super::table::{built, invalid_argument, mapped};
-use crate::error::{EngineError, Result, sqlstate};
+use crate::error::{EngineError, Result, reject, sqlstate};
 use crate::syntax::written_name;
 use crate::types::kernel::{self, Batch, Nulls, Row};
 use crate::types::{Collation, SqlType, Typed, Value};
@@ -178,10 +178,7 @@ fn collate(call: Call) -> Result<Typed> {
 
 pub(super) fn check_size(bytes: usize) -> Result<()> {
     if bytes > IN_FLIGHT_BYTES {
-        return Err(EngineError::rejected(
-            sqlstate::STRING_TOO_LONG,
-            "the result exceeds 16,000,000 bytes",
-        ));
+        reject!(STRING_TOO_LONG, "the result exceeds 16,000,000 bytes");
     }
     Ok(())
 }

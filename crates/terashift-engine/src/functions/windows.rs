@@ -11,7 +11,7 @@ use datafusion::logical_expr::{
 use super::AggregateCall;
 use super::aggregates::Rows;
 use super::table::{BIGINT, FLOAT, invalid_argument, is_listed, no_such_function};
-use crate::error::{EngineError, Result, sqlstate};
+use crate::error::{EngineError, Result, reject, sqlstate};
 use crate::types::{SqlType, Typed, Value, kernel};
 
 pub(super) const NAMES: &str = "cume_dist dense_rank first_value lag last_value lead nth_value ntile percent_rank rank ratio_to_report row_number";
@@ -33,10 +33,7 @@ pub struct Over {
 /// on DISTINCT, ORDER BY and frames.
 pub fn window(name: &str, call: AggregateCall, over: Over) -> Result<Typed> {
     if let Some(fault) = over.fault(name, &call) {
-        return Err(EngineError::rejected(
-            sqlstate::WINDOWING_ERROR,
-            format!("window function {name} {fault}"),
-        ));
+        reject!(WINDOWING_ERROR, "window function {name} {fault}");
     }
     let apply =
         |function: Arc<WindowUDF>, args| over.apply(function.into(), args, call.ignore_nulls);

@@ -10,7 +10,7 @@ use super::cursor::Materialized;
 use super::embedded::target_columns;
 use super::values::check_not_null;
 use super::variables::{Record, Variable};
-use crate::error::{EngineError, Result, sqlstate};
+use crate::error::{EngineError, Result, reject, sqlstate};
 use crate::query::{self, Variables};
 use crate::syntax::{self, Tokens};
 use crate::types::{SqlType, Typed};
@@ -175,17 +175,11 @@ impl<'a> Interpreter<'a> {
         match count {
             _ if !is_strict || self.session.is_checking() => {}
             0 => {
-                return Err(EngineError::rejected(
-                    sqlstate::NO_DATA_FOUND,
-                    "query returned no rows",
-                ));
+                reject!(NO_DATA_FOUND, "query returned no rows");
             }
             1 => {}
             _ => {
-                return Err(EngineError::rejected(
-                    sqlstate::TOO_MANY_ROWS,
-                    "query returned more than one row",
-                ));
+                reject!(TOO_MANY_ROWS, "query returned more than one row");
             }
         }
         self.assign_row(targets, result.map(|result| result.row(0)).transpose()?)?;

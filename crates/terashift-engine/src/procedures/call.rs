@@ -9,7 +9,7 @@ use super::ast::Block;
 use super::variables::{Scopes, Variable};
 use super::{Interpreter, embedded, parse};
 use crate::catalog::{Parameter, ParameterMode, ParameterType, Procedure};
-use crate::error::{EngineError, Result, sqlstate};
+use crate::error::{EngineError, Result, reject, sqlstate};
 use crate::query::{self, Variables};
 use crate::syntax::Tokens;
 use crate::types::{SqlType, Typed, render};
@@ -45,10 +45,10 @@ impl Calls {
         let is_atomic =
             |caller: &Arc<Procedure>| caller.sets_config || (self.is_in_block && !caller.nonatomic);
         if self.stack.iter().any(is_atomic) {
-            let message = format!(
+            reject!(
+                INVALID_TRANSACTION_TERMINATION,
                 "{command} cannot be invoked from a procedure that is executing in an atomic context"
             );
-            return Err(EngineError::rejected(sqlstate::INVALID_TRANSACTION_TERMINATION, message));
         }
         Ok(())
     }
@@ -139,9 +139,12 @@ impl Session {
         let parameters =
             |procedure: &Arc<Procedure>| procedure.inputs().map(Parameter::value_type).collect();
         let Some(procedure) = SqlType::best_overload(&overloads, &types, parameters) else {
-            let message =
-                format!("procedure {}({}) does not exist", name.join("."), types.iter().join(", "));
-            return Err(EngineError::rejected(sqlstate::UNDEFINED_FUNCTION, message));
+            reject!(
+                UNDEFINED_FUNCTION,
+                "procedure {}({}) does not exist",
+                name.join("."),
+                types.iter().join(", ")
+            );
         };
         Ok((procedure.clone(), arguments))
     }
@@ -154,8 +157,7 @@ impl Session {
     ) -> Result<Vec<Typed>> {
         let stack = &self.procedures.calls.stack;
         if stack.len() == MAX_CALL_DEPTH {
-            let message = format!("procedure calls nest over {MAX_CALL_DEPTH} deep");
-            return Err(EngineError::rejected(sqlstate::PROGRAM_LIMIT_EXCEEDED, message));
+            reject!(PROGRAM_LIMIT_EXCEEDED, "procedure calls nest over {MAX_CALL_DEPTH} deep");
         }
         if stack.last().is_some_and(|caller| caller.nonatomic != procedure.nonatomic) {
             return Err(EngineError::not_in_redshift(
@@ -180,10 +182,7 @@ impl Session {
     pub fn check_procedure(&mut self, name: &str) -> Result<Vec<(usize, Result<()>)>> {
         let overloads = self.scope().procedures(&crate::syntax::parse_name(name)?)?;
         if overloads.is_empty() {
-            return Err(EngineError::rejected(
-                sqlstate::UNDEFINED_FUNCTION,
-                format!("procedure {name} does not exist"),
-            ));
+            reject!(UNDEFINED_FUNCTION, "procedure {name} does not exist");
         }
         let mut results = Vec::new();
         for procedure in overloads {

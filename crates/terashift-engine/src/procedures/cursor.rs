@@ -4,7 +4,7 @@ use datafusion::arrow::array::RecordBatch;
 use datafusion::arrow::compute::concat_batches;
 use datafusion::common::ScalarValue;
 
-use crate::error::{EngineError, Result, sqlstate};
+use crate::error::{EngineError, Result, reject, sqlstate};
 use crate::query::Output;
 use crate::session::Fetched;
 use crate::syntax::Tokens;
@@ -122,8 +122,7 @@ impl Session {
         tokens.expect("for")?;
         let query = tokens.query()?;
         if !self.in_block() && !self.is_checking() {
-            let message = "DECLARE CURSOR may only be used in transaction blocks";
-            return Err(EngineError::rejected(sqlstate::NO_ACTIVE_TRANSACTION, message));
+            reject!(NO_ACTIVE_TRANSACTION, "DECLARE CURSOR may only be used in transaction blocks");
         }
         let result = Materialized::new(self.fetch(&query, &[], None)?)?;
         self.open_cursor(&name, result).map(|()| Outcome::done("DECLARE CURSOR"))

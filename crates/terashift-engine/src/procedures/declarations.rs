@@ -2,7 +2,7 @@
 
 use super::ast::{BoundCursor, Declaration, Declared, Expression};
 use super::parser::Parser;
-use crate::error::{EngineError, Result, sqlstate};
+use crate::error::{EngineError, Result, reject, sqlstate};
 use crate::syntax::Tokens;
 
 const MAX_VARIABLES: usize = 1024;
@@ -11,10 +11,7 @@ impl Parser<'_> {
     pub fn declaration(&mut self) -> Result<Declaration> {
         self.variables += 1;
         if self.variables > MAX_VARIABLES {
-            return Err(EngineError::rejected(
-                sqlstate::PROGRAM_LIMIT_EXCEEDED,
-                "a procedure has at most 1,024 variables",
-            ));
+            reject!(PROGRAM_LIMIT_EXCEEDED, "a procedure has at most 1,024 variables");
         }
         let (line, name) = (self.tokens.line(), self.tokens.word()?);
         let kind = match self.tokens.eat_any(&["alias for", "record", "refcursor", "cursor"]) {

@@ -5,7 +5,7 @@ use datafusion::common::ScalarValue;
 use super::Interpreter;
 use super::ast::{Expression, Name};
 use super::variables::{Record, Variable};
-use crate::error::{EngineError, Result, sqlstate};
+use crate::error::{EngineError, Result, reject, sqlstate};
 use crate::query;
 use crate::types::{CastMode, SqlType, Typed, cast, render};
 
@@ -21,10 +21,7 @@ impl Interpreter<'_> {
             Expression::Query(query) => {
                 let result = self.query(query, true)?;
                 if result.count() > 1 {
-                    return Err(EngineError::rejected(
-                        sqlstate::CARDINALITY_VIOLATION,
-                        "query returned more than one row",
-                    ));
+                    reject!(CARDINALITY_VIOLATION, "query returned more than one row");
                 }
                 let [(_, value)] = result
                     .row(0)?
@@ -79,8 +76,7 @@ impl Interpreter<'_> {
         let value = self.converted(value, self.scopes.get(target)?.ty)?;
         let (slot, not_null) = match self.scopes.find(target)? {
             (Variable::Scalar { is_constant: true, .. }, _) => {
-                let message = format!("\"{}\" is declared CONSTANT", target.join("."));
-                return Err(EngineError::rejected(sqlstate::ERROR_IN_ASSIGNMENT, message));
+                reject!(ERROR_IN_ASSIGNMENT, "\"{}\" is declared CONSTANT", target.join("."));
             }
             (Variable::Scalar { value, not_null, .. }, _) => (Some(value), *not_null),
             (Variable::Cursor { name, .. }, _) => (Some(name), false),
@@ -115,9 +111,12 @@ impl Interpreter<'_> {
         let row =
             row.unwrap_or_else(|| vec![(String::new(), Typed::null(SqlType::Null)); targets.len()]);
         if !targets.is_empty() && targets.len() != row.len() {
-            let message =
-                format!("the query returns {} columns for {} variables", row.len(), targets.len());
-            return Err(EngineError::rejected(sqlstate::DATATYPE_MISMATCH, message));
+            reject!(
+                DATATYPE_MISMATCH,
+                "the query returns {} columns for {} variables",
+                row.len(),
+                targets.len()
+            );
         }
         targets.iter().zip(row).try_for_each(|(target, (_, value))| self.assign(target, value))
     }
@@ -125,8 +124,10 @@ impl Interpreter<'_> {
 
 pub fn check_not_null(is_required: bool, value: &Typed) -> Result<()> {
     if is_required && value.as_literal().is_some_and(ScalarValue::is_null) {
-        let message = "null value cannot be assigned to a variable declared NOT NULL";
-        return Err(EngineError::rejected(sqlstate::NULL_VALUE_NOT_ALLOWED, message));
+        reject!(
+            NULL_VALUE_NOT_ALLOWED,
+            "null value cannot be assigned to a variable declared NOT NULL"
+        );
     }
     Ok(())
 }

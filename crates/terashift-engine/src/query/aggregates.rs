@@ -14,7 +14,7 @@ use super::binder::{Binder, foreign};
 use super::calls::argument;
 use super::grouping::{refuse_aggregates, refuse_windows};
 use super::order::{Ordering, sort_expr};
-use crate::error::{EngineError, Result, sqlstate};
+use crate::error::{EngineError, Result, reject, sqlstate};
 use crate::functions::{self, AggregateCall, Over, SortKey, comparison_key};
 use crate::types::{SqlType, Typed};
 
@@ -209,10 +209,7 @@ fn frame(written: &ast::WindowFrame) -> Result<WindowFrame> {
     let (end, end_side) =
         bound(written.end_bound.as_ref().unwrap_or(&ast::WindowFrameBound::CurrentRow))?;
     if start_side > end_side || start_side == Side::Last || end_side == Side::First {
-        return Err(EngineError::rejected(
-            sqlstate::WINDOWING_ERROR,
-            "a window frame cannot end before it starts",
-        ));
+        reject!(WINDOWING_ERROR, "a window frame cannot end before it starts");
     }
     Ok(WindowFrame::new_bounds(WindowFrameUnits::Rows, start, end))
 }

@@ -9,7 +9,7 @@ use super::names::Frame;
 use super::rows::Rows;
 use super::{Context, Planned};
 use crate::catalog::Scope;
-use crate::error::{EngineError, Result, sqlstate};
+use crate::error::{EngineError, Result, reject, sqlstate};
 use crate::types::{CastMode, SqlType, Typed, cast};
 
 /// How deep views and SQL functions may be stacked.
@@ -127,10 +127,10 @@ impl<'a> Binder<'a> {
     ) -> Result<T> {
         lexical.definition_depth = self.lexical.definition_depth + 1;
         if lexical.definition_depth > MAX_DEFINITION_DEPTH {
-            let message = format!(
+            reject!(
+                PROGRAM_LIMIT_EXCEEDED,
                 "views or functions refer to themselves, or nest over {MAX_DEFINITION_DEPTH} deep"
             );
-            return Err(EngineError::rejected(sqlstate::PROGRAM_LIMIT_EXCEEDED, message));
         }
         let outer = std::mem::replace(&mut self.lexical, lexical);
         let bound = bind(self);

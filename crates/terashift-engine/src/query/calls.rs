@@ -7,7 +7,7 @@ use datafusion::sql::sqlparser::ast::{
 
 use super::binder::{Binder, foreign, refuse_if};
 use super::joins::join;
-use crate::error::{EngineError, ErrorKind, Result, sqlstate};
+use crate::error::{EngineError, ErrorKind, Result, reject, sqlstate};
 use crate::functions::{self, FunctionKind};
 use crate::syntax::APPROXIMATE;
 use crate::types::{SqlType, Typed};
@@ -36,8 +36,7 @@ impl Binder<'_> {
             }
             Some(FunctionKind::Aggregate) => self.aggregate(name, call),
             Some(FunctionKind::Window) => {
-                let message = format!("window function {name} requires an OVER clause");
-                Err(EngineError::rejected(sqlstate::WINDOWING_ERROR, message))
+                reject!(WINDOWING_ERROR, "window function {name} requires an OVER clause")
             }
             Some(FunctionKind::Unsupported) => {
                 Err(EngineError::not_modelled(format!("the function {name}")))
@@ -50,8 +49,7 @@ impl Binder<'_> {
                 let path: Vec<String> = path.into_iter().map(str::to_owned).collect();
                 let overloads = self.lexical.scope.functions(&path)?;
                 if overloads.is_empty() {
-                    let message = format!("function {} does not exist", call.name);
-                    return Err(EngineError::rejected(sqlstate::UNDEFINED_FUNCTION, message));
+                    reject!(UNDEFINED_FUNCTION, "function {} does not exist", call.name);
                 }
                 let args = self.scalar_arguments(call, false)?;
                 self.call_routine(&overloads, args)
@@ -118,8 +116,7 @@ impl Binder<'_> {
             || call.null_treatment.is_some()
             || !call.within_group.is_empty()
         {
-            let message = format!("{} is not an aggregate or window function", call.name);
-            return Err(EngineError::rejected(sqlstate::WRONG_OBJECT_TYPE, message));
+            reject!(WRONG_OBJECT_TYPE, "{} is not an aggregate or window function", call.name);
         }
         let bind = |(position, arg)| match argument(arg)? {
             ast::Expr::Identifier(part) if position == 0 && takes_date_part => {

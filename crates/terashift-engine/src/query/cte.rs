@@ -13,7 +13,7 @@ use super::binder::{Binder, Placement, refuse_if};
 use super::kernels::{fully_typed, within_recursion_limits};
 use super::rows::{Rows, columns_of, filter, project};
 use super::set_ops::check_width;
-use crate::error::{EngineError, Result, sqlstate};
+use crate::error::{EngineError, Result, reject, sqlstate};
 use crate::syntax;
 use crate::types::{CastMode, SqlType, Typed, cast};
 
@@ -35,8 +35,7 @@ impl Binder<'_> {
             refuse_if(cte.from.is_some(), "FROM after a WITH query")?;
             let name = syntax::name(&cte.alias.name)?.to_owned();
             if self.lexical.ctes[first..].iter().any(|earlier| earlier.name == name) {
-                let message = format!("WITH query name \"{name}\" specified more than once");
-                return Err(EngineError::rejected(sqlstate::DUPLICATE_ALIAS, message));
+                reject!(DUPLICATE_ALIAS, "WITH query name \"{name}\" specified more than once");
             }
             let outer = std::mem::take(&mut self.placement);
             let rows = if with.recursive && names_table(&cte.query, &name) {

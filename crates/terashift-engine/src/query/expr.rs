@@ -9,7 +9,7 @@ use super::binder::{Binder, foreign, refuse_if};
 use super::compare::{between, comparison, in_list, row_comparison};
 use super::patterns::{self, Pattern};
 use super::rows::node_count;
-use crate::error::{EngineError, Result, sqlstate};
+use crate::error::{EngineError, Result, reject, sqlstate};
 use crate::functions::{self, Operator as Arithmetic};
 use crate::types::{CastMode, SqlType, Typed, cast};
 
@@ -65,8 +65,10 @@ impl Binder<'_> {
                 Ok(cast(value, SqlType::Boolean, CastMode::Explicit)?.expr)
             }
             ty => {
-                let message = format!("argument of {place} must be type boolean, not type {ty}");
-                Err(EngineError::rejected(sqlstate::DATATYPE_MISMATCH, message))
+                reject!(
+                    DATATYPE_MISMATCH,
+                    "argument of {place} must be type boolean, not type {ty}"
+                )
             }
         }
     }

@@ -18,7 +18,7 @@ use super::names::{Named, find};
 use super::order::selected;
 use super::rows::{aggregate, columns_of, contains, extend, project};
 use super::subquery::unsupported_pattern;
-use crate::error::{EngineError, Result, sqlstate};
+use crate::error::{EngineError, Result, reject, sqlstate};
 use crate::functions::comparison_key;
 use crate::types::Typed;
 
@@ -273,20 +273,14 @@ pub fn has_window(expr: &Expr) -> bool {
 pub fn refuse_aggregates(expr: &Expr, place: &str) -> Result<()> {
     refuse_windows(expr, place)?;
     if has_aggregate(expr) {
-        return Err(EngineError::rejected(
-            sqlstate::GROUPING_ERROR,
-            format!("aggregates not allowed in {place}"),
-        ));
+        reject!(GROUPING_ERROR, "aggregates not allowed in {place}");
     }
     Ok(())
 }
 
 pub fn refuse_windows(expr: &Expr, place: &str) -> Result<()> {
     if has_window(expr) {
-        return Err(EngineError::rejected(
-            sqlstate::WINDOWING_ERROR,
-            format!("window functions not allowed in {place}"),
-        ));
+        reject!(WINDOWING_ERROR, "window functions not allowed in {place}");
     }
     Ok(())
 }

@@ -14,7 +14,7 @@ use super::names::{Frame, Input, Named, find, undefined_column};
 use super::rows::all;
 use super::seal::Sealer;
 use super::unnest::Iteration;
-use crate::error::{EngineError, Result, sqlstate};
+use crate::error::{EngineError, Result, reject, sqlstate};
 use crate::types::Typed;
 use crate::{functions, syntax};
 
@@ -132,8 +132,7 @@ pub fn side_by_side(mut left: Input, right: Input) -> Result<Input> {
                 && (other.path.len() != range.path.len() || other.path == range.path)
         };
         if let Some(name) = range.path.last().filter(|_| left.ranges.iter().any(clashes)) {
-            let message = format!("table name \"{name}\" specified more than once");
-            return Err(EngineError::rejected(sqlstate::DUPLICATE_ALIAS, message));
+            reject!(DUPLICATE_ALIAS, "table name \"{name}\" specified more than once");
         }
     }
     left.ranges.extend(right.ranges);

@@ -7,7 +7,7 @@ use datafusion::arrow::array::AsArray;
 use datafusion::arrow::datatypes::{DataType, Int64Type};
 use datafusion::logical_expr::{ColumnarValue, Expr, Volatility, create_udf};
 
-use crate::error::{EngineError, Result, sqlstate};
+use crate::error::{EngineError, Result, reject, sqlstate};
 use crate::types::{SqlType, Typed, kernel};
 
 /// Stands in for Redshift's working buffers, which an endless recursion of few rows exhausts.
@@ -39,8 +39,10 @@ pub fn only_row(count: Expr, value: Typed) -> Expr {
                 .flatten()
                 .any(|count| count > 1)
             {
-                let message = "more than one row returned by a subquery used as an expression";
-                return Err(EngineError::rejected(sqlstate::CARDINALITY_VIOLATION, message));
+                reject!(
+                    CARDINALITY_VIOLATION,
+                    "more than one row returned by a subquery used as an expression"
+                );
             }
             batch.args[1].repeated(batch.rows)
         });

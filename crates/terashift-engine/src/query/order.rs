@@ -12,7 +12,7 @@ use datafusion::sql::sqlparser::ast::{
 use super::binder::{Binder, foreign, refuse_if};
 use super::names::{Named, ambiguous};
 use super::rows::{Rows, has_more_steps};
-use crate::error::{EngineError, Result, sqlstate};
+use crate::error::{EngineError, Result, reject, sqlstate};
 use crate::functions::{SortKey, comparison_key};
 use crate::types::{CastMode, SqlType, Typed, cast};
 
@@ -132,8 +132,7 @@ impl Binder<'_> {
             (None, limit) => limit.map(|limit| self.row_count(limit)).transpose()?.flatten(),
         };
         if skip.max(fetch).is_some_and(|count| i32::try_from(count).is_err()) {
-            let message = "LIMIT and OFFSET must not exceed 2147483647";
-            return Err(EngineError::rejected(sqlstate::NUMERIC_OUT_OF_RANGE, message));
+            reject!(NUMERIC_OUT_OF_RANGE, "LIMIT and OFFSET must not exceed 2147483647");
         }
         Ok((skip.unwrap_or(0), fetch))
     }

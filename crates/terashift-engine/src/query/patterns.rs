@@ -3,7 +3,7 @@
 use datafusion::logical_expr::{Expr, Like};
 use datafusion::sql::sqlparser::ast::BinaryOperator;
 
-use crate::error::{EngineError, Result, sqlstate};
+use crate::error::{EngineError, Result, reject, sqlstate};
 use crate::functions::matches_pattern;
 use crate::types::{SqlType, Typed, Value, kernel};
 
@@ -69,8 +69,7 @@ fn as_string(value: Typed) -> Result<Typed> {
     match value.ty {
         ty if ty.is_string() || ty.is_untyped() => Ok(value.resolved()),
         SqlType::Boolean | SqlType::Varbyte { .. } => {
-            let message = format!("operator does not exist: a pattern match on {}", value.ty);
-            Err(EngineError::rejected(sqlstate::UNDEFINED_FUNCTION, message))
+            reject!(UNDEFINED_FUNCTION, "operator does not exist: a pattern match on {}", value.ty)
         }
         _ => value.coerce(SqlType::TEXT),
     }

@@ -7,7 +7,7 @@ use itertools::Itertools;
 use super::binder::{Binder, Lexical};
 use super::names::check_size;
 use crate::catalog::SqlFunction;
-use crate::error::{EngineError, Result, sqlstate};
+use crate::error::{EngineError, Result, reject, sqlstate};
 use crate::types::{CastMode, SqlType, Typed, cast};
 
 impl Binder<'_> {
@@ -22,8 +22,11 @@ impl Binder<'_> {
             SqlType::best_overload(overloads, &types, |function| function.parameters.clone())
         else {
             let name = overloads.first().map_or("", |function| &function.name.name);
-            let message = format!("function {name}({}) does not exist", types.iter().join(", "));
-            return Err(EngineError::rejected(sqlstate::UNDEFINED_FUNCTION, message));
+            reject!(
+                UNDEFINED_FUNCTION,
+                "function {name}({}) does not exist",
+                types.iter().join(", ")
+            );
         };
         let args = args
             .into_iter()
@@ -41,9 +44,11 @@ impl Binder<'_> {
         if value.ty.conversion_cost(function.returns).is_none()
             && !(value.ty.is_numeric() && function.returns.is_numeric())
         {
-            let message =
-                format!("return type mismatch in function declared to return {}", function.returns);
-            return Err(EngineError::rejected(sqlstate::INVALID_FUNCTION_DEFINITION, message));
+            reject!(
+                INVALID_FUNCTION_DEFINITION,
+                "return type mismatch in function declared to return {}",
+                function.returns
+            );
         }
         check_size(passed(value, function.returns)?)
     }

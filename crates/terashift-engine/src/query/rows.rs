@@ -14,7 +14,7 @@ use super::Output;
 use super::binder::{FreshNames, refuse_if};
 use super::grouping::group_by_collation;
 use super::names::Named;
-use crate::error::{EngineError, Result, sqlstate};
+use crate::error::{EngineError, Result, reject, sqlstate};
 use crate::syntax;
 use crate::types::Typed;
 
@@ -81,12 +81,12 @@ impl Rows {
     /// Names the leading columns anew, as `alias (a, b)` does.
     pub fn renamed(mut self, names: &[TableAliasColumnDef]) -> Result<Self> {
         if names.len() > self.columns.len() {
-            let message = format!(
+            reject!(
+                INVALID_COLUMN_REFERENCE,
                 "table has {} columns available but {} columns specified",
                 self.columns.len(),
                 names.len()
             );
-            return Err(EngineError::rejected(sqlstate::INVALID_COLUMN_REFERENCE, message));
         }
         for (column, written) in self.columns.iter_mut().zip(names) {
             refuse_if(written.data_type.is_some(), "types in a list of column aliases")?;

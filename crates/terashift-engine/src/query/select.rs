@@ -14,7 +14,7 @@ use super::names::{Frame, Named, undefined_column, undefined_range};
 use super::order::{Ordering, selected};
 use super::rows::{Rows, all};
 use super::subquery::unsupported_pattern;
-use crate::error::{EngineError, Result, sqlstate};
+use crate::error::{EngineError, Result, reject, sqlstate};
 use crate::syntax;
 use crate::types::SqlType;
 
@@ -49,9 +49,10 @@ impl Binder<'_> {
             .chain(block.items.iter().map(|item| &item.value.expr))
             .any(has_window);
         if block.qualify.is_some() && !windowed {
-            let message =
-                "QUALIFY needs a window function in the select list or in its own condition";
-            return Err(EngineError::rejected(sqlstate::WINDOWING_ERROR, message));
+            reject!(
+                WINDOWING_ERROR,
+                "QUALIFY needs a window function in the select list or in its own condition"
+            );
         }
         let mut rows = block.plan(frame.input.plan, &self.fresh)?;
         if windowed && !self.lexical.frames.is_empty() && is_correlated(&rows.plan) {
@@ -59,9 +60,10 @@ impl Binder<'_> {
         }
         if select.distinct == Some(Distinct::Distinct) {
             if rows.columns.len() > width {
-                let message =
-                    "for SELECT DISTINCT, ORDER BY expressions must appear in select list";
-                return Err(EngineError::rejected(sqlstate::INVALID_COLUMN_REFERENCE, message));
+                reject!(
+                    INVALID_COLUMN_REFERENCE,
+                    "for SELECT DISTINCT, ORDER BY expressions must appear in select list"
+                );
             }
             rows = rows.distinct(&self.fresh)?;
         }
@@ -131,8 +133,10 @@ impl Binder<'_> {
             0 => Err(EngineError::syntax("the select list has no columns")),
             1..=MAX_SELECTED => Ok(items),
             _ => {
-                let message = format!("target lists can have at most {MAX_SELECTED} entries");
-                Err(EngineError::rejected(sqlstate::PROGRAM_LIMIT_EXCEEDED, message))
+                reject!(
+                    PROGRAM_LIMIT_EXCEEDED,
+                    "target lists can have at most {MAX_SELECTED} entries"
+                )
             }
         }
     }

@@ -12,7 +12,7 @@ use serde_json::Value as Json;
 use super::binder::Binder;
 use super::names::{Frame, Input, Named};
 use super::rows::extend;
-use crate::error::{EngineError, Result, sqlstate};
+use crate::error::{EngineError, Result, reject, sqlstate};
 use crate::syntax;
 use crate::types::{CastMode, SqlType, Typed, cast, parse_json};
 
@@ -62,10 +62,7 @@ impl Binder<'_> {
         let (source, Frame { mut input, .. }) =
             self.in_frame(frame, |binder| binder.expr(&iteration.source))?;
         if source.ty != SqlType::Super {
-            return Err(EngineError::rejected(
-                sqlstate::DATATYPE_MISMATCH,
-                "only a SUPER value can be iterated over",
-            ));
+            reject!(DATATYPE_MISMATCH, "only a SUPER value can be iterated over");
         }
         let lists =
             [false, true].map(|keys| members(source.expr.clone(), iteration.is_unpivot, keys));

@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 
 use super::scanner::{Lexeme, lexeme, quoted_length};
 use crate::ResultSet;
-use crate::error::{EngineError, Result, sqlstate};
+use crate::error::{EngineError, Result, reject, sqlstate};
 
 pub struct Variables(FxHashMap<String, String>);
 
@@ -46,9 +46,11 @@ impl Variables {
     /// `\gset`: a variable for each column of the only row. NULL unsets one.
     pub fn capture(&mut self, prefix: &str, result: ResultSet) -> Result<()> {
         let [row] = result.rows.as_slice() else {
-            let message =
-                format!("\\gset needs one row, and the query returned {}", result.rows.len());
-            return Err(EngineError::rejected(sqlstate::CARDINALITY_VIOLATION, message));
+            reject!(
+                CARDINALITY_VIOLATION,
+                "\\gset needs one row, and the query returned {}",
+                result.rows.len()
+            );
         };
         for (column, cell) in result.columns.iter().zip(row) {
             let name = format!("{prefix}{}", column.name);

@@ -30,7 +30,7 @@ pub use self::prepared::Prepared;
 use datafusion::sql::sqlparser::tokenizer::Token;
 
 use crate::catalog::{PrincipalKind, RelationKind};
-use crate::error::{EngineError, Result};
+use crate::error::{EngineError, Result, reject};
 use crate::query::Variables;
 use crate::syntax::Tokens;
 use crate::{Outcome, Session};
@@ -228,10 +228,7 @@ impl Statement<'_> {
     /// Redshift's refusal of a statement that cannot be rolled back.
     fn refuse_in_block(&self, statement: &str) -> Result<()> {
         if self.session.in_block() || self.session.procedures.is_in_atomic_call() {
-            crate::error::reject!(
-                ACTIVE_TRANSACTION,
-                "{statement} cannot run inside a transaction block"
-            );
+            reject!(ACTIVE_TRANSACTION, "{statement} cannot run inside a transaction block");
         }
         Ok(())
     }

@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use super::parameters::Parameters;
 use super::records::Field;
 use crate::catalog::Column;
-use crate::error::{EngineError, Result, sqlstate};
+use crate::error::{EngineError, Result, reject, sqlstate};
 use crate::functions::read_by_picture;
 use crate::types::decimal::{self, Decimal, Rounding};
 use crate::types::{CastMode, SqlType, Value, convert};
@@ -61,10 +61,7 @@ impl<'a> Conversion<'a> {
             None => Value::Null,
         };
         if value == Value::Null && column.not_null {
-            return Err(EngineError::rejected(
-                sqlstate::NOT_NULL_VIOLATION,
-                "missing data for not-null field",
-            ));
+            reject!(NOT_NULL_VIOLATION, "missing data for not-null field");
         }
         Ok(value)
     }

@@ -7,7 +7,7 @@ use serde_json::Value as Json;
 use super::datetime::{self, DAY};
 use super::decimal::{self, Decimal, Rounding};
 use super::{CastMode, Interval, SqlType, Value, datetime_input};
-use crate::error::{EngineError, Result, sqlstate};
+use crate::error::{EngineError, Result, reject, sqlstate};
 
 /// Converts between types that [`super::cast`] allows. A literal DECIMAL rounds where a column's is truncated.
 pub fn convert(
@@ -140,8 +140,10 @@ fn fit(text: Cow<'_, str>, to: SqlType, mode: CastMode) -> Result<Cow<'_, str>> 
     let mut kept = &text[..text.floor_char_boundary(limit)];
     if let SqlType::Char { .. } = to {
         if mode != CastMode::Implicit && !text.bytes().take(limit).all(|byte| byte.is_ascii()) {
-            let message = "multibyte character not supported for CHAR (hint: try using VARCHAR)";
-            return Err(EngineError::rejected(sqlstate::CHARACTER_NOT_IN_REPERTOIRE, message));
+            reject!(
+                CHARACTER_NOT_IN_REPERTOIRE,
+                "multibyte character not supported for CHAR (hint: try using VARCHAR)"
+            );
         }
         kept = kept.trim_end_matches(' ');
     }

@@ -3,7 +3,7 @@
 use chrono::{DateTime, Datelike, Months, NaiveDate, NaiveDateTime, NaiveTime};
 
 use super::Interval;
-use crate::error::{EngineError, Result, sqlstate};
+use crate::error::{EngineError, Result, reject, sqlstate};
 
 pub const SECOND: i64 = 1_000_000;
 pub const MINUTE: i64 = 60 * SECOND;
@@ -170,8 +170,7 @@ impl std::str::FromStr for DatePart {
             "epoch" => Self::Epoch,
             "timezone" | "timezone_hour" | "timezone_minute" => Self::Timezone,
             _ => {
-                let message = format!("date part \"{name}\" not recognized");
-                return Err(EngineError::rejected(sqlstate::INVALID_PARAMETER_VALUE, message));
+                reject!(INVALID_PARAMETER_VALUE, "date part \"{name}\" not recognized");
             }
         })
     }

@@ -8,7 +8,7 @@ use itertools::Itertools;
 use super::datetime::{self, DAY, HOUR, MINUTE, SECOND};
 use super::decimal::{Decimal, Rounding};
 use super::{IntervalUnit, SqlType};
-use crate::error::{EngineError, Result, sqlstate};
+use crate::error::{EngineError, Result, reject, sqlstate};
 
 /// Where a fraction of a month has to become days.
 const MONTH: i64 = 30 * DAY;
@@ -67,8 +67,10 @@ impl Interval {
             }
             SqlType::YearToMonth { .. } => Self { micros: 0, ..self },
             SqlType::DayToSecond { .. } if self.months != 0 => {
-                let message = "an interval day to second cannot hold years or months";
-                return Err(EngineError::rejected(sqlstate::INVALID_DATETIME_FORMAT, message));
+                reject!(
+                    INVALID_DATETIME_FORMAT,
+                    "an interval day to second cannot hold years or months"
+                );
             }
             SqlType::DayToSecond { last: IntervalUnit::Second, precision } => {
                 let step = 10_i64.pow(6 - u32::from(precision));

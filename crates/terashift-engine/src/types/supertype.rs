@@ -1,7 +1,7 @@
 //! The type that values share in CASE, COALESCE, UNION and the like.
 
 use super::SqlType;
-use crate::error::{EngineError, Result, sqlstate};
+use crate::error::{EngineError, Result, reject, sqlstate};
 
 impl SqlType {
     /// Fails for types of different categories and for conflicting collations. Untyped values yield.
@@ -35,8 +35,7 @@ impl SqlType {
                 Self::Super
             }
             _ => {
-                let message = format!("types {self} and {other} cannot be matched");
-                return Err(EngineError::rejected(sqlstate::DATATYPE_MISMATCH, message));
+                reject!(DATATYPE_MISMATCH, "types {self} and {other} cannot be matched");
             }
         })
     }
