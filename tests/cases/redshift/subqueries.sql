@@ -491,3 +491,16 @@ WHERE farm IN ((SELECT MAX(farm) FROM farms) - 1, 1, 2) AND farm NOT IN ((SELECT
   AND farm IN ((SELECT 3) UNION (SELECT 1));
 -- expect:
 -- 3
+
+-- case: in-and-not-in-under-or-and-not-keep-null-unknown
+-- basis: general knowledge (unconfirmed)
+CREATE TABLE bins (bin_id INTEGER);
+INSERT INTO bins VALUES (1), (2), (3), (NULL);
+CREATE TABLE picks (bin_id INTEGER);
+INSERT INTO picks VALUES (1), (NULL);
+SELECT (SELECT COUNT(*) FROM bins WHERE bin_id = 3 OR bin_id IN (SELECT bin_id FROM picks)),
+       (SELECT COUNT(*) FROM bins WHERE NOT (bin_id = 3 OR bin_id IN (SELECT bin_id FROM picks))),
+       (SELECT COUNT(*) FROM bins WHERE NOT (bin_id < 3 AND bin_id NOT IN (SELECT bin_id FROM picks))),
+       (SELECT COUNT(CASE WHEN bin_id NOT IN (SELECT bin_id FROM picks) THEN 1 END) FROM bins);
+-- expect:
+-- 2|0|2|0

@@ -422,3 +422,26 @@ SELECT f_kind(1), f_kind(1::FLOAT);
 CREATE TABLE bins (bin_id INTEGER, label VARCHAR(8));
 CREATE FUNCTION f_top () RETURNS INTEGER STABLE AS $$ SELECT bin_id FROM bins $$ LANGUAGE sql;
 -- expect: error
+
+-- case: catalog-tables-give-a-columns-type-and-key
+-- basis: general knowledge (unconfirmed)
+CREATE TABLE bins (bin_id INTEGER NOT NULL DISTKEY, label VARCHAR(8));
+SELECT a.attname, t.typname, a.atttypmod, a.attnotnull, a.attisdistkey
+FROM pg_attribute a JOIN pg_class_info c ON c.reloid = a.attrelid JOIN pg_type t ON t.oid = a.atttypid
+WHERE c.relname = 'bins' AND a.attnum > 0 ORDER BY a.attnum;
+-- expect:
+-- bin_id|int4|-1|true|true
+-- label|varchar|12|false|false
+
+-- case: current-setting-reads-what-was-set
+-- basis: general knowledge (unconfirmed)
+SET query_group TO 'nightly';
+SELECT CURRENT_SETTING('query_group');
+-- expect:
+-- nightly
+
+-- case: show-view-of-a-table
+-- basis: general knowledge (unconfirmed)
+CREATE TABLE bins (bin_id INTEGER);
+SHOW VIEW bins;
+-- expect: error

@@ -105,3 +105,32 @@ fn a_query_past_the_memory_limit_fails_and_changes_nothing() {
     }
     assert_eq!(text(&mut session, "SELECT COUNT(*) FROM numbers"), "3000");
 }
+
+#[test]
+fn what_show_gives_makes_the_same_object_again() {
+    let mut session = Engine::new(Options::default()).session();
+    let objects = [
+        (
+            "TABLE bins",
+            r#"CREATE TABLE public.bins (
+    id integer IDENTITY(5, 2) NOT NULL,
+    "order" character varying(8) DEFAULT 'it''s' ENCODE zstd COLLATE case_insensitive,
+    PRIMARY KEY (id)
+)
+DISTSTYLE KEY DISTKEY (id)
+SORTKEY ("order", id);"#,
+        ),
+        (
+            "PROCEDURE tidy(INT)",
+            "CREATE OR REPLACE PROCEDURE public.tidy(n IN integer, total OUT bigint) NONATOMIC\n\
+            LANGUAGE plpgsql\nAS $_$BEGIN total := n; END$_$",
+        ),
+    ];
+    for (object, definition) in objects {
+        session.execute(definition).unwrap();
+        assert_eq!(text(&mut session, &format!("SHOW {object}")), definition);
+    }
+    let view =
+        "CREATE VIEW ids AS SELECT id FROM public.bins WITH NO SCHEMA BINDING; SHOW VIEW ids";
+    assert_eq!(text(&mut session, view), "SELECT id FROM public.bins WITH NO SCHEMA BINDING;");
+}
