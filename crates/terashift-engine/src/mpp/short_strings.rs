@@ -49,7 +49,7 @@ fn words(strings: &StringArray) -> Vec<u64> {
 
 /// `condition`, with its tests of a string against a few constants made on words.
 pub fn with_word_tests(condition: &Expression, input: &Schema) -> Result<Expression> {
-    let rewritten = condition.clone().transform_up(|node| {
+    let rewritten = condition.clone().transform_down(|node| {
         let Some((tested, constants, negated)) = membership(&node) else {
             return Ok(Transformed::no(node));
         };
@@ -62,23 +62,34 @@ pub fn with_word_tests(condition: &Expression, input: &Schema) -> Result<Express
     Ok(rewritten.data)
 }
 
-/// The string that `=`, `<>` or IN tests, the constants, and whether the test is negated.
+/// For `=`, `<>`, IN and an OR of equalities: the string tested, the constants, and whether the test is negated.
 fn membership(test: &Expression) -> Option<(Expression, Vec<String>, bool)> {
-    let (tested, list, negated) = if let Some(list) = test.downcast_ref::<InListExpr>() {
-        (list.expr(), list.list(), list.negated())
-    } else {
-        let binary = test.downcast_ref::<BinaryExpr>()?;
-        let negated = [Operator::Eq, Operator::NotEq].iter().position(|op| op == binary.op())? == 1;
-        (binary.left(), std::slice::from_ref(binary.right()), negated)
-    };
+    if let Some(list) = test.downcast_ref::<InListExpr>() {
+        return Some((list.expr().clone(), few_texts(list.list())?, list.negated()));
+    }
+    let binary = test.downcast_ref::<BinaryExpr>()?;
+    let (left, right) = (binary.left(), binary.right());
+    match binary.op() {
+        op @ (Operator::Eq | Operator::NotEq) => {
+            Some((left.clone(), few_texts(std::slice::from_ref(right))?, *op == Operator::NotEq))
+        }
+        // The optimizer writes a short IN list so.
+        Operator::Or => {
+            let (tested, first, false) = membership(left)? else { return None };
+            let (other, second, false) = membership(right)? else { return None };
+            let is_one_list = tested.eq(&other) && first.len() + second.len() <= MAX_CONSTANTS;
+            is_one_list.then(|| (tested, [first, second].concat(), false))
+        }
+        _ => None,
+    }
+}
+
+fn few_texts(list: &[Expression]) -> Option<Vec<String>> {
     let text = |item: &Expression| match item.downcast_ref::<Literal>()?.value() {
         ScalarValue::Utf8(text) => text.clone(),
         _ => None,
     };
-    if !(1..=MAX_CONSTANTS).contains(&list.len()) {
-        return None;
-    }
-    Some((tested.clone(), list.iter().map(text).collect::<Option<_>>()?, negated))
+    (1..=MAX_CONSTANTS).contains(&list.len()).then(|| list.iter().map(text).collect())?
 }
 
 fn is_among(strings: &StringArray, constants: &[String]) -> BooleanArray {
