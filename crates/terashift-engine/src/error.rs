@@ -163,7 +163,6 @@ pub mod sqlstate {
     pub const INVALID_ESCAPE_SEQUENCE: &str = "22025";
     pub const INVALID_TEXT_REPRESENTATION: &str = "22P02";
     pub const NOT_NULL_VIOLATION: &str = "23502";
-    pub const INVALID_CURSOR_STATE: &str = "24000";
     pub const ACTIVE_TRANSACTION: &str = "25001";
     pub const READ_ONLY_TRANSACTION: &str = "25006";
     pub const NO_ACTIVE_TRANSACTION: &str = "25P01";
@@ -182,7 +181,6 @@ pub mod sqlstate {
     pub const DUPLICATE_OBJECT: &str = "42710";
     pub const DUPLICATE_ALIAS: &str = "42712";
     pub const DUPLICATE_FUNCTION: &str = "42723";
-    pub const AMBIGUOUS_FUNCTION: &str = "42725";
     pub const GROUPING_ERROR: &str = "42803";
     pub const DATATYPE_MISMATCH: &str = "42804";
     pub const WRONG_OBJECT_TYPE: &str = "42809";

@@ -2,12 +2,12 @@
 
 pub mod catalog;
 pub mod error;
-pub mod functions;
+mod functions;
 mod mpp;
 mod options;
 mod outcome;
 mod procedures;
-pub mod query;
+mod query;
 mod rsql;
 mod server;
 mod session;
@@ -15,7 +15,7 @@ mod statements;
 mod storage;
 pub mod syntax;
 mod transfer;
-pub mod types;
+mod types;
 
 /// The version whose types appear in this crate's interface.
 pub use datafusion;

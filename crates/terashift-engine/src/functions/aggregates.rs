@@ -9,8 +9,9 @@ use datafusion::functions_aggregate::{
 use datafusion::logical_expr::expr::AggregateFunction;
 use datafusion::logical_expr::{AggregateUDF, Cast, Expr, lit};
 
+use super::signature::{BOOLEAN, FLOAT};
 use super::strings::{comparison_key, fold_case};
-use super::table::{BOOLEAN, FLOAT, no_such_function};
+use super::table::no_such_function;
 use super::{Operator, Over, checked_sum, ordered_set};
 use crate::error::{EngineError, Result};
 use crate::types::{CastMode, SqlType, Typed, Value, cast, kernel};

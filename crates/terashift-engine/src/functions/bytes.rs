@@ -6,10 +6,10 @@ use sha1::Sha1;
 use sha2::{Sha224, Sha256, Sha384, Sha512};
 
 use super::Operator;
-use super::table::{
-    A_BIGINT, A_TEXT, AN_INT, ANY, BIGINT, BYTES, Function, INT, Returns, TEXT, TEXT_OR_BYTES,
-    invalid_argument, mapped,
+use super::signature::{
+    A_BIGINT, A_TEXT, AN_INT, ANY, BIGINT, BYTES, INT, Returns, TEXT, TEXT_OR_BYTES,
 };
+use super::table::{Function, invalid_argument, mapped};
 use crate::error::{EngineError, Result};
 use crate::types::kernel::{self, Row};
 use crate::types::{SqlType, Typed, Value};

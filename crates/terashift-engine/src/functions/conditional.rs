@@ -6,8 +6,9 @@ use datafusion::common::tree_node::TreeNode;
 use datafusion::logical_expr::{BinaryExpr, Case, Expr, Operator, binary_expr};
 use itertools::Itertools;
 
+use super::signature::{ANY, TEXT};
 use super::strings::{comparison_key, fold_case};
-use super::table::{ANY, Call, Function, TEXT, built};
+use super::table::{Call, Function, built};
 use crate::error::Result;
 use crate::types::kernel::{self, Nulls, Row};
 use crate::types::{SqlType, Typed, Value};

@@ -2,7 +2,8 @@
 
 use chrono::{Datelike, NaiveDateTime, Timelike};
 
-use super::table::{A_TEXT, Function, MOMENT, TEXT, mapped};
+use super::signature::{A_TEXT, MOMENT, TEXT};
+use super::table::{Function, mapped};
 use crate::types::datetime::{self, DAY_NAMES, MONTH_NAMES};
 
 pub(super) const FUNCTIONS: &[Function] = &[mapped("to_char", &[MOMENT, TEXT], A_TEXT, |row| {

@@ -3,7 +3,8 @@
 use chrono::{NaiveDate, Weekday};
 
 use super::date_format::{Field, Item, JULIAN_DAY_OF_1970, ROMAN_MONTHS, items};
-use super::table::{A_DATE, BOOLEAN, Function, Returns, TEXT, mapped};
+use super::signature::{A_DATE, BOOLEAN, Returns, TEXT};
+use super::table::{Function, mapped};
 use crate::error::{EngineError, Result, sqlstate};
 use crate::types::datetime::{self, DAY, DAY_NAMES, HOUR, MINUTE, MONTH_NAMES, SECOND};
 use crate::types::{SqlType, Value};

@@ -2,10 +2,11 @@
 
 use chrono::{Datelike, NaiveDate, NaiveDateTime};
 
-use super::table::{
-    A_DATE, A_FLOAT, A_TIMESTAMP, AN_INT, ANY, BIGINT, Call, Function, INTERVAL, MOMENT, Returns,
+use super::signature::{
+    A_DATE, A_FLOAT, A_TIMESTAMP, AN_INT, ANY, BIGINT, INTERVAL, MOMENT, Returns, TEXT, TIME,
+    TIMESTAMP, TIMESTAMPTZ,
 };
-use super::table::{TEXT, TIME, TIMESTAMP, built, invalid_argument, mapped, no_such_function};
+use super::table::{Call, Function, built, invalid_argument, mapped, no_such_function};
 use crate::error::{EngineError, Result};
 use crate::types::datetime::{self, DAY, DAY_NAMES, DatePart, HOUR, MINUTE, SECOND};
 use crate::types::kernel::{self, Row};
@@ -25,9 +26,7 @@ pub(super) const FUNCTIONS: &[Function] = &[
         by_part(call, |_| SqlType::BigInt, date_diff)
     }),
     built("date_trunc", &[TEXT, TIMESTAMP], |call| by_part(call, |types| types[0], date_trunc)),
-    built("date_trunc", &[TEXT, super::table::TIMESTAMPTZ], |call| {
-        by_part(call, |types| types[0], date_trunc)
-    }),
+    built("date_trunc", &[TEXT, TIMESTAMPTZ], |call| by_part(call, |types| types[0], date_trunc)),
     built("extract", &[TEXT, TIMESTAMP], extract),
     built("extract", &[TEXT, MOMENT], |call| extract(call)?.coerce(SqlType::Double)),
     built("extract", &[TEXT, TIME], extract),

@@ -4,11 +4,10 @@ use itertools::Itertools;
 use serde_json::Value as Json;
 
 use super::Operator;
-use super::table::{
-    A_BOOLEAN, A_SUPER, A_TEXT, AN_INT, ANY, BIGINT, BOOLEAN, Call, Function, INT, Returns, SUPER,
-    TEXT,
+use super::signature::{
+    A_BOOLEAN, A_SUPER, A_TEXT, AN_INT, ANY, BIGINT, BOOLEAN, INT, Returns, SUPER, TEXT,
 };
-use super::table::{built, invalid_argument, mapped, no_such_function};
+use super::table::{Call, Function, built, invalid_argument, mapped, no_such_function};
 use crate::error::Result;
 use crate::types::decimal::Decimal;
 use crate::types::kernel::{self, Nulls, Row};

@@ -3,10 +3,8 @@
 use std::f64::consts::PI;
 
 use super::Operator;
-use super::table::{
-    A_BIGINT, A_FLOAT, ANY, BIGINT, Call, EXACT, FLOAT, Function, INT, NUMBER, Returns,
-};
-use super::table::{built, invalid_argument, mapped};
+use super::signature::{A_BIGINT, A_FLOAT, ANY, BIGINT, EXACT, FLOAT, INT, NUMBER, Returns};
+use super::table::{Call, Function, built, invalid_argument, mapped};
 use crate::error::{EngineError, Result, sqlstate};
 use crate::types::decimal::{self, Decimal, Rounding};
 use crate::types::kernel::{self, Row};

@@ -17,6 +17,7 @@ mod operators;
 mod ordered_set;
 mod regexp;
 mod shift;
+mod signature;
 mod strings;
 mod system;
 mod table;

@@ -1,7 +1,8 @@
 //! Numeric pictures for TO_CHAR.
 
 use super::date_format::ordinal_suffix;
-use super::table::{Function, NUMBER, TEXT, built, invalid_argument};
+use super::signature::{NUMBER, TEXT};
+use super::table::{Function, built, invalid_argument};
 use crate::error::{EngineError, Result};
 use crate::types::decimal::{self, Decimal, Rounding};
 use crate::types::kernel::{self, Row};

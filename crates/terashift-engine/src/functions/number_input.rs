@@ -1,7 +1,8 @@
 //! Text to numbers: TO_NUMBER, and the Teradata-style TEXT_TO_INT_ALT and TEXT_TO_NUMERIC_ALT.
 
 use super::number_format::{Item, Picture};
-use super::table::{AN_INT, Call, Function, INT, TEXT, built, invalid_argument, mapped};
+use super::signature::{AN_INT, INT, TEXT};
+use super::table::{Call, Function, built, invalid_argument, mapped};
 use crate::error::{EngineError, Result, sqlstate};
 use crate::types::decimal::{self, Decimal, Rounding};
 use crate::types::kernel::{self, Row};

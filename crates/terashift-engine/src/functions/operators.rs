@@ -4,7 +4,7 @@ use datafusion::arrow::array::ArrayRef;
 use datafusion::arrow::compute::kernels::numeric;
 use datafusion::common::ScalarValue;
 
-use super::table::{BYTES, FLOAT, TEXT};
+use super::signature::{BYTES, FLOAT, TEXT};
 use super::{date_operators, decimal_operators, math};
 use crate::error::{EngineError, Result, reject, sqlstate};
 use crate::types::decimal::{self, Decimal, Rounding};

@@ -13,8 +13,9 @@ use datafusion::logical_expr::{Accumulator, AggregateUDFImpl, Signature, Volatil
 use itertools::Itertools;
 
 use super::aggregates::Rows;
+use super::signature::TEXT;
 use super::strings::{comparison_key, fold_case};
-use super::table::{TEXT, invalid_argument, no_such_function};
+use super::table::{invalid_argument, no_such_function};
 use super::{AggregateCall, SortKey};
 use crate::error::{EngineError, Result, sqlstate};
 use crate::types::decimal::{self, Decimal, Rounding};

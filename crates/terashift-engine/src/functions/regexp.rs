@@ -7,8 +7,9 @@ use fancy_regex::{Captures, Error, Match, ParseError, Regex};
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
+use super::signature::{A_TEXT, AN_INT, INT, Returns, TEXT};
 use super::strings::{characters, check_size};
-use super::table::{A_TEXT, AN_INT, Function, INT, Returns, TEXT, invalid_argument, mapped};
+use super::table::{Function, invalid_argument, mapped};
 use crate::error::{EngineError, Result, sqlstate};
 use crate::types::kernel::{self, Row};
 use crate::types::{SqlType, Typed, Value};

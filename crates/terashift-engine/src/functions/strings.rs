@@ -7,10 +7,8 @@ use datafusion::arrow::array::{ArrayRef, AsArray};
 use datafusion::logical_expr::Expr;
 
 use super::Operator;
-use super::table::{
-    A_BIGINT, A_TEXT, AN_INT, ANY, BIGINT, BYTES, Call, Function, INT, Returns, TEXT,
-};
-use super::table::{built, invalid_argument, mapped};
+use super::signature::{A_BIGINT, A_TEXT, AN_INT, ANY, BIGINT, BYTES, INT, Returns, TEXT};
+use super::table::{Call, Function, built, invalid_argument, mapped};
 use crate::error::{EngineError, Result, reject, sqlstate};
 use crate::syntax::written_name;
 use crate::types::kernel::{self, Batch, Nulls, Row};

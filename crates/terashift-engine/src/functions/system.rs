@@ -3,7 +3,8 @@
 use chrono::{DateTime, SubsecRound, Utc};
 use datafusion::common::ScalarValue;
 
-use super::table::{ANY, BOOLEAN, Call, Function, INT, TEXT, built};
+use super::signature::{ANY, BOOLEAN, INT, TEXT};
+use super::table::{Call, Function, built};
 use crate::error::{EngineError, Result};
 use crate::session::Settings;
 use crate::types::{CastMode, SqlType, Typed, cast};

@@ -10,8 +10,9 @@ use datafusion::logical_expr::{
 
 use super::AggregateCall;
 use super::aggregates::Rows;
-use super::table::{BIGINT, FLOAT, invalid_argument, is_listed, no_such_function};
-use crate::error::{EngineError, Result, reject, sqlstate};
+use super::signature::{BIGINT, FLOAT};
+use super::table::{invalid_argument, is_listed, no_such_function};
+use crate::error::{EngineError, Result, reject};
 use crate::types::{SqlType, Typed, Value, kernel};
 
 pub(super) const NAMES: &str = "cume_dist dense_rank first_value lag last_value lead nth_value ntile percent_rank rank ratio_to_report row_number";

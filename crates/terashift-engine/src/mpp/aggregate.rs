@@ -7,8 +7,9 @@ use datafusion::physical_plan::aggregates::{AggregateExec, AggregateMode, Physic
 
 use super::Plan;
 use super::estimate::Estimate;
+use super::node::Node;
 use super::placement::{Placement, hashed_columns};
-use super::planner::{Node, Planner, rebuilt};
+use super::planner::{Planner, rebuilt};
 use super::short_strings::PackedKeys;
 
 impl Planner {

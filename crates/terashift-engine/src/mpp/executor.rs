@@ -27,7 +27,8 @@ use datafusion::prelude::SessionConfig;
 use tokio::runtime::{Builder, Runtime};
 
 use super::exchange::Route;
-use super::planner::{Node, Planner};
+use super::node::Node;
+use super::planner::Planner;
 use super::{Expression, Meter, Plan, keys, rows_scanned};
 use crate::error::{EngineError, Result, sqlstate};
 use crate::{Options, QueryMetrics};

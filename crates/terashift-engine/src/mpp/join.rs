@@ -18,8 +18,9 @@ use itertools::Itertools;
 use super::estimate::{Estimate, UNKNOWN_SELECTIVITY, guessed_selectivity, join_selectivity};
 use super::exchange::Route;
 use super::movement::{Choice, Movement, Side, choose};
+use super::node::Node;
 use super::placement::{Placement, hashed_columns};
-use super::planner::{Node, Planner, in_order};
+use super::planner::{Planner, in_order};
 use super::{Expression, Plan};
 
 /// A join apart from its inputs. DataFusion hashes the left one, which Redshift calls the inner.

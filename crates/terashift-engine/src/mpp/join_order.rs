@@ -1,95 +1,53 @@
 //! Orders a tree of inner joins by estimated work and movement. Sets of inputs are bit masks.
 
 use std::rc::Rc;
-use std::sync::Arc;
 
 use datafusion::arrow::datatypes::{FieldRef, Schema};
-use datafusion::common::{JoinSide, JoinType, NullEquality};
-use datafusion::error::Result;
-use datafusion::logical_expr::Operator;
-use datafusion::physical_expr::expressions::{BinaryExpr, Column};
-use datafusion::physical_expr::utils::{collect_columns, conjunction_opt};
-use datafusion::physical_plan::joins::utils::{ColumnIndex, JoinFilter};
+use datafusion::physical_expr::utils::collect_columns;
 use itertools::Itertools;
 
+use super::Expression;
 use super::estimate::{ColumnEstimate, Estimate, UNKNOWN_SELECTIVITY, join_selectivity};
-use super::join::Join;
-use super::join_tree::{Flattened, named_like, renumbered};
+use super::join_tree::Flattened;
 use super::movement::{Side, choose};
+use super::node::Node;
 use super::placement::{Placement, hashed_column};
-use super::planner::{Node, Planner};
-use super::{Expression, Plan};
 
-type Inputs = u64;
+pub type Inputs = u64;
 
 /// Up to this many inputs every order is tried. Beyond it the cheapest join is taken each time.
 const EXHAUSTIVE_INPUTS: usize = 9;
 
-impl Planner {
-    pub fn joins(&self, plan: &Plan, join: Join) -> Result<Node> {
-        if self.distributed
-            && let Some(node) = self.reordered(plan, &join)?
-        {
-            return Ok(node);
-        }
-        let (left, right) = self.inputs_of(plan, &join)?;
-        self.join(join, left, right)
-    }
-
-    /// `None` where there is no order to choose. An IN over the tree first narrows the one input that it tests.
-    fn reordered(&self, plan: &Plan, join: &Join) -> Result<Option<Node>> {
-        let is_in = join.kind == JoinType::LeftSemi && join.filter.is_none();
-        let mut tree = Flattened::default();
-        let mut outputs = tree.absorb(if is_in { plan.children()[0] } else { plan })?;
-        let narrowing = if is_in { tree.on_one_input(join, &outputs)? } else { None };
-        let count = tree.inputs.len() + usize::from(is_in);
-        if !(3..=Inputs::BITS as usize).contains(&count) || is_in && narrowing.is_none() {
-            return Ok(None);
-        }
-        let mut nodes: Vec<_> = tree.inputs.iter().map(|input| self.place(input)).try_collect()?;
-        if let Some((input, semi)) = narrowing {
-            let narrowed = self.join(semi, nodes.remove(input), self.place(plan.children()[1])?)?;
-            nodes.insert(input, narrowed);
-            outputs = join.outputs.iter().map(|column| outputs[column.index]).collect();
-        }
-        let graph = Graph::new(tree, &nodes, &outputs, self.meter.cluster.nodes());
-        let best = graph.best_order(&nodes);
-        let mut nodes = nodes.into_iter().map(Some).collect_vec();
-        let (node, _) = graph.build(self, &best, &mut nodes, Some(outputs))?;
-        Ok(Some(Node { plan: named_like(node.plan, &plan.schema())?, ..node }))
-    }
-}
-
 /// One side of an equality.
-struct Term {
-    expr: Expression,
-    inputs: Inputs,
+pub struct Term {
+    pub expr: Expression,
+    pub inputs: Inputs,
     column: Option<usize>,
     estimate: ColumnEstimate,
     /// Terms that are equal to one another, if only through others, share a class.
     class: usize,
 }
 
-struct Graph {
-    columns: Vec<(usize, FieldRef)>,
+pub struct Graph {
+    pub columns: Vec<(usize, FieldRef)>,
     bytes: Vec<f64>,
     /// The inputs that must be joined before each column is done with; all of them and more for an output.
     wanted_by: Vec<(Inputs, bool)>,
-    terms: Vec<Term>,
+    pub terms: Vec<Term>,
     /// Pairs of terms, as written.
-    equalities: Vec<(usize, usize)>,
-    filters: Vec<(Expression, Inputs)>,
+    pub equalities: Vec<(usize, usize)>,
+    pub filters: Vec<(Expression, Inputs)>,
     nodes: usize,
 }
 
 /// A way to join some of the inputs.
-struct Order {
-    inputs: Inputs,
-    rows: f64,
+pub struct Order {
+    pub inputs: Inputs,
+    pub rows: f64,
     bytes: f64,
     placement: Placement,
     cost: f64,
-    halves: Option<(Rc<Order>, Rc<Order>)>,
+    pub halves: Option<(Rc<Order>, Rc<Order>)>,
 }
 
 fn within(part: Inputs, whole: Inputs) -> bool {
@@ -97,7 +55,7 @@ fn within(part: Inputs, whole: Inputs) -> bool {
 }
 
 impl Graph {
-    fn new(tree: Flattened, inputs: &[Node], outputs: &[usize], nodes: usize) -> Self {
+    pub fn new(tree: Flattened, inputs: &[Node], outputs: &[usize], nodes: usize) -> Self {
         let schema = Schema::new(tree.columns.iter().map(|(_, field)| field.clone()).collect_vec());
         let all = Estimate {
             rows: inputs.iter().map(|input| input.estimate.rows).fold(1.0, f64::max),
@@ -148,7 +106,7 @@ impl Graph {
     }
 
     /// The columns of `inputs` that are still needed once those are joined.
-    fn carried(&self, inputs: Inputs) -> impl Iterator<Item = usize> {
+    pub fn carried(&self, inputs: Inputs) -> impl Iterator<Item = usize> {
         (0..self.columns.len()).filter(move |&column| {
             let (wanted_by, is_output) = self.wanted_by[column];
             within(1 << self.columns[column].0, inputs) && (is_output || !within(wanted_by, inputs))
@@ -156,7 +114,7 @@ impl Graph {
     }
 
     /// The pairs of terms to hash on: those written across the split, and one implied for each other class.
-    fn keys(&self, left: Inputs, right: Inputs) -> Vec<(usize, usize)> {
+    pub fn keys(&self, left: Inputs, right: Inputs) -> Vec<(usize, usize)> {
         let on = |term: usize, side| {
             self.terms[term].inputs != 0 && within(self.terms[term].inputs, side)
         };
@@ -174,7 +132,7 @@ impl Graph {
     }
 
     /// Whether a condition on `inputs` is first decided by this join. One on a single input waits for its first join.
-    fn falls_to(inputs: Inputs, left: Inputs, right: Inputs) -> bool {
+    pub fn falls_to(inputs: Inputs, left: Inputs, right: Inputs) -> bool {
         let decided_in = |side: Inputs| side.count_ones() > 1 && within(inputs, side);
         within(inputs, left | right) && !decided_in(left) && !decided_in(right)
     }
@@ -208,7 +166,7 @@ impl Graph {
         })
     }
 
-    fn best_order(&self, nodes: &[Node]) -> Rc<Order> {
+    pub fn best_order(&self, nodes: &[Node]) -> Rc<Order> {
         let offsets = nodes.iter().scan(0, |next, node| {
             Some(std::mem::replace(next, *next + node.estimate.columns.len()))
         });
@@ -254,95 +212,6 @@ impl Graph {
             orders.push(Rc::new(next));
         }
         orders.swap_remove(0)
-    }
-
-    /// The operators for `order`, and the numbers of their output columns.
-    fn build(
-        &self,
-        planner: &Planner,
-        order: &Order,
-        nodes: &mut [Option<Node>],
-        outputs: Option<Vec<usize>>,
-    ) -> Result<(Node, Vec<usize>)> {
-        let Some((left, right)) = &order.halves else {
-            let input = order.inputs.trailing_zeros() as usize;
-            let node = nodes[input].take().ok_or_else(|| {
-                datafusion::common::internal_datafusion_err!("input joined twice")
-            })?;
-            return Ok((
-                node,
-                self.columns.iter().positions(|(owner, _)| *owner == input).collect(),
-            ));
-        };
-        let (left_node, left_columns) = self.build(planner, left, nodes, None)?;
-        let (right_node, right_columns) = self.build(planner, right, nodes, None)?;
-        let locate = |number: usize| match left_columns.iter().position(|&column| column == number)
-        {
-            Some(index) => ColumnIndex { index, side: JoinSide::Left },
-            None => ColumnIndex {
-                index: right_columns.iter().take_while(|&&c| c != number).count(),
-                side: JoinSide::Right,
-            },
-        };
-        let local = |term: usize| {
-            renumbered(&self.terms[term].expr, |c| Column::new(c.name(), locate(c.index()).index))
-        };
-        let keys = self.keys(left.inputs, right.inputs);
-        let outputs = outputs.unwrap_or_else(|| self.carried(order.inputs).collect());
-        let join = Join {
-            kind: JoinType::Inner,
-            equalities: keys
-                .iter()
-                .map(|&(ours, theirs)| Ok((local(ours)?, local(theirs)?)))
-                .collect::<Result<_>>()?,
-            filter: self
-                .condition(left.inputs, right.inputs, &keys)
-                .map(|c| self.join_filter(&c, locate))
-                .transpose()?,
-            nulls: NullEquality::NullEqualsNothing,
-            outputs: outputs.iter().map(|&number| locate(number)).collect(),
-        };
-        Ok((planner.join(join, left_node, right_node)?.with_rows(order.rows), outputs))
-    }
-
-    /// All that this join decides other than by `keys`.
-    fn condition(
-        &self,
-        left: Inputs,
-        right: Inputs,
-        keys: &[(usize, usize)],
-    ) -> Option<Expression> {
-        let unhashed = self
-            .equalities
-            .iter()
-            .filter(|&&(a, b)| !keys.contains(&(a, b)) && !keys.contains(&(b, a)));
-        let equalities = unhashed.map(|&(a, b)| (&self.terms[a], &self.terms[b])).map(|(a, b)| {
-            (
-                Arc::new(BinaryExpr::new(a.expr.clone(), Operator::Eq, b.expr.clone()))
-                    as Expression,
-                a.inputs | b.inputs,
-            )
-        });
-        let conditions = equalities.chain(self.filters.iter().cloned());
-        conjunction_opt(
-            conditions
-                .filter(|(_, inputs)| Self::falls_to(*inputs, left, right))
-                .map(|(expr, _)| expr),
-        )
-    }
-
-    fn join_filter(
-        &self,
-        condition: &Expression,
-        locate: impl Fn(usize) -> ColumnIndex,
-    ) -> Result<JoinFilter> {
-        let numbers = collect_columns(condition).iter().map(Column::index).sorted().collect_vec();
-        let schema =
-            Schema::new(numbers.iter().map(|&number| self.columns[number].1.clone()).collect_vec());
-        let expr = renumbered(condition, |c| {
-            Column::new(c.name(), numbers.partition_point(|&number| number < c.index()))
-        })?;
-        Ok(JoinFilter::new(expr, numbers.into_iter().map(locate).collect(), Arc::new(schema)))
     }
 }
 

@@ -17,7 +17,8 @@ use datafusion::physical_plan::joins::HashJoinExecBuilder;
 use datafusion::physical_plan::projection::ProjectionExec;
 
 use super::join::Join;
-use super::planner::{Node, Planner};
+use super::node::Node;
+use super::planner::Planner;
 use super::{Expression, Plan, rows_scanned};
 use crate::storage::ScanExec;
 

@@ -2,7 +2,7 @@
 
 use super::ast::{BoundCursor, Declaration, Declared, Expression};
 use super::parser::Parser;
-use crate::error::{EngineError, Result, reject, sqlstate};
+use crate::error::{Result, reject};
 use crate::syntax::Tokens;
 
 const MAX_VARIABLES: usize = 1024;

@@ -14,7 +14,7 @@ use super::binder::{Binder, foreign};
 use super::calls::argument;
 use super::grouping::{refuse_aggregates, refuse_windows};
 use super::order::{Ordering, sort_expr};
-use crate::error::{EngineError, Result, reject, sqlstate};
+use crate::error::{EngineError, Result, reject};
 use crate::functions::{self, AggregateCall, Over, SortKey, comparison_key};
 use crate::types::{SqlType, Typed};
 

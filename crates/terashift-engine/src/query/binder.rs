@@ -9,7 +9,7 @@ use super::names::Frame;
 use super::rows::Rows;
 use super::{Context, Planned};
 use crate::catalog::Scope;
-use crate::error::{EngineError, Result, reject, sqlstate};
+use crate::error::{EngineError, Result, reject};
 use crate::types::{CastMode, SqlType, Typed, cast};
 
 /// How deep views and SQL functions may be stacked.

@@ -7,7 +7,7 @@ use datafusion::sql::sqlparser::ast::{
 
 use super::binder::{Binder, foreign, refuse_if};
 use super::joins::join;
-use crate::error::{EngineError, ErrorKind, Result, reject, sqlstate};
+use crate::error::{EngineError, ErrorKind, Result, reject};
 use crate::functions::{self, FunctionKind};
 use crate::syntax::APPROXIMATE;
 use crate::types::{SqlType, Typed};

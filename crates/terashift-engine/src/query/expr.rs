@@ -1,15 +1,14 @@
 //! Expressions, by list: any form that is not here is refused.
 
 use datafusion::logical_expr::{Expr, Operator};
-use datafusion::sql::sqlparser::ast::{
-    self, AccessExpr, BinaryOperator, CaseWhen, CastKind, Subscript, UnaryOperator,
-};
+use datafusion::sql::sqlparser::ast::{self, BinaryOperator, CaseWhen, CastKind, UnaryOperator};
 
 use super::binder::{Binder, foreign, refuse_if};
 use super::compare::{between, comparison, in_list, row_comparison};
+use super::paths::steps_of;
 use super::patterns::{self, Pattern};
 use super::rows::node_count;
-use crate::error::{EngineError, Result, reject, sqlstate};
+use crate::error::{EngineError, Result, reject};
 use crate::functions::{self, Operator as Arithmetic};
 use crate::types::{CastMode, SqlType, Typed, cast};
 
@@ -278,47 +277,4 @@ impl Binder<'_> {
         let branches = tests.into_iter().zip(results.by_ref()).collect();
         Ok(Typed::new(functions::case(branches, results.next()), ty))
     }
-
-    /// Dots and subscripts. The leading names may be those of a table and its column.
-    fn path(&mut self, root: &ast::Expr, steps: &[AccessExpr]) -> Result<Typed> {
-        let name_of = |step: &AccessExpr| match step {
-            AccessExpr::Dot(ast::Expr::Identifier(name)) => Some(name.clone()),
-            _ => None,
-        };
-        let (value, steps) = match root {
-            ast::Expr::Nested(inner) if let ast::Expr::Function(_) = **inner => {
-                return self.path(inner, steps);
-            }
-            ast::Expr::Identifier(first) => {
-                let names: Vec<_> =
-                    std::iter::once(first.clone()).chain(steps.iter().map_while(name_of)).collect();
-                (self.reference(&names)?, &steps[names.len() - 1..])
-            }
-            ast::Expr::Function(call) if let Some(schema) = self.searched_schema(call, steps) => {
-                return Ok(schema);
-            }
-            root => (self.expr(root)?, steps),
-        };
-        steps.iter().try_fold(value, |value, step| {
-            let key = match (step, name_of(step)) {
-                (_, Some(name)) => Typed::quoted(name.value),
-                (AccessExpr::Subscript(Subscript::Index { index }), _) => self.expr(index)?,
-                _ => return Err(foreign(format_args!("path step such as {step}"))),
-            };
-            functions::navigate(value, key)
-        })
-    }
-}
-
-/// sqlparser reads a path that has a subscript in a form of its own.
-fn steps_of(path: &ast::JsonPath) -> Vec<AccessExpr> {
-    let step = |element: &ast::JsonPathElem| match element {
-        ast::JsonPathElem::Dot { key, .. } => {
-            AccessExpr::Dot(ast::Expr::Identifier(ast::Ident::with_quote('"', key)))
-        }
-        ast::JsonPathElem::Bracket { key } | ast::JsonPathElem::ColonBracket { key } => {
-            AccessExpr::Subscript(Subscript::Index { index: key.clone() })
-        }
-    };
-    path.path.iter().map(step).collect()
 }

@@ -6,8 +6,8 @@ use datafusion::sql::sqlparser::ast::{self, ConnectByKind};
 
 use super::binder::{Binder, foreign};
 use super::decorrelate::Subqueries;
-use super::domain::substitute;
 use super::grouping::refuse_aggregates;
+use super::lifted::substitute;
 use super::names::{Frame, Named};
 use super::rows::{columns_of, contains, project};
 use crate::error::{EngineError, Result};

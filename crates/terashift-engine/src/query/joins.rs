@@ -14,7 +14,7 @@ use super::names::{Frame, Input, Named, find, undefined_column};
 use super::rows::all;
 use super::seal::Sealer;
 use super::unnest::Iteration;
-use crate::error::{EngineError, Result, reject, sqlstate};
+use crate::error::{EngineError, Result, reject};
 use crate::types::Typed;
 use crate::{functions, syntax};
 

@@ -17,14 +17,17 @@ mod grouping;
 mod hierarchy;
 mod joins;
 mod kernels;
+mod lifted;
 mod literals;
 mod names;
 mod order;
+mod paths;
 mod patterns;
 mod pivot;
 mod plus_joins;
 mod routines;
 mod rows;
+mod scalar_subquery;
 mod seal;
 mod select;
 mod set_ops;
@@ -91,10 +94,6 @@ pub struct Planned {
 pub struct Output {
     pub name: String,
     pub ty: SqlType,
-}
-
-pub fn plan(query: &ast::Query, context: Context) -> Result<Planned> {
-    plan_into(query, &[], context)
 }
 
 /// Plans a query whose leading columns are assigned to `targets`: each is converted as INSERT converts it.

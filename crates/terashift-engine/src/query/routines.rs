@@ -7,7 +7,7 @@ use itertools::Itertools;
 use super::binder::{Binder, Lexical};
 use super::names::check_size;
 use crate::catalog::SqlFunction;
-use crate::error::{EngineError, Result, reject, sqlstate};
+use crate::error::{Result, reject};
 use crate::types::{CastMode, SqlType, Typed, cast};
 
 impl Binder<'_> {

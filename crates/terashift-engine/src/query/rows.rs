@@ -14,7 +14,7 @@ use super::Output;
 use super::binder::{FreshNames, refuse_if};
 use super::grouping::group_by_collation;
 use super::names::Named;
-use crate::error::{EngineError, Result, reject, sqlstate};
+use crate::error::{Result, reject};
 use crate::syntax;
 use crate::types::Typed;
 

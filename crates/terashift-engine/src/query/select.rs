@@ -8,13 +8,13 @@ use datafusion::sql::sqlparser::ast::{
 
 use super::binder::{Binder, foreign, refuse_if};
 use super::block::Block;
-use super::domain::is_correlated;
 use super::grouping::{has_window, refuse_aggregates, refuse_windows};
+use super::lifted::is_correlated;
 use super::names::{Frame, Named, undefined_column, undefined_range};
 use super::order::{Ordering, selected};
 use super::rows::{Rows, all};
 use super::subquery::unsupported_pattern;
-use crate::error::{EngineError, Result, reject, sqlstate};
+use crate::error::{EngineError, Result, reject};
 use crate::syntax;
 use crate::types::SqlType;
 

@@ -12,7 +12,7 @@ use serde_json::Value as Json;
 use super::binder::Binder;
 use super::names::{Frame, Input, Named};
 use super::rows::extend;
-use crate::error::{EngineError, Result, reject, sqlstate};
+use crate::error::{Result, reject};
 use crate::syntax;
 use crate::types::{CastMode, SqlType, Typed, cast, parse_json};
 

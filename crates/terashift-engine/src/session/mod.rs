@@ -22,7 +22,6 @@ pub(crate) use self::settings::Settings;
 pub(crate) use self::writer::{Writer, batch_of};
 
 use self::database::Database;
-
 use self::transaction::Transaction;
 use crate::catalog::{Catalog, QualifiedName, Scope};
 use crate::error::{EngineError, Result, reject};

@@ -1,12 +1,14 @@
 //! Statements. Each reads its own clauses from the tokens, so only Redshift's grammar is accepted; sqlparser reads the
 //! queries, expressions and types inside them.
 
+mod alter_column;
 mod alter_table;
 mod columns;
 mod comment;
 mod constraints;
 mod create_table;
 mod external;
+mod functions;
 mod grants;
 mod insert;
 mod layout;
@@ -14,6 +16,7 @@ mod maintenance;
 mod merge;
 mod prepared;
 mod principals;
+mod procedures;
 mod reading;
 mod routines;
 mod schemas;

@@ -1,7 +1,7 @@
 //! The type that values share in CASE, COALESCE, UNION and the like.
 
 use super::SqlType;
-use crate::error::{EngineError, Result, reject, sqlstate};
+use crate::error::{Result, reject};
 
 impl SqlType {
     /// Fails for types of different categories and for conflicting collations. Untyped values yield.

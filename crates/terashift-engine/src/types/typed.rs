@@ -2,9 +2,9 @@
 
 use std::sync::Arc;
 
+use datafusion::common::ScalarValue;
 use datafusion::common::metadata::FieldMetadata;
-use datafusion::common::{ExprSchema, ScalarValue};
-use datafusion::logical_expr::{Cast, Expr, ExprSchemable};
+use datafusion::logical_expr::{Cast, Expr};
 
 use super::{CastMode, SqlType, cast};
 use crate::error::Result;
@@ -20,15 +20,6 @@ pub struct Typed {
 impl Typed {
     pub fn new(expr: Expr, ty: SqlType) -> Self {
         Self { expr, ty }
-    }
-
-    /// Reads the type from the expression's field. A string literal without metadata is [`SqlType::Unknown`].
-    pub fn of(expr: Expr, schema: &dyn ExprSchema) -> Result<Self> {
-        let ty = match &expr {
-            Expr::Literal(ScalarValue::Utf8(Some(_)), None) => SqlType::Unknown,
-            _ => SqlType::from_field(&expr.to_field(schema)?.1)?,
-        };
-        Ok(Self { expr, ty })
     }
 
     /// `value` must have the Arrow type of `ty`.
