@@ -97,20 +97,23 @@ pub fn statements(sql: &str) -> Vec<&str> {
     found
 }
 
-/// Each run of a name and its qualifiers, in lower case and without quotes.
-pub fn names(sql: &str) -> Vec<String> {
-    let mut names = vec![String::new()];
-    for (place, run) in runs(sql).filter(|run| matches!(run.0, Place::Code | Place::QuotedName)) {
-        for c in sql[run].chars().filter(|&c| c != '"') {
-            let is_part = place == Place::QuotedName || c.is_alphanumeric() || "_.${}".contains(c);
-            match names.last_mut() {
-                Some(last) if is_part => last.extend(c.to_lowercase()),
-                Some(last) if last.is_empty() => {}
-                _ => names.push(String::new()),
-            }
+/// Each word and quoted name outside strings and comments, in lower case.
+pub fn names(sql: &str) -> impl Iterator<Item = (Range<usize>, String)> {
+    runs(sql).flat_map(move |(place, run)| match place {
+        Place::QuotedName => {
+            vec![(run.start - 1..run.end, sql[run].trim_end_matches('"').to_lowercase())]
         }
-    }
-    names
+        Place::Code => {
+            let words = sql[run]
+                .split(|c: char| c.is_ascii() && !c.is_ascii_alphanumeric() && c != '_')
+                .filter(|word| !word.is_empty());
+            words
+                .map(|word| (word.as_ptr().addr() - sql.as_ptr().addr(), word))
+                .map(|(start, word)| (start..start + word.len(), word.to_lowercase()))
+                .collect()
+        }
+        _ => Vec::new(),
+    })
 }
 
 /// A column's name from the manifest, as it is written in Redshift SQL.

@@ -8,7 +8,7 @@ use terashift_ir::{Name, ObjectName, StatementKind};
 use terashift_teradata::{ParseOptions, parse_script, redact_secrets};
 
 /// The collector writes this above each object.
-const MARKER: &str = "-- object: ";
+const MARKER: &str = "\n-- object: ";
 const MAX_FILE_NAME_BYTES: usize = 200;
 
 pub struct Definition {
@@ -35,7 +35,7 @@ impl Definitions {
             "\n{}",
             text.lines().filter(|line| !is_noise(line)).map(str::trim_end).join("\n")
         );
-        let mut parts = text.split(&format!("\n{MARKER}")).collect_vec().into_iter();
+        let mut parts = text.split(MARKER);
         let mut found = unmarked(parts.next().unwrap_or_default());
         found.extend(parts.filter_map(marked));
         let is_dump = !found.is_empty();
@@ -107,16 +107,8 @@ fn use_database(name: &str) -> String {
 
 fn ended(sql: &str) -> String {
     let in_comment = sql.lines().last().is_some_and(|line| line.contains("--"));
-    format!(
-        "{sql}{}\n",
-        if sql.ends_with(';') {
-            ""
-        } else if in_comment {
-            "\n;"
-        } else {
-            ";"
-        }
-    )
+    let end = if in_comment { "\n;" } else { ";" };
+    format!("{sql}{}\n", if sql.ends_with(';') { "" } else { end })
 }
 
 /// Nothing in a name can lead out of its folder.

@@ -5,7 +5,6 @@ use std::collections::BTreeMap;
 use terashift_ir::Name;
 
 use super::DumpError;
-
 use super::sheet::{FIGURES, Field, Sheet};
 use crate::{ColumnStatistics, TableStatistics};
 

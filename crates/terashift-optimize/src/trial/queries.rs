@@ -183,7 +183,7 @@ fn start_of(expr: &Expr) -> Option<&Expr> {
     let call = expr.as_call()?;
     match &call.args[..] {
         [text, _] if call.is("LEFT") => Some(text),
-        [text, from, _] if call.is("SUBSTRING") => {
+        [text, from, _] if call.is("SUBSTR") || call.is("SUBSTRING") => {
             (point(from, DataType::Integer)?.value == 1.0).then_some(text)
         }
         _ => None,

@@ -1,5 +1,6 @@
 //! Gives the objects that overrides define their place in `deploy.sql`.
 
+use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 use terashift_bind::Script;
 use terashift_ir::{Administration, Name, ObjectName, RelationRef, Span, Statement, StatementKind};
@@ -45,12 +46,14 @@ pub(super) fn order(manifest: &mut Manifest) {
     if !manifest.objects.iter().any(|object| object.is_overridden) {
         return;
     }
-    let targets =
-        manifest.objects.iter().map(|object| object.target.replace('"', "").to_lowercase());
-    let ids: FxHashMap<_, u32> = targets.zip(0..).collect();
+    let words = |sql: &str| sql_text::names(sql).map(|(_, word)| word).collect_vec();
+    let ids: FxHashMap<_, u32> =
+        manifest.objects.iter().map(|own| words(&own.target)).zip(0..).collect();
+    let longest = ids.keys().map(Vec::len).max().unwrap_or_default();
     for (id, object) in (0..).zip(&mut manifest.objects).filter(|(_, own)| own.is_overridden) {
+        let words = words(&object.definition);
         let named =
-            sql_text::names(&object.definition).into_iter().filter_map(|name| ids.get(&name));
+            (1..=longest).flat_map(|length| words.windows(length)).filter_map(|name| ids.get(name));
         object.dependencies.extend(named.filter(|&&other| other != id));
         object.dependencies.sort_unstable();
         object.dependencies.dedup();

@@ -2,8 +2,9 @@
 
 use std::path::{Path, PathBuf};
 
+use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
-use terashift_ir::{RedshiftType, Text};
+use terashift_ir::{Name, RedshiftType, Text};
 use terashift_optimize::{Columns, Pin, Pins, SortType, patterns};
 use terashift_review::{ColumnModel, TableModel};
 
@@ -63,6 +64,8 @@ pub fn freeze(
     let manifest = project.convert(progress)?.manifest;
     let tuned = manifest.tuning.as_ref().map_or(&[][..], |tuning| &tuning.tables);
     let mut tables = project.frozen.tables.clone();
+    let spellings: FxHashMap<_, _> =
+        project.frozen.tables.keys().map(|key| (Name::new(key.as_str()), key)).collect();
     let mut count = 0;
     for (id, object) in (0..).zip(&manifest.objects) {
         let bare = object.name.rsplit('.').next().unwrap_or_default();
@@ -71,10 +74,8 @@ pub fn freeze(
         {
             let found = tuned.binary_search_by_key(&id, |table| table.object);
             let narrowed = found.map_or(&[][..], |at| &tuned[at].narrowed);
-            let key = tables.keys().find(|key| {
-                !project.frozen.tables.is_empty() && key.eq_ignore_ascii_case(&object.name)
-            });
-            tables.insert(key.unwrap_or(&object.name).clone(), pin(table, narrowed));
+            let key = spellings.get(&Name::new(object.name.as_str()));
+            tables.insert(key.map_or(&object.name, |key| *key).clone(), pin(table, narrowed));
             count += 1;
         }
     }

@@ -126,6 +126,9 @@ impl<'a> StandIns<'a> {
         {
             return None;
         }
+        if is_shell && bytes[at] == b'`' && !text[..at].ends_with('\\') {
+            return text[at + 1..].lines().next()?.find('`').map(|end| end + 2);
+        }
         let is_glued = at > 0 && bytes[at - 1].is_ascii_alphanumeric();
         let written =
             text.get(at..at + placeholder_length(&bytes[at..], is_glued, &self.options)?)?;

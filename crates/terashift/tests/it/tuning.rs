@@ -86,6 +86,36 @@ fn tpcds_moves_no_more_than_awss_design() {
     assert_no_worse_than("tpcds", AWS_TPCDS);
 }
 
+#[test]
+fn a_schema_whose_indexes_and_partitioning_all_mislead_moves_and_reads_less() {
+    let tables = "
+        CREATE MULTISET TABLE care.claim (row_id BIGINT, claim_no BIGINT NOT NULL, loaded DATE, served DATE, billed INTEGER)
+        PRIMARY INDEX (row_id) PARTITION BY RANGE_N(loaded BETWEEN DATE '2019-01-01' AND DATE '2025-12-31' EACH 30) UNIQUE INDEX (claim_no);
+        CREATE MULTISET TABLE care.item (batch_no INTEGER, claim_no BIGINT, drug_no INTEGER, cost INTEGER) PRIMARY INDEX (batch_no);
+        CREATE MULTISET TABLE care.payment (paid DATE, claim_no BIGINT, amount INTEGER) PRIMARY INDEX (paid);
+        CREATE MULTISET TABLE care.drug (brand VARCHAR(30), drug_no INTEGER NOT NULL, maker INTEGER) PRIMARY INDEX (brand) UNIQUE INDEX (drug_no);";
+    let quarter = "BETWEEN DATE '2024-01-01' AND DATE '2024-03-31'";
+    let queries = [
+        format!(
+            "SEL maker, SUM(cost) FROM claim c JOIN item i ON i.claim_no = c.claim_no JOIN drug d ON d.drug_no = i.drug_no WHERE served {quarter} GROUP BY 1"
+        ),
+        format!(
+            "SEL SUM(billed - amount) FROM claim c JOIN payment p ON p.claim_no = c.claim_no WHERE paid {quarter}"
+        ),
+    ];
+    let sizes = [("claim", 2e9), ("item", 6e9), ("payment", 2e9), ("drug", 4e4)];
+    let inventory = json!({
+        "tables": sizes.map(|(table, rows)| json!({"table": table, "row_count": rows})),
+        "workload": {"queries": queries.map(|sql| json!({"sql": sql, "default_database": "care"}))},
+    });
+    let inventory = inventory.to_string();
+    let files =
+        [("src/t.sql", tables), ("src/inventory.json", &inventory), ("src/terashift.toml", "")];
+    let (_, Measurement { bytes_moved, blocks_read, .. }) = assess(&Scratch::with(&files), "");
+    assert!(bytes_moved.optimized * 2 <= bytes_moved.mechanical, "{bytes_moved:?}");
+    assert!(blocks_read.optimized * 10 <= blocks_read.mechanical * 9, "{blocks_read:?}");
+}
+
 /// Four tables whose primary index nothing uses. Each later one refers to two earlier ones.
 fn random_schema(random: &mut StdRng) -> Scratch {
     let rows = [0; 4]

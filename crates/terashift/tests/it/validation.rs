@@ -126,3 +126,10 @@ fn what_follows_from_the_repositorys_gaps_is_blocked() {
         assert_eq!(json["statements"]["rejected"], 0, "{job}\n{}", json["failures"]);
     }
 }
+
+#[test]
+fn a_backquoted_command_gets_a_stand_in() {
+    let job =
+        "bteq <<EOF\n.LOGON a/b\nSELECT id FROM dw.sales WHERE id IN (`cat ids`);\n.QUIT\nEOF\n";
+    validated(&[SALES, ("src/job.sh", job)], 0);
+}

@@ -1,12 +1,11 @@
 //! Rewrites a statement so that it names only scratch schemas, or says that it must not be sent.
 
 use std::collections::BTreeMap;
-use std::ops::Range;
 
 use itertools::Itertools;
 use rustc_hash::FxHashSet;
 use terashift_engine::syntax::{Kind, Outline};
-use terashift_review::sql_text::{Place, runs};
+use terashift_review::sql_text::{Place, names, runs};
 
 use crate::validation::deployment::Definition;
 
@@ -168,25 +167,6 @@ fn is_dot(between: &str) -> bool {
         .flat_map(|(_, range)| between[range].chars())
         .filter(|c| !c.is_whitespace() && !"/*-".contains(*c))
         .eq(['.'])
-}
-
-/// Each word and quoted name outside strings and comments, in lower case.
-fn names(sql: &str) -> impl Iterator<Item = (Range<usize>, String)> {
-    runs(sql).flat_map(move |(place, run)| match place {
-        Place::QuotedName => {
-            vec![(run.start - 1..run.end, sql[run].trim_end_matches('"').to_lowercase())]
-        }
-        Place::Code => {
-            let words = sql[run]
-                .split(|c: char| c.is_ascii() && !c.is_ascii_alphanumeric() && c != '_')
-                .filter(|word| !word.is_empty());
-            words
-                .map(|word| (word.as_ptr().addr() - sql.as_ptr().addr(), word))
-                .map(|(start, word)| (start..start + word.len(), word.to_lowercase()))
-                .collect()
-        }
-        _ => Vec::new(),
-    })
 }
 
 #[cfg(test)]
