@@ -33,32 +33,12 @@ pub(super) fn describe(chosen: &Chosen, schema: &Schema) -> (Vec<TrialTable>, Ve
     let tables =
         parents_first(chosen.blocks.iter().flat_map(|block| block.tables()).collect(), &composites);
 
-    let is_filled = |table: &Profile, position: u32| {
-        let definition = &table.table.columns[position as usize];
-        chosen.columns.contains_key(&ColumnOrigin { table: table.id, position })
-            || definition.ty.not_null
-            || table.table.unique_keys().any(|key| key.contains(&definition.name))
-    };
-    let filled = tables.iter().map(|&table| &schema[table]).flat_map(|table| {
-        let columns = table.positions().filter(move |&position| is_filled(table, position));
-        columns.map(|position| ColumnOrigin { table: table.id, position })
-    });
-    let filled = filled.sorted().collect_vec();
-    let mut joined = UnionFind::new(filled.len());
-    for columns in &joins {
-        let columns = columns.iter().filter_map(|column| filled.binary_search(column).ok());
-        columns.tuple_windows().for_each(|(a, b)| _ = joined.union(a, b));
-    }
-    let mut groups = BTreeMap::<usize, Vec<ColumnOrigin>>::new();
-    filled
-        .iter()
-        .enumerate()
-        .for_each(|(at, &column)| groups.entry(joined.find(at)).or_default().push(column));
+    let groups = joined_groups(&tables, &joins, chosen, schema);
     let mut domains =
-        groups.values().map(|columns| domain(columns, &chosen.columns, schema)).collect_vec();
+        groups.iter().map(|columns| domain(columns, &chosen.columns, schema)).collect_vec();
     share_one_period(&mut domains);
     let numbered = groups
-        .values()
+        .iter()
         .enumerate()
         .flat_map(|(at, columns)| columns.iter().map(move |&column| (column, at)));
     let domain_of: BTreeMap<_, _> = numbered.collect();
@@ -96,6 +76,37 @@ pub(super) fn describe(chosen: &Chosen, schema: &Schema) -> (Vec<TrialTable>, Ve
         }
     };
     (tables.iter().enumerate().map(describe).collect(), domains)
+}
+
+/// The columns that need values, with those that are joined to one another together.
+fn joined_groups(
+    tables: &[ObjectId],
+    joins: &[Vec<ColumnOrigin>],
+    chosen: &Chosen,
+    schema: &Schema,
+) -> Vec<Vec<ColumnOrigin>> {
+    let is_filled = |table: &Profile, position: u32| {
+        let definition = &table.table.columns[position as usize];
+        chosen.columns.contains_key(&ColumnOrigin { table: table.id, position })
+            || definition.ty.not_null
+            || table.table.unique_keys().any(|key| key.contains(&definition.name))
+    };
+    let filled = tables.iter().map(|&table| &schema[table]).flat_map(|table| {
+        let columns = table.positions().filter(move |&position| is_filled(table, position));
+        columns.map(|position| ColumnOrigin { table: table.id, position })
+    });
+    let filled = filled.sorted().collect_vec();
+    let mut joined = UnionFind::new(filled.len());
+    for columns in joins {
+        let columns = columns.iter().filter_map(|column| filled.binary_search(column).ok());
+        columns.tuple_windows().for_each(|(a, b)| _ = joined.union(a, b));
+    }
+    let mut groups = BTreeMap::<usize, Vec<ColumnOrigin>>::new();
+    filled
+        .iter()
+        .enumerate()
+        .for_each(|(at, &column)| groups.entry(joined.find(at)).or_default().push(column));
+    groups.into_values().collect()
 }
 
 fn unique_keys(table: &Profile) -> impl Iterator<Item = Vec<usize>> {

@@ -26,6 +26,14 @@ pub(super) fn show(conversion: &Conversion, all: bool) {
             "note: the override {name} is not used, since its object or statement is gone\n"
         ));
     }
+    for tuning in conversion.manifest.tuning.iter().filter(|own| !own.unmatched.is_empty()) {
+        let names =
+            terashift_optimize::words::list(&tuning.unmatched, if all { usize::MAX } else { 3 });
+        say(&format!(
+            "note: the inventory describes {}, which the repository lacks\n",
+            terashift_review::escape::terminal(&names)
+        ));
+    }
     let files = conversion.manifest.files.iter().zip(&conversion.sources);
     let findings = files.flat_map(|(file, source)| {
         file.statements

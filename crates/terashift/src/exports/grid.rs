@@ -24,6 +24,8 @@ pub struct Grid {
 
 /// A cell's text, and whether it stood in quotes.
 type Cell = (String, bool);
+/// A line's number, and its cells.
+type Record = (usize, Vec<Cell>);
 
 impl Grid {
     /// The header is the early line with the most cells that `is_column` knows, or in a BTEQ report
@@ -33,42 +35,11 @@ impl Grid {
     }
 
     fn parse(text: &str, path: &Path, is_column: impl Fn(&str) -> bool) -> Result<Grid> {
-        let early = text.split_inclusive('\n').take(MAX_LINES_BEFORE_HEADER).collect_vec();
-        let known = |(number, separator): &(usize, u8)| {
-            early[*number]
-                .split(char::from(*separator))
-                .filter(|cell| is_column(cell.trim().trim_matches('"')))
-                .count()
-        };
-        // Of equally good ones the last wins, so the order is reversed.
-        let header = (0..early.len())
-            .rev()
-            .cartesian_product(SEPARATORS.into_iter().rev())
-            .max_by_key(known)
-            .filter(|best| known(best) > 0);
-        let is_dashes = |line: &&str| {
-            line.starts_with('-') && line.trim().chars().all(|c| c == '-' || c == ' ' || c == '|')
-        };
-        let dashes = early
-            .iter()
-            .skip(1)
-            .position(is_dashes)
-            .filter(|&above| header.is_none_or(|(line, _)| line >= above));
-        let records = match (dashes, header) {
-            (Some(above), _) => report_records(text, above),
-            (None, Some((line, separator))) => delimited_records(
-                &text[early[..line].iter().map(|line| line.len()).sum()..],
-                line,
-                separator,
-            ),
-            (None, None) => {
-                return Err(malformed(path, 1, "no header line names the columns".into()));
-            }
-        };
-
+        let (records, is_report) = records(text, is_column)
+            .ok_or_else(|| malformed(path, 1, "no header line names the columns".into()))?;
         let is_mark = |(text, is_quoted): &Cell| !is_quoted && NULL_MARKS.contains(&text.trim());
         let marks_nulls =
-            dashes.is_some() || records.iter().skip(1).flat_map(|(_, cells)| cells).any(is_mark);
+            is_report || records.iter().skip(1).flat_map(|(_, cells)| cells).any(is_mark);
         let mut records = records.into_iter();
         let mut header = records
             .next()
@@ -121,7 +92,38 @@ fn malformed(path: &Path, line: usize, message: String) -> Error {
     Error::Malformed { path: path.to_owned(), line, message }
 }
 
-fn delimited_records(text: &str, lines_before: usize, separator: u8) -> Vec<(usize, Vec<Cell>)> {
+/// Those from the header on, and whether they are a BTEQ report's.
+fn records(text: &str, is_column: impl Fn(&str) -> bool) -> Option<(Vec<Record>, bool)> {
+    let early = text.split_inclusive('\n').take(MAX_LINES_BEFORE_HEADER).collect_vec();
+    let known = |(number, separator): &(usize, u8)| {
+        early[*number]
+            .split(char::from(*separator))
+            .filter(|cell| is_column(cell.trim().trim_matches('"')))
+            .count()
+    };
+    // Of equally good ones the last wins, so the order is reversed.
+    let header = (0..early.len())
+        .rev()
+        .cartesian_product(SEPARATORS.into_iter().rev())
+        .max_by_key(known)
+        .filter(|best| known(best) > 0);
+    let is_dashes = |line: &&str| {
+        line.starts_with('-') && line.trim().chars().all(|c| c == '-' || c == ' ' || c == '|')
+    };
+    let dashes = early
+        .iter()
+        .skip(1)
+        .position(is_dashes)
+        .filter(|&above| header.is_none_or(|(line, _)| line >= above));
+    if let Some(above) = dashes {
+        return Some((report_records(text, above), true));
+    }
+    let (line, separator) = header?;
+    let start: usize = early[..line].iter().map(|line| line.len()).sum();
+    Some((delimited_records(&text[start..], line, separator), false))
+}
+
+fn delimited_records(text: &str, lines_before: usize, separator: u8) -> Vec<Record> {
     let mut reader = csv::ReaderBuilder::new()
         .delimiter(separator)
         .has_headers(false)
@@ -148,7 +150,7 @@ fn delimited_records(text: &str, lines_before: usize, separator: u8) -> Vec<(usi
 }
 
 /// In a BTEQ report, each run of dashes under the header is as wide as its column.
-fn report_records(text: &str, header_line: usize) -> Vec<(usize, Vec<Cell>)> {
+fn report_records(text: &str, header_line: usize) -> Vec<Record> {
     let lines = text.lines().collect_vec();
     let (header, dashes) = (lines[header_line], lines[header_line + 1]);
     let mut start = 0;

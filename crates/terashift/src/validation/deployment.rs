@@ -2,11 +2,12 @@
 
 use std::path::Path;
 
+use itertools::Itertools;
 use rustc_hash::FxHashMap;
 use terashift_engine::error::{Result as EngineResult, sqlstate};
 use terashift_engine::syntax::{Kind, Outline};
-use terashift_engine::{Engine, Outcome, ScriptEvent, Session};
-use terashift_review::{Level, Manifest, Problem, Verdict, Wave};
+use terashift_engine::{Engine, EngineError, Outcome, ScriptEvent, Session};
+use terashift_review::{Level, Manifest, ObjectRecord, Problem, Verdict, Wave};
 
 use super::failure;
 use super::job::{Job, canonical_name};
@@ -39,108 +40,123 @@ pub(super) fn deploy(
 ) -> Result<Deployed> {
     progress.stage("deploy", manifest.objects.len());
     let names = manifest.objects.iter().map(|object| canonical_name(&object.target, stand_ins));
-    let ids: FxHashMap<_, _> = names.zip(0..).collect();
     let values: Vec<_> =
         manifest.statements().flat_map(|(_, statement)| &statement.value_placeholders).collect();
     let script = text::read_text(&out.join(DEPLOY))?;
     let is_edited = manifest.written.get(DEPLOY) != Some(&text::hash(script.as_bytes()));
-    let script =
-        stand_ins.fill(&script, false, |_, placeholder| values.contains(&placeholder)).text;
+    let script = stand_ins.fill(&script, false, |_, placeholder| values.contains(&placeholder));
 
-    let mut created: Vec<Option<Verdict>> = vec![None; manifest.objects.len()];
-    created
-        .iter_mut()
-        .zip(&wave.objects)
-        .filter(|(_, is_taken)| !**is_taken)
-        .for_each(|(verdict, _)| *verdict = Some(Level::Skipped.into()));
-    let (mut problems, mut definitions) = (Vec::new(), Vec::new());
-    let object_of = |sql: &str| -> Option<&usize> {
-        match Outline::of(sql) {
-            Outline::Creates { kind, name } if kind != Kind::Schema => ids.get(&name),
-            _ => None,
-        }
+    let skipped = |is_taken: &bool| (!is_taken).then(|| Level::Skipped.into());
+    let mut run = Deployment {
+        wave,
+        ids: names.zip(0..).collect(),
+        created: wave.objects.iter().map(skipped).collect(),
+        problems: Vec::new(),
+        definitions: Vec::new(),
     };
     let mut session = engine.session();
-    session.walk_script(
-        &script,
-        |session, _, sql| {
-            if object_of(sql).is_none_or(|id| wave.objects[*id]) {
-                session.execute(sql)
-            } else {
-                Ok(Outcome::default())
-            }
-        },
-        |event| {
-            let ScriptEvent::Statement { line, sql, result } = event else { return };
-            let id = object_of(sql);
-            if id.is_some_and(|id| !wave.objects[*id]) {
-                return;
-            }
-            definitions.push(Definition { object: id.copied(), sql: sql.to_owned() });
-            match (id.map(|&id: &usize| &mut created[id]), result) {
-                (Some(verdict), Ok(_)) => {
-                    progress.step();
-                    verdict.get_or_insert(Level::Executed.into());
-                }
-                (Some(verdict), Err(error)) => {
-                    let reason = Some(format!("{} ({DEPLOY}:{line})", error.message));
-                    *verdict = Some(Verdict { reason, ..failure(&error) });
-                }
-                (None, Ok(_)) => {}
-                // It may be on an object of another wave.
-                (None, Err(_)) if sql.starts_with("COMMENT") && wave.objects.contains(&false) => {}
-                (None, Err(error)) => problems
-                    .push(Problem { place: format!("{DEPLOY}:{line}"), verdict: failure(&error) }),
-            }
-        },
-    );
-
+    run.script(&mut session, &script.text, progress);
     engine.fork().session().check_script(&text::read_text(&out.join(SUPPORT))?, |event| {
         if let ScriptEvent::Statement { line, result: Err(error), .. } = event {
-            problems.push(Problem { place: format!("{SUPPORT}:{line}"), verdict: failure(&error) });
+            let place = format!("{SUPPORT}:{line}");
+            run.problems.push(Problem { place, verdict: failure(&error) });
         }
     });
+    jobs.iter().filter(|job| job.is_edited).for_each(|job| run.edits(&mut session, job));
 
-    for job in jobs.iter().filter(|job| job.is_edited) {
-        let last_creations: FxHashMap<_, _> =
-            job.creations().into_iter().map(|(name, line, sql)| (name, (line, sql))).collect();
-        let mut own: Vec<_> = last_creations
-            .iter()
-            .filter_map(|(name, (line, sql))| Some((*line, *ids.get(name)?, sql)))
-            .collect();
-        own.sort_unstable();
-        for (line, id, sql) in own
-            .into_iter()
-            .filter(|(_, id, _)| wave.objects[*id] && job.objects.contains(&(*id as u32)))
-        {
-            match definitions.iter_mut().find(|definition| definition.object == Some(id)) {
-                Some(definition) => definition.sql.clone_from(sql),
-                None => definitions.push(Definition { object: Some(id), sql: sql.clone() }),
+    let Deployment { created, problems, definitions, .. } = run;
+    let verdict = |(object, created): (&ObjectRecord, Option<Verdict>)| {
+        created.unwrap_or_else(|| not_created(object, manifest))
+    };
+    let objects = manifest.objects.iter().zip(created).map(verdict).collect();
+    Ok(Deployed { objects, definitions, problems, is_edited })
+}
+
+fn not_created(object: &ObjectRecord, manifest: &Manifest) -> Verdict {
+    match object.obstacle.as_ref().filter(|_| !object.is_deployed()) {
+        Some(obstacle) => Verdict::because(Level::Blocked, manifest.root_cause(object, obstacle)),
+        None => Verdict::because(Level::Rejected, format!("{DEPLOY} does not create it")),
+    }
+}
+
+/// A deployment under way.
+struct Deployment<'a> {
+    wave: &'a Wave,
+    /// By the name that an [`Outline`] gives.
+    ids: FxHashMap<String, usize>,
+    /// By object, once something has created it or failed to.
+    created: Vec<Option<Verdict>>,
+    problems: Vec<Problem>,
+    definitions: Vec<Definition>,
+}
+
+impl Deployment<'_> {
+    fn script(&mut self, session: &mut Session, script: &str, progress: &dyn Progress) {
+        let mut command_errors = Vec::new();
+        let execute = |session: &mut Session, line: usize, sql: &str| {
+            let object = match Outline::of(sql) {
+                Outline::Creates { kind, name } if kind != Kind::Schema => {
+                    self.ids.get(&name).copied()
+                }
+                _ => None,
+            };
+            if object.is_some_and(|id| !self.wave.objects[id]) {
+                return Ok(Outcome::default());
             }
-            let result = replacing(&mut session, sql, &Outline::of(sql), Session::execute);
-            created[id] = Some(result.map_or_else(
-                |error| Verdict { line: Some(line), ..failure(&error) },
-                |_| Level::Executed.into(),
-            ));
+            self.definitions.push(Definition { object, sql: sql.to_owned() });
+            object.iter().for_each(|_| progress.step());
+            let result = session.execute(sql);
+            self.note(object, line, sql, result.as_ref().err());
+            // The error is noted, so only those of meta-commands are left for the events.
+            Ok(result.unwrap_or_default())
+        };
+        session.walk_script(script, execute, |event| {
+            if let ScriptEvent::Statement { line, result: Err(error), .. } = event {
+                command_errors.push((line, error));
+            }
+        });
+        command_errors.iter().for_each(|(line, error)| self.note(None, *line, "", Some(error)));
+    }
+
+    fn note(&mut self, object: Option<usize>, line: usize, sql: &str, error: Option<&EngineError>) {
+        match (object, error) {
+            (Some(id), None) => _ = self.created[id].get_or_insert(Level::Executed.into()),
+            (Some(id), Some(error)) => {
+                let reason = Some(format!("{} ({DEPLOY}:{line})", error.message));
+                self.created[id] = Some(Verdict { reason, ..failure(error) });
+            }
+            (None, None) => {}
+            // It may be on an object of another wave.
+            (None, Some(_)) if sql.starts_with("COMMENT") && self.wave.objects.contains(&false) => {
+            }
+            (None, Some(error)) => {
+                let place = format!("{DEPLOY}:{line}");
+                self.problems.push(Problem { place, verdict: failure(error) });
+            }
         }
     }
 
-    let verdict = |(object, created): (&terashift_review::ObjectRecord, Option<Verdict>)| match (
-        created,
-        &object.obstacle,
-    ) {
-        (Some(verdict), _) => verdict,
-        (None, Some(obstacle)) if !object.is_deployed() => {
-            Verdict::because(Level::Blocked, manifest.root_cause(object, obstacle))
+    /// Puts an edited file's last definition of each of its objects in place of the deployed one.
+    fn edits(&mut self, session: &mut Session, job: &Job) {
+        let creations = job.creations().into_iter();
+        let last: FxHashMap<_, _> = creations
+            .filter_map(|(name, line, sql)| Some((*self.ids.get(&name)?, (line, sql))))
+            .collect();
+        let own = last
+            .into_iter()
+            .filter(|&(id, _)| self.wave.objects[id] && job.objects.contains(&(id as u32)));
+        for (id, (line, sql)) in own.sorted_by_key(|&(id, (line, _))| (line, id)) {
+            self.created[id] =
+                Some(match replacing(session, &sql, &Outline::of(&sql), Session::execute) {
+                    Ok(_) => Level::Executed.into(),
+                    Err(error) => Verdict { line: Some(line), ..failure(&error) },
+                });
+            match self.definitions.iter_mut().find(|definition| definition.object == Some(id)) {
+                Some(definition) => definition.sql = sql,
+                None => self.definitions.push(Definition { object: Some(id), sql }),
+            }
         }
-        (None, _) => Verdict::because(Level::Rejected, format!("{DEPLOY} does not create it")),
-    };
-    Ok(Deployed {
-        objects: manifest.objects.iter().zip(created).map(verdict).collect(),
-        definitions,
-        problems,
-        is_edited,
-    })
+    }
 }
 
 /// Runs a statement that may create what is already deployed, as it would run before deployment.

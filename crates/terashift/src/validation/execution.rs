@@ -138,13 +138,9 @@ fn execute(job: &Job, estate: &Estate, database: &Engine, verdicts: &mut [Verdic
         verdicts.get(step.statement).filter(|verdict| verdict.level.is_passed())?;
         let result = run(session, &step);
         let outcome = match &result {
-            Ok(_) if step.outline == Outline::Transfers => {
-                Verdict::because(Level::Checked, "validation reads and writes no data files")
-            }
-            Ok(outcome) if has_rows(outcome, &step) => Level::ExecutedWithRows.into(),
-            Ok(_) => Level::Executed.into(),
+            Ok(outcome) => success(outcome, &step),
             Err(error) if is_excused(error, &step, job, estate) => {
-                (suits, has_gap) = (false, true);
+                suits = false;
                 Verdict::because(
                     Level::Checked,
                     format!("the generated rows do not suit it: {error}"),
@@ -154,32 +150,17 @@ fn execute(job: &Job, estate: &Estate, database: &Engine, verdicts: &mut [Verdic
             Err(error) if has_gap && !error.sqlstate.starts_with("22") => {
                 Verdict::because(Level::Checked, "an earlier statement did not run")
             }
-            Err(error) => {
-                has_gap = true;
-                Verdict { line: Some(step.line), ..failure(error) }
-            }
+            Err(error) => Verdict { line: Some(step.line), ..failure(error) },
         };
-        if matches!(
-            step.outline,
-            Outline::Writes
-                | Outline::Calls
-                | Outline::Creates { kind: Kind::Procedure { .. }, .. }
-        ) {
+        has_gap |= result.is_err();
+        if step.outline == Outline::Writes || calls(&step) {
             writers.push(step.statement);
         }
         left_open = (session.block() != Block::None).then(|| left_open.unwrap_or(step.statement));
         let slot = &mut outcomes[step.statement];
-        *slot = Some(match slot.take() {
-            Some(earlier)
-                if outcome.level <= Level::Executed && earlier.level != Level::Executed =>
-            {
-                earlier
-            }
-            Some(earlier) if earlier.level >= Level::Checked && earlier.level >= outcome.level => {
-                earlier
-            }
-            _ => outcome,
-        });
+        if slot.as_ref().is_none_or(|earlier| outweighs(outcome.level, earlier.level)) {
+            *slot = Some(outcome);
+        }
         result.ok()
     });
     for (verdict, outcome) in verdicts.iter_mut().zip(outcomes) {
@@ -243,13 +224,23 @@ fn run(session: &mut Session, step: &Step) -> Result<Outcome> {
     }
 }
 
-/// What a CALL returns is its parameters, which says nothing of the rows that it saw.
-fn has_rows(outcome: &Outcome, step: &Step) -> bool {
-    outcome.row_count.is_some_and(|count| count > 0)
-        && !matches!(
-            step.outline,
-            Outline::Calls | Outline::Creates { kind: Kind::Procedure { .. }, .. }
-        )
+fn success(outcome: &Outcome, step: &Step) -> Verdict {
+    if step.outline == Outline::Transfers {
+        return Verdict::because(Level::Checked, "validation reads and writes no data files");
+    }
+    // What a CALL returns is its parameters, which says nothing of the rows that it saw.
+    let has_rows = outcome.row_count.is_some_and(|count| count > 0) && !calls(step);
+    Verdict::from(if has_rows { Level::ExecutedWithRows } else { Level::Executed })
+}
+
+/// A procedure is called as soon as it is created.
+fn calls(step: &Step) -> bool {
+    matches!(step.outline, Outline::Calls | Outline::Creates { kind: Kind::Procedure { .. }, .. })
+}
+
+/// A statement that became several has run with rows if one did, unless another did not run.
+fn outweighs(later: Level, earlier: Level) -> bool {
+    if later <= Level::Executed { earlier == Level::Executed } else { later > earlier }
 }
 
 /// Whether Teradata might have failed on these rows too, or a finding has already said that it differs.

@@ -216,6 +216,13 @@ fn the_inventory_changes_a_decision_and_explain_says_why() {
 }
 
 #[test]
+fn an_inventory_name_that_matches_nothing_is_noted() {
+    let scratch = warehouse();
+    scratch.edit("src/inventory.json", "\"sales\"", "\"sails\"");
+    scratch.run("convert src -o out").exits(0).says("the inventory describes sails, which");
+}
+
+#[test]
 fn a_frozen_design_outlives_the_inventory() {
     let scratch = warehouse();
     scratch.write("src/terashift.toml", "optimize.narrow_varchars = true");
