@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use rayon::prelude::*;
-use terashift_ir::{ObjectId, Query, StatementKind};
+use terashift_ir::{ObjectId, Query, StatementKind, TASK_ITEMS};
 
 use super::definitions::{Definition, effects_of};
 use super::{Built, Catalog, Entry, Object, graph};
@@ -19,6 +19,7 @@ impl Catalog {
         let definitions = catalog.gather(scripts);
         let edges: Vec<_> = definitions
             .par_iter()
+            .with_max_len(TASK_ITEMS)
             .map(|definition| graph::edges_of(definition, scripts, &catalog))
             .collect();
 
@@ -38,13 +39,16 @@ impl Catalog {
             }
         }
         let mut queries = catalog.take_view_queries(scripts);
-        for wave in graph::waves(edges.len(), binding_needs) {
+        for mut wave in graph::waves(edges.len(), binding_needs) {
+            // That is their order in memory.
+            wave.sort_unstable_by_key(|&id| catalog.object(id).site);
             let taken: Vec<_> = wave.iter().map(|id| queries[id.0 as usize].take()).collect();
             let bind = |(&id, query): (&ObjectId, _)| {
                 catalog.bind(id, &definitions[id.0 as usize], query, scripts, options)
             };
             // Set only after the whole wave, so that members of a cycle never see one another.
-            let built: Vec<_> = (&wave, taken).into_par_iter().map(bind).collect();
+            let built: Vec<_> =
+                (&wave, taken).into_par_iter().with_max_len(TASK_ITEMS).map(bind).collect();
             for (id, built) in wave.into_iter().zip(built) {
                 catalog.objects[id.0 as usize].built = Some(built);
             }

@@ -16,7 +16,7 @@ use rayon::prelude::*;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 use terashift_bind::{Script, Site};
 use terashift_ir::tuning::QueryGroup;
-use terashift_ir::{Name, ObjectId, RelationKind};
+use terashift_ir::{Name, ObjectId, RelationKind, TASK_ITEMS};
 
 use self::statements::{Observation, Observations};
 pub(crate) use self::tracer::is_grouped;
@@ -87,14 +87,15 @@ impl Evidence {
             }
             seen
         });
-        let scripts = input.scripts.par_iter().enumerate().map(|(index, script)| {
-            let mut seen = Observations::new(schema);
-            seen.script(index as u32, &script.statements);
-            seen
-        });
+        let scripts =
+            input.scripts.par_iter().with_max_len(TASK_ITEMS).enumerate().map(|(index, script)| {
+                let mut seen = Observations::new(schema);
+                seen.script(index as u32, &script.statements);
+                seen
+            });
         let mut all: Vec<_> = logged.chain(scripts).collect();
         let unread = unread_views(schema, &all);
-        all.par_extend(unread.into_par_iter().map(|view| {
+        all.par_extend(unread.into_par_iter().with_max_len(TASK_ITEMS).map(|view| {
             let mut seen = Observations::new(schema);
             seen.view(view);
             seen

@@ -8,6 +8,7 @@ use ignore::{DirEntry, WalkBuilder};
 use itertools::Itertools;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
+use terashift_ir::TASK_ITEMS;
 
 use super::{Draft, Hashes, current_hash};
 use crate::{Error, Result, sources};
@@ -89,7 +90,7 @@ impl Contents<'_> {
         })?;
         // In order of their folders, so the large files come before `sql/`, and no thread ends up
         // alone with them.
-        self.changed.par_iter().try_for_each(|file| {
+        self.changed.par_iter().with_max_len(TASK_ITEMS).try_for_each(|file| {
             file.create(&staged.join(file.path()))
                 .map_err(|cause| Error::io("write", &out.join(file.path()))(cause))
         })

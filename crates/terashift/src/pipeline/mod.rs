@@ -23,7 +23,7 @@ use std::path::Path;
 use rayon::prelude::*;
 use terashift_bind::{Catalog, Script, Uses};
 use terashift_convert::Options;
-use terashift_ir::{Span, StatementKind};
+use terashift_ir::{Span, StatementKind, TASK_ITEMS};
 use terashift_teradata::{ParseOptions, parse_script};
 
 pub use self::deploy::{select_wave, wave_script};
@@ -63,7 +63,8 @@ impl Project {
                 progress.step();
                 candidate.read(&self.config).map(|source| parsed(source, &self.config, &options))
             };
-            let (sources, scripts) = candidates.into_par_iter().filter_map(read).unzip();
+            let (sources, scripts) =
+                candidates.into_par_iter().with_max_len(TASK_ITEMS).filter_map(read).unzip();
             let (mut conversion, _) = self.compile(sources, scripts, progress)?;
             conversion.manifest.skipped_files = found - conversion.sources.len();
             Ok(conversion)
@@ -118,8 +119,12 @@ impl Project {
             progress.step();
             file::convert(index as u32, source, script, uses, &shared)
         };
-        let mut files: Vec<ConvertedFile> =
-            (&sources, scripts, uses).into_par_iter().enumerate().map(convert).collect();
+        let mut files: Vec<ConvertedFile> = (&sources, scripts, uses)
+            .into_par_iter()
+            .with_max_len(TASK_ITEMS)
+            .enumerate()
+            .map(convert)
+            .collect();
 
         progress.stage("deploy", 0);
         let needs = Needs::of_all(files.iter().map(|file| &file.needs));
@@ -167,7 +172,8 @@ fn bind_all(
             vec![Uses::default(); script.statements.len()]
         })
     };
-    let uses: Vec<_> = scripts.par_iter_mut().enumerate().map(bind).collect();
+    let uses: Vec<_> =
+        scripts.par_iter_mut().with_max_len(TASK_ITEMS).enumerate().map(bind).collect();
     missing::report_once(scripts, &uses);
     uses
 }
