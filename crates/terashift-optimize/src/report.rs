@@ -112,7 +112,7 @@ fn join_graph(before: &Traffic, after: &Traffic, facts: &Facts) -> Vec<JoinEdge>
         column: facts.schema.column_name(column).text.clone(),
     };
     let edge = |both: EitherOrBoth<&JoinTraffic>| {
-        let (left, right) = both.clone().into_left().columns;
+        let (left, right) = both.into_left().columns;
         let (before, after) =
             both.map_any(|own| (own.runs, own.bytes), |own| (own.runs, own.bytes)).or_default();
         JoinEdge {
