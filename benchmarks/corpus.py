@@ -27,8 +27,10 @@ class Statement:
     status: str
     level: str
     # Every object that it is known to need is in the repository, converted and deployed.
-    # Unparsed text and reads of Teradata's dictionary name no missing object, and so count.
+    # Unparsed text names no missing object, and so counts.
     is_complete: bool
+    # It names one of Teradata's own views, which no repository holds.
+    reads_dictionary: bool
     causes: tuple[str, ...]
 
     @property
@@ -64,6 +66,9 @@ def statements(program: str, repository: Path) -> Iterator[Statement]:
                 is_complete="missing" not in record
                 and all("obstacle" not in used for used in uses)
                 and not verdict.get("reason", "").endswith(LACKING),
+                reads_dictionary=any(
+                    finding["rule"] == "dictionary-views" for finding in record.get("findings", [])
+                ),
                 causes=tuple(dict.fromkeys(causes)),
             )
 
@@ -90,9 +95,11 @@ def summarize(everything: list[Statement]) -> None:
     share("ready or review", everything, lambda each: each.is_converted)
     share("  rejected", converted, lambda each: each.level == "rejected")
     share("  unsupported", converted, lambda each: each.level == "unsupported")
-    share("with all their objects, converted or not", everything, lambda each: each.is_complete)
-    share("  passed", complete, lambda each: each.level == "passed")
-    share("  review", complete, lambda each: each.status == "review")
+    own = [each for each in complete if not each.reads_dictionary]
+    for label, selected in (("counting", complete), ("not counting", own)):
+        print(f"with all their objects, converted or not, {label} reads of Teradata's dictionary")
+        share("  passed", selected, lambda each: each.level == "passed")
+        share("  review", selected, lambda each: each.status == "review")
 
 
 def main() -> None:
