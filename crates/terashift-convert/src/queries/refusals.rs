@@ -3,22 +3,25 @@
 
 use rustc_hash::FxHashSet;
 use terashift_ir::{
-    Assignment, Binding, Children, DataType, Expr, ExprKind, Finding, Join, MergeAction, Name,
-    Query, QueryBody, Select, Span, Statement, StatementKind, TableKind, TableRef, ValueSet,
-    Visitor, Walk,
+    Assignment, Binding, Call, Children, CreateView, DataType, Expr, ExprKind, Finding, Frame,
+    FrameBound, Join, MergeAction, Name, Query, QueryBody, Select, Span, Statement, StatementKind,
+    TableKind, TableRef, ValueSet, ViewKind, Visitor, Walk,
 };
 
-use super::tree::{is_any, is_group_value, is_window};
-use super::{Shaped, Shaper, correlation, invalid};
+use super::tree::{is_any, is_group_value, is_star, is_window};
+use super::{Shaped, Shaper, correlation, invalid, periods};
 
-#[rustfmt::skip]
-const WINDOW_ONLY: [&str; 10] = [
-    "ROW_NUMBER", "RANK", "DENSE_RANK", "PERCENT_RANK", "CUME_DIST", "NTILE", "LAG", "LEAD",
-    "FIRST_VALUE", "LAST_VALUE",
-];
+const FRAMELESS: [&str; 8] =
+    ["ROW_NUMBER", "RANK", "DENSE_RANK", "PERCENT_RANK", "CUME_DIST", "NTILE", "LAG", "LEAD"];
 
 /// Finds again what the survey saw, unless a pass has since put it right.
 pub(super) fn check(statement: &mut Statement, _: &mut Shaper) -> Shaped<bool> {
+    // A join index has a select list of its own kind.
+    if let StatementKind::CreateView(view) = &statement.kind
+        && let CreateView { kind: ViewKind::JoinIndex { .. }, .. } = **view
+    {
+        return Ok(false);
+    }
     let mut first = First(of_write(statement));
     statement.walk(&mut first);
     first.0.map_or(Ok(false), Err)
@@ -77,6 +80,9 @@ pub(super) fn of_write(statement: &Statement) -> Option<Finding> {
 }
 
 pub(super) fn of_query(query: &Query) -> Option<Finding> {
+    if let Some(name) = repeated(query.with.iter().map(|cte| &cte.name)) {
+        return Some(refused(query.span, format_args!("two WITH queries named {name}")));
+    }
     let QueryBody::SetOperation { .. } = query.body else { return None };
     let computed = query.order_by.iter().find(|key| {
         !matches!(
@@ -88,7 +94,33 @@ pub(super) fn of_query(query: &Query) -> Option<Finding> {
 }
 
 pub(super) fn of_select(select: &Select) -> Option<Finding> {
-    [&select.filter, &select.having, &select.qualify].into_iter().flatten().find_map(as_condition)
+    let conditions = [&select.filter, &select.having, &select.qualify];
+    (select.items.iter().find_map(|item| of_item(&item.expr, select)))
+        .or_else(|| conditions.into_iter().flatten().find_map(as_condition))
+        .or_else(|| of_sources(&select.from))
+}
+
+fn of_item(item: &Expr, select: &Select) -> Option<Finding> {
+    let what = match item.kind {
+        ExprKind::Star(None) if select.from.is_empty() => "* with no table",
+        ExprKind::Row(_) if !periods::is_period(item) => "a list in parentheses as one column",
+        _ => return None,
+    };
+    (!item.span.is_empty()).then(|| refused(item.span, what))
+}
+
+/// Tables of one name in different databases need no alias.
+fn of_sources(from: &[TableRef]) -> Option<Finding> {
+    if from.len() < 2 && from.iter().all(|table| !matches!(table.kind, TableKind::Join(_))) {
+        return None;
+    }
+    let mut seen = FxHashSet::default();
+    from.iter().flat_map(TableRef::leaves).find_map(|table| {
+        let name = table.exposed_name()?;
+        let unaliased = table.relation().filter(|_| table.alias.is_none());
+        let is_new = seen.insert((unaliased.map(|relation| &relation.name), name));
+        (!is_new).then(|| refused(table.span, format_args!("two tables named {name} in one FROM")))
+    })
 }
 
 pub(super) fn of_table(table: &TableRef) -> Option<Finding> {
@@ -139,10 +171,42 @@ pub(super) fn of_expr(expr: &Expr) -> Option<Finding> {
             ExprKind::Placeholder(_) => None,
             _ => of_width(query, 1),
         },
-        ExprKind::Call(call) if call.window.is_none() && is_any(call, &WINDOW_ONLY) => {
-            Some(refused(expr.span, format_args!("{} without OVER", call.name)))
+        ExprKind::In { operand, values: ValueSet::List(values), .. } => {
+            let is_row = matches!(operand.kind, ExprKind::Row(_)) && !periods::is_period(operand);
+            let is_single = |value: &Expr| matches!(value.kind, ExprKind::Literal(_));
+            (is_row && values.iter().any(is_single))
+                .then(|| refused(expr.span, "to compare several values with one"))
+        }
+        ExprKind::Call(call) => {
+            let fault = fault_of(call)?;
+            Some(refused(expr.span, format_args!("{} {fault}", call.name)))
         }
         _ => None,
+    }
+}
+
+fn fault_of(call: &Call) -> Option<&'static str> {
+    if call.args.iter().any(is_star) && !call.is("COUNT") {
+        return Some("of *");
+    }
+    let Some(window) = &call.window else {
+        let needs_window = is_any(call, &FRAMELESS) || is_any(call, &["FIRST_VALUE", "LAST_VALUE"]);
+        return needs_window.then_some("without OVER");
+    };
+    let Frame { start, end } = window.frame?;
+    if is_any(call, &FRAMELESS) {
+        return Some("with ROWS");
+    }
+    (offset(start) > offset(end)).then_some("over rows that end before they start")
+}
+
+fn offset(bound: FrameBound) -> i64 {
+    match bound {
+        FrameBound::UnboundedPreceding => i64::MIN,
+        FrameBound::Preceding(rows) => -i64::from(rows),
+        FrameBound::CurrentRow => 0,
+        FrameBound::Following(rows) => i64::from(rows),
+        FrameBound::UnboundedFollowing => i64::MAX,
     }
 }
 
@@ -170,6 +234,9 @@ fn of_width(query: &Query, needed: usize) -> Option<Finding> {
 }
 
 fn repeated<'n>(mut names: impl ExactSizeIterator<Item = &'n Name>) -> Option<&'n Name> {
+    if names.len() < 2 {
+        return None;
+    }
     let mut seen = FxHashSet::with_capacity_and_hasher(names.len(), Default::default());
     names.find(|&name| !name.text.is_empty() && !seen.insert(name))
 }

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use rustc_hash::FxHashSet;
 use terashift_ir::{
     Column, CreateView, Expr, ExprKind, Finding, Lifetime, Name, ObjectKind, QueryBody,
     RelationRef, SelectItem, Span, Statement, StatementKind, Table, ViewKind, Visitor, Walk,
@@ -79,6 +80,7 @@ fn join_index(mut view: CreateView, layout: &Table, span: Span, cx: &mut Context
         return Err(super::refused_by_teradata(span, "a join index is one SELECT"));
     };
     select.items = std::mem::take(&mut select.items).into_iter().flat_map(stored_items).collect();
+    name_apart(&mut select.items);
     let is_stored = |name: &Name| {
         select.items.iter().any(|item| item.name() == Some(name) || is_star(&item.expr))
     };
@@ -103,6 +105,20 @@ fn stored_items(item: SelectItem) -> Vec<SelectItem> {
             .collect(),
         _ if item.expr.column_name().is_some_and(|name| name.is("ROWID")) => Vec::new(),
         _ => vec![item],
+    }
+}
+
+/// Nothing reads a join index by name, so its columns may share one. A materialized view's may not.
+fn name_apart(items: &mut [SelectItem]) {
+    let mut taken: FxHashSet<Name> = items.iter().filter_map(SelectItem::name).cloned().collect();
+    let mut seen = FxHashSet::default();
+    for item in items.iter_mut().filter(|item| !is_star(&item.expr)) {
+        if item.name().is_some_and(|name| seen.insert(name.clone())) {
+            continue;
+        }
+        let stem = item.name().cloned().unwrap_or_else(|| Name::new("value"));
+        let mut numbered = (1..).map(|number: usize| stem.with_suffix(&format!("_{number}")));
+        item.alias = numbered.find(|name| taken.insert(name.clone()));
     }
 }
 

@@ -51,6 +51,26 @@ fn what_both_dialects_refuse_is_manual() {
             "SEL b FROM t JOIN u JOIN u y ON y.a = u.a ON y.a = b",
         ),
         ("SEL b FROM t JOIN u ON SUM(b) = 1", "SEL b FROM t JOIN u ON b = (SEL SUM(b) FROM t)"),
+        ("SEL 1 FROM t, u, t", "SEL 1 FROM east.t, west.t"),
+        ("SEL 1 FROM t x JOIN u x ON 1 = 1", "SEL 1 FROM t x JOIN t ON 1 = 1"),
+        ("WITH w AS (SEL 1 x), w AS (SEL 2 x) SEL x FROM w", "WITH w AS (SEL 1 x) SEL x FROM w"),
+        ("SEL *", "SEL t.*"),
+        ("SEL MAX(*) FROM t", "SEL COUNT(*) FROM t"),
+        ("SEL (a, b) FROM t", "CREATE JOIN INDEX j AS SEL (a), (b, s) FROM t"),
+        ("SEL a FROM t WHERE (a, b) IN (1, 2)", "SEL a FROM t WHERE (a) IN (1, 2)"),
+        (
+            "SEL RANK() OVER (ORDER BY a ROWS 1 PRECEDING) FROM t",
+            "SEL MAX(a) OVER (ORDER BY a ROWS 1 PRECEDING) FROM t",
+        ),
+        (
+            "SEL MAX(a) OVER (ORDER BY a ROWS BETWEEN 1 PRECEDING AND 2 PRECEDING) FROM t",
+            "SEL MAX(a) OVER (ORDER BY a ROWS BETWEEN 2 PRECEDING AND 1 PRECEDING) FROM t",
+        ),
+        (
+            "CREATE TABLE n (i INT GENERATED ALWAYS AS IDENTITY, j INT); UPDATE n SET i = 1",
+            "CREATE MULTISET TABLE n (i INT, j INT); UPDATE n SET i = 1",
+        ),
+        ("CREATE VIEW v AS SEL a FROM t; ALTER TABLE v ADD z INT", "ALTER TABLE t ADD z INT"),
         ("UPDATE t SET a = 1, a = 2", "UPDATE t SET a = 1, b = 2"),
         ("UPDATE t SET a = MAX(b)", "UPDATE t SET a = (SEL MAX(c) FROM u)"),
         ("INSERT t (a, a) VALUES (1, 2)", "INSERT t (a, b) VALUES (1, 2)"),
@@ -96,4 +116,14 @@ fn a_schema_that_databases_may_share_is_never_emptied() {
     let options = Options { schemas: patterns("'prod_*' = 'sales'"), ..Options::default() };
     let (text, status) = converted("DELETE DATABASE prod_east ALL;", &options);
     assert_eq!(status, Status::Manual, "{text}");
+}
+
+#[test]
+fn the_columns_of_a_join_index_get_names_of_their_own() {
+    let index = "CREATE JOIN INDEX j AS
+        SEL t.a, u.a, SUM(b), SUM(c) FROM t JOIN u ON b = c GROUP BY 1, 2;";
+    let (text, _) = converted(&format!("{TABLES}{index}"), &Options::default());
+    for name in ["AS a_1", "AS value_1", "AS value_2"] {
+        assert!(text.contains(name), "{text}");
+    }
 }

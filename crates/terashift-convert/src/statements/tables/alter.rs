@@ -10,7 +10,7 @@ use terashift_ir::{
 };
 
 use super::{columns, constraints, keys, stored_names, table_design};
-use crate::statements::{Outcome, needless, session, syntax, writes};
+use crate::statements::{Outcome, needless, refused_by_teradata, session, syntax, writes};
 use crate::{Context, Protection};
 
 const RULE: &str = "alter-table";
@@ -28,6 +28,10 @@ pub(super) struct Alteration<'a> {
 }
 
 pub(in crate::statements) fn alter(alter: AlterTable, span: Span, cx: &mut Context) -> Outcome {
+    let kind = alter.table.relation.as_ref().map(|relation| &relation.kind);
+    if matches!(kind, Some(RelationKind::View { .. })) && !alter.actions.is_empty() {
+        return Err(refused_by_teradata(span, "ALTER TABLE cannot change a view"));
+    }
     let unknown = Table::default();
     let mut alteration = Alteration {
         table: &alter.table,

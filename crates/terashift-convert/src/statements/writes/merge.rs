@@ -23,7 +23,7 @@ pub(in crate::statements) fn merge(mut merge: Merge, span: Span, cx: &mut Contex
         (plan.table, plan.required) = (view.table, view.required);
         merge = syntax::rebound(merge, cx);
     }
-    refuse_history(&plan.table, Vec::new(), span)?;
+    refuse_history(&plan.table, std::mem::take(&mut merge.target.temporal), span)?;
     if is_native(&merge, &plan) {
         native(merge, &mut plan);
     } else {

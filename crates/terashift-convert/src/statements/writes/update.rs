@@ -7,7 +7,7 @@ use terashift_ir::{
 
 use super::load::{self, Duplicates};
 use super::through_views::View;
-use super::{Plan, guards, insert, matches, named, refuse_history, scope, values};
+use super::{Plan, guards, insert, matches, named, receivers, refuse_history, scope, values};
 use crate::Context;
 use crate::queries::source_of;
 use crate::statements::{Outcome, refused_by_teradata, syntax, tables};
@@ -25,11 +25,21 @@ pub(in crate::statements) fn update(mut update: Update, span: Span, cx: &mut Con
         update = syntax::rebound(update, cx);
     }
     refuse_history(&plan.table, std::mem::take(&mut update.temporal), span)?;
+    refuse_renumbering(&update, &plan)?;
     match otherwise {
         Some(insert) => upsert(update, *insert, &mut plan, cx)?,
         None => change_rows(update, &mut plan, cx),
     }
     Ok(plan.finish(cx))
+}
+
+fn refuse_renumbering(update: &Update, plan: &Plan) -> Result<(), Finding> {
+    let mut columns =
+        update.assignments.iter().filter_map(|set| plan.table.table()?.column(&set.column));
+    if columns.any(receivers::is_always_generated) {
+        return Err(refused_by_teradata(plan.span, "a GENERATED ALWAYS column cannot be updated"));
+    }
+    Ok(())
 }
 
 pub(super) fn change_rows(mut update: Update, plan: &mut Plan, cx: &mut Context) {
