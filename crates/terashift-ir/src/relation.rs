@@ -22,6 +22,7 @@ pub struct Relation {
     pub kind: RelationKind,
 }
 
+#[expect(clippy::large_enum_variant, reason = "a relation is only ever held in an Arc")]
 pub enum RelationKind {
     /// Bound, with defaults and every ALTER so far applied.
     Table(Table),
