@@ -123,7 +123,7 @@ impl Excerpt {
         let lines_before =
             (finding.line as usize).saturating_sub(1 + usize::from(before.contains('\n')));
         let label = before.len()..before.len() + end.saturating_sub(start).min(rest_of_line.len());
-        Some((Excerpt { path: escape::terminal(&source.path).into(), text, lines_before }, label))
+        Some((Excerpt { path: escape::terminal(&source.path), text, lines_before }, label))
     }
 }
 
