@@ -62,8 +62,9 @@ impl Binder<'_> {
             },
             StatementKind::Explain(explained) => self.statement(explained),
             StatementKind::Show(show) if is_routine(show.kind) => {
-                if self.routine(&mut show.name.name, show.name.span).is_none() {
-                    self.note_missing(&show.name.name, show.name.span);
+                let (name, span) = (&mut show.name.name, show.name.span);
+                if self.routine(name, span).is_none() {
+                    self.note_missing(name, span);
                 }
             }
             StatementKind::Show(show) => self.relation(&mut show.name),
