@@ -29,7 +29,8 @@ impl Conversion {
     /// The paths under `out` that writing would change, apart from the reports.
     pub fn stale_files(&self, out: &Path) -> Result<Vec<String>> {
         let differs = |file: &&OutputFile| {
-            output::current_hash(&out.join(&file.path)).ok().as_ref() != Some(&file.hash)
+            let path = out.join(&file.path);
+            !output::current_hash(&path).is_ok_and(|now| Draft::File(file).is_in_place(&path, &now))
         };
         let mut stale: Vec<_> =
             self.files.par_iter().filter(differs).map(|file| file.path.clone()).collect();

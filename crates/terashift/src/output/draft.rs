@@ -7,7 +7,7 @@ use std::path::Path;
 
 use terashift_review::Manifest;
 
-use super::{MANIFEST, OutputFile};
+use super::{MANIFEST, OutputFile, is_executable};
 use crate::text;
 
 const BUFFER_BYTES: usize = 256 << 10;
@@ -35,10 +35,20 @@ impl<'a> Draft<'a> {
         }
     }
 
+    /// Whether the file at `path`, whose text has that hash, is as this would make it.
+    pub fn is_in_place(self, path: &Path, hash: &str) -> bool {
+        self.hash() == hash
+            && (!self.is_executable() || path.metadata().is_ok_and(|own| is_executable(&own)))
+    }
+
+    fn is_executable(self) -> bool {
+        matches!(self, Draft::File(file) if file.is_executable)
+    }
+
     pub fn create(self, path: &Path) -> io::Result<()> {
         let mut options = OpenOptions::new();
         #[cfg(unix)]
-        if matches!(self, Draft::File(file) if file.is_executable) {
+        if self.is_executable() {
             std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o777);
         }
         self.write(&mut options.write(true).create_new(true).open(path)?)

@@ -111,8 +111,11 @@ fn fates<'p>(
         if was.is_none() && wanted.is_none() {
             return Fate::Stays;
         }
-        match current_hash(&out.join(relative)).ok() {
-            Some(now) if wanted.is_some_and(|file| file.hash() == now) => Fate::Stays,
+        let location = out.join(relative);
+        match current_hash(&location).ok() {
+            Some(now) if wanted.is_some_and(|file| file.is_in_place(&location, &now)) => {
+                Fate::Stays
+            }
             now if path == index || now.is_some() && now.as_ref() == was => Fate::Goes,
             _ if was.is_none() => Fate::Foreign,
             _ => Fate::Edited,

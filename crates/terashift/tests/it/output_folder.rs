@@ -124,6 +124,17 @@ fn any_number_of_changes_leaves_what_a_fresh_run_writes() {
     assert!(!scratch.path("out/sql/q").exists());
 }
 
+#[cfg(unix)]
+#[test]
+fn a_source_made_executable_makes_its_output_so() {
+    use std::os::unix::fs::PermissionsExt;
+    let scratch = converted();
+    fs::set_permissions(scratch.path("src/a.sql"), fs::Permissions::from_mode(0o755)).unwrap();
+    scratch.run("convert src -o out --check").exits(1);
+    scratch.run("convert src -o out").exits(0);
+    assert_ne!(scratch.path("out/sql/a.sql").metadata().unwrap().permissions().mode() & 0o100, 0);
+}
+
 #[test]
 fn a_kit_inside_the_source_is_no_source() {
     let scratch = converted();
