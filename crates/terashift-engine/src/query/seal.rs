@@ -127,13 +127,15 @@ impl<'a> Sealer<'a> {
 
 /// Whether the plan, rather than the expression, computes this value.
 fn is_input(expr: &Expr) -> bool {
-    matches!(
-        expr,
+    match expr {
         Expr::Column(_)
-            | Expr::OuterReferenceColumn(..)
-            | Expr::AggregateFunction(_)
-            | Expr::WindowFunction(_)
-    ) || subquery_of(expr).is_some()
+        | Expr::OuterReferenceColumn(..)
+        | Expr::AggregateFunction(_)
+        | Expr::WindowFunction(_) => true,
+        // A rank has a Redshift type only after its cast.
+        Expr::Cast(cast) => matches!(*cast.expr, Expr::WindowFunction(_)),
+        _ => subquery_of(expr).is_some(),
+    }
 }
 
 /// Stands for an input in the body of a function.
