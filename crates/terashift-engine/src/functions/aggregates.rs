@@ -7,14 +7,15 @@ use datafusion::functions_aggregate::{
     average, bit_and_or_xor, bool_and_or, count, min_max, sum, variance,
 };
 use datafusion::logical_expr::expr::AggregateFunction;
-use datafusion::logical_expr::{AggregateUDF, Cast, Expr, lit};
+use datafusion::logical_expr::{AggregateUDF, Cast, Expr, lit, try_cast};
 
 use super::signature::{BOOLEAN, FLOAT};
 use super::strings::{comparison_key, fold_case};
 use super::table::no_such_function;
 use super::{Operator, Over, checked_sum, ordered_set};
 use crate::error::{EngineError, Result};
-use crate::types::{CastMode, SqlType, Typed, Value, cast, kernel};
+use crate::types::kernel::Nulls;
+use crate::types::{CastMode, SqlType, Typed, Value, cast, decimal, kernel};
 
 pub(super) const NAMES: &str = "any_value avg bit_and bit_or bool_and bool_or count listagg max median min \
     percentile_cont percentile_disc stddev stddev_pop stddev_samp sum var_pop var_samp variance";
@@ -185,7 +186,7 @@ impl Rows<'_> {
                     DataType::Decimal256(precision, scale.cast_signed()),
                 );
                 let total = self.apply(sum::sum_udaf(), vec![Expr::Cast(widened)]);
-                Ok(Typed::new(Expr::Cast(Cast::new(Box::new(total), result.arrow_type())), result))
+                Ok(narrowed(total, result))
             }
         }
     }
@@ -221,4 +222,16 @@ impl Rows<'_> {
             Ok(row.text(0).split_once('\0').map(|(_, value)| value).into())
         })
     }
+}
+
+/// A total of 256 bits as a `result`, with Redshift's error where it does not fit.
+fn narrowed(total: Expr, result: SqlType) -> Typed {
+    let is_known = Typed::new(total.clone().is_not_null(), SqlType::Boolean);
+    let fitted = Typed::new(try_cast(total, result.arrow_type()), result);
+    kernel::columns("narrowed", vec![fitted, is_known], result, |batch| {
+        batch.map(Nulls::Visit, &|row| match row.value(0) {
+            Value::Null if row.is_true(1) => Err(decimal::overflow(row.result)),
+            total => Ok(total),
+        })
+    })
 }

@@ -25,7 +25,7 @@ const MAX_OPEN_KEYS: usize = 32;
 pub fn fitted(plan: LogicalPlan) -> Result<LogicalPlan> {
     let fitted = plan.transform_up(|mut node| {
         match &mut node {
-            LogicalPlan::Sort(sort) => fold_order(&mut sort.expr, sort.input.schema())?,
+            LogicalPlan::Sort(sort) => fit_order(&mut sort.expr, sort.input.schema())?,
             LogicalPlan::Join(join) if join.on.len() > MAX_OPEN_KEYS => {
                 let (left, right) = join.on.drain(MAX_OPEN_KEYS..).unzip();
                 let key = |keys, side: &LogicalPlan| {
@@ -50,32 +50,48 @@ pub fn fitted(plan: LogicalPlan) -> Result<LogicalPlan> {
 fn windows(window: &Window) -> Result<LogicalPlan> {
     let input = window.input.schema();
     let names = window.schema.fields().iter().skip(input.fields().len());
-    let mut calls = Vec::new();
-    for (call, field) in window.window_expr.iter().zip(names) {
-        let mut call = call.clone().unalias_nested().data;
-        let mut keys = None;
-        if let Expr::WindowFunction(function) = &mut call {
-            let params = &mut function.params;
-            if params.partition_by.len() > MAX_OPEN_KEYS {
-                let rest = ascending(params.partition_by.split_off(MAX_OPEN_KEYS));
-                params.partition_by.push(row_key(rest, NullEquality::NullEqualsNull, input)?);
-            }
-            fold_order(&mut params.order_by, input)?;
-            keys = Some((params.partition_by.clone(), params.order_by.clone()));
+    let calls = window.window_expr.iter().map(|call| call.clone().unalias_nested().data);
+    let mut plan = window.input.as_ref().clone();
+    for (keys, run) in &calls.zip(names).chunk_by(|(call, _)| window_keys(call)) {
+        let (mut partition, mut order) = keys;
+        if partition.len() > MAX_OPEN_KEYS {
+            let rest = ascending(partition.split_off(MAX_OPEN_KEYS));
+            partition.push(row_key(rest, NullEquality::NullEqualsNull, input)?);
         }
-        calls.push((keys, call.alias(field.name())));
+        partition.iter_mut().try_for_each(|key| unsign_zero(key, input))?;
+        fit_order(&mut order, input)?;
+        let rekeyed = run.map(|(mut call, field)| {
+            if let Expr::WindowFunction(function) = &mut call {
+                function.params.partition_by.clone_from(&partition);
+                function.params.order_by.clone_from(&order);
+            }
+            call.alias(field.name())
+        });
+        plan = LogicalPlan::Window(Window::try_new(rekeyed.collect(), Arc::new(plan))?);
     }
-    let mut runs = calls.chunk_by(|(first, _), (second, _)| first == second);
-    runs.try_fold(window.input.as_ref().clone(), |input, run| {
-        let calls = run.iter().map(|(_, call)| call.clone()).collect();
-        Window::try_new(calls, Arc::new(input)).map(LogicalPlan::Window)
-    })
+    Ok(plan)
 }
 
-fn fold_order(keys: &mut Vec<SortExpr>, input: &DFSchema) -> Result<()> {
+fn window_keys(call: &Expr) -> (Vec<Expr>, Vec<SortExpr>) {
+    let Expr::WindowFunction(function) = call else { return Default::default() };
+    (function.params.partition_by.clone(), function.params.order_by.clone())
+}
+
+fn fit_order(keys: &mut Vec<SortExpr>, input: &DFSchema) -> Result<()> {
     if keys.len() > MAX_OPEN_KEYS {
         let rest = row_key(keys.split_off(MAX_OPEN_KEYS), NullEquality::NullEqualsNull, input)?;
         keys.extend(ascending(vec![rest]));
+    }
+    keys.iter_mut().try_for_each(|key| unsign_zero(&mut key.expr, input))
+}
+
+/// Arrow sorts a float's negative zero before zero, though they are equal. The name makes this a comparison key.
+fn unsign_zero(key: &mut Expr, input: &DFSchema) -> Result<()> {
+    let ty = key.get_type(input)?;
+    if ty.is_floating() {
+        let function =
+            array_function("key", vec![ty.clone()], ty, |args| Ok(normalize_floats(&args[0])));
+        *key = function.call(vec![std::mem::take(key)]);
     }
     Ok(())
 }
