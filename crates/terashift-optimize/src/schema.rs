@@ -11,7 +11,7 @@ use terashift_ir::{
 };
 
 use crate::inventory::{ColumnStatistics, Inventory, TableStatistics};
-use crate::model::Layout;
+use crate::model::{Filter, Layout};
 
 /// For a table that the inventory does not size.
 pub(crate) const ASSUMED_ROWS: f64 = 1e6;
@@ -231,6 +231,13 @@ impl<'a> Profile<'a> {
         let counted = self.statistics(column).and_then(|statistics| statistics.distinct);
         let implied = || (self.is_sized && self.is_unique(column)).then_some(self.rows);
         counted.map(|count| (count as f64).max(1.0)).or_else(implied)
+    }
+
+    /// The share of rows that a filter keeps. A value is taken to be sought as often as rows hold it.
+    pub fn kept_by(&self, filter: &Filter) -> f64 {
+        let top = self.statistics(filter.column).and_then(|known| known.top_frequency);
+        let top = (top.filter(|_| !filter.is_range).unwrap_or(0) as f64 / self.rows).min(1.0);
+        (f64::from(filter.percent_kept) / 100.0).max(top * top)
     }
 
     /// The bytes that a value is expected to take in a query.

@@ -43,6 +43,8 @@ pub(crate) struct FilterUse {
     pub column: u32,
     pub runs: f64,
     pub range_runs: f64,
+    /// Some filter casts it to a date.
+    pub is_cast: bool,
     /// What the filters would not read, were the table sorted by the column.
     pub bytes_skipped: f64,
 }
@@ -126,7 +128,8 @@ impl Uses {
             let seen = &mut table.filters[at];
             seen.runs += runs;
             seen.range_runs += if filter.is_range { runs } else { 0.0 };
-            seen.bytes_skipped += bytes * (1.0 - f64::from(filter.percent_kept) / 100.0);
+            seen.bytes_skipped += bytes * (1.0 - schema[scan.table].kept_by(filter));
+            seen.is_cast |= filter.is_cast;
         }
     }
 

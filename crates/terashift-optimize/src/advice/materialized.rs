@@ -14,6 +14,7 @@ use terashift_ir::{
 use crate::Input;
 use crate::evidence::constants::origin;
 use crate::evidence::{Evidence, Place, bound, is_grouped, parse_logged};
+use crate::model::Role;
 use crate::schema::Schema;
 use crate::words::{list, number};
 
@@ -27,12 +28,21 @@ const MAX_VIEWS: usize = 5;
 /// Redshift refreshes these incrementally, and can add them up again to answer a coarser query.
 const ADDITIVE: [&str; 4] = ["SUM", "COUNT", "MIN", "MAX"];
 
+struct Proposal {
+    tables: Vec<ObjectId>,
+    runs: f64,
+    /// The heaviest logged query that asks for it.
+    index: usize,
+    view: CreateView,
+    has_outer_join: bool,
+}
+
 pub(super) fn views(evidence: &Evidence, input: &Input, schema: &Schema) -> Vec<Advice> {
     if input.inventory.queries().is_empty() {
         return Vec::new();
     }
     // Queries that differ only in their filters' values ask for the same view.
-    let mut proposals = IndexMap::<String, (Vec<ObjectId>, f64, usize, CreateView)>::new();
+    let mut proposals = IndexMap::<String, Proposal>::new();
     for (pattern, usage) in evidence.heaviest(schema).take(MAX_EXAMINED) {
         let tables = pattern.block.tables();
         let sized = tables.iter().map(|&table| &schema[table]).filter(|table| table.is_sized);
@@ -42,25 +52,31 @@ pub(super) fn views(evidence: &Evidence, input: &Input, schema: &Schema) -> Vec<
             && groups(&view.query, schema) * MIN_REDUCTION <= largest
             && let Some(sql) = redshift_sql(view.clone(), input)
         {
-            proposals.entry(sql).or_insert((tables, 0.0, index, view)).1 += usage.logged_runs;
+            let mut has_outer_join = false;
+            pattern.block.for_each(&mut |block| {
+                has_outer_join |= block.inputs.iter().any(|input| input.role == Role::Optional);
+            });
+            let first = Proposal { tables, runs: 0.0, index, view, has_outer_join };
+            proposals.entry(sql).or_insert(first).runs += usage.logged_runs;
         }
     }
-    let repeated =
-        proposals.into_values().filter(|(_, runs, ..)| *runs >= MIN_RUNS).take(MAX_VIEWS);
-    let propose = |(rank, (tables, runs, index, mut view)): (
-        usize,
-        (Vec<ObjectId>, f64, usize, CreateView),
-    )| {
+    let repeated = proposals.into_values().filter(|own| own.runs >= MIN_RUNS).take(MAX_VIEWS);
+    let propose = |(rank, Proposal { tables, runs, index, mut view, has_outer_join })| {
         let largest =
             tables.iter().map(|&table| &schema[table]).max_by(|a, b| a.rows.total_cmp(&b.rows))?;
         view.name.name.clone_from(largest.name);
         view.name.name.name = largest.name.name.with_suffix(&format!("_summary_{}", rank + 1));
         let text = format!(
             "{} and queries like it aggregate {} {} times. This view holds their totals, with the \
-             columns that they filter on among its groups.",
+             columns that they filter on among its groups.{}",
             Place::Logged(index).describe(input),
             list(tables.iter().map(|&table| schema[table].name), 3),
             number(runs),
+            if has_outer_join {
+                " Its outer join makes each refresh compute it all again."
+            } else {
+                ""
+            },
         );
         Some(Advice {
             sql: Some(redshift_sql(view, input)?),

@@ -156,7 +156,7 @@ pub(crate) fn on_tables(decisions: &Decisions, input: &Input, facts: &Facts) -> 
     let after_load = about(
         AdviceKind::AfterLoad,
         &sorted,
-        "Run ANALYZE after the load. Only a COPY into an empty table leaves it sorted, so first vacuum \
+        "Run ANALYZE after the load. Only the first load of an empty table leaves it sorted, so first vacuum \
          those of these that were loaded in several steps",
     );
     [

@@ -154,6 +154,7 @@ impl Assembler<'_, '_> {
                     column,
                     percent_kept: (share * 100.0).round() as u8,
                     is_range: restriction.is_range(),
+                    is_cast: restriction.is_cast,
                 }));
             }
         }

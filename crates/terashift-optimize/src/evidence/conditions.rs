@@ -2,6 +2,7 @@
 
 use terashift_ir::{Comparison, DataType, Expr, ExprKind, Query, ValueSet};
 
+use super::constants::timestamp_of;
 use super::restriction::{KEPT_BY_PATTERN, Restriction};
 use super::tracer::Tracer;
 use super::values::hash_alike;
@@ -13,6 +14,10 @@ const KEPT_BY_ANYTHING_ELSE: f64 = 0.5;
 impl<'a> Tracer<'a> {
     pub fn condition(&mut self, frame: usize, condition: &'a Expr) {
         if let Some((operand, restriction)) = Restriction::of(condition) {
+            let (operand, restriction) = match timestamp_of(operand) {
+                Some(timestamp) => (timestamp, restriction.on_timestamp()),
+                None => (operand, restriction),
+            };
             match self.term(frame, operand) {
                 Some(term) => self.restrict(term, restriction),
                 None => {

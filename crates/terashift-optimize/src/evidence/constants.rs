@@ -27,6 +27,13 @@ pub(crate) fn origin(expr: &Expr) -> Option<ColumnOrigin> {
     }
 }
 
+/// The timestamp whose date `expr` is.
+pub(crate) fn timestamp_of(expr: &Expr) -> Option<&Expr> {
+    let ExprKind::Cast(cast) = &expr.kind else { return None };
+    let is_timestamp = matches!(cast.operand.ty.data, DataType::Timestamp { .. });
+    (is_timestamp && expr.ty.data == DataType::Date).then_some(&cast.operand)
+}
+
 /// Where `expr` lies among values of the type `ty`.
 pub(crate) fn point(expr: &Expr, ty: DataType) -> Option<Point> {
     let fixed = |value| Some(Point { value, is_from_today: false });

@@ -21,6 +21,8 @@ pub(crate) struct Restriction {
     low: Option<Option<Point>>,
     high: Option<Option<Point>>,
     has_prefix: bool,
+    /// It was written on the date of a timestamp.
+    pub is_cast: bool,
 }
 
 impl Restriction {
@@ -71,6 +73,13 @@ impl Restriction {
         }
     }
 
+    /// What a restriction of its date means for a timestamp, of which each day is a range.
+    pub fn on_timestamp(self) -> Restriction {
+        let day = |number: usize| Some(Some(Point { value: number as f64, is_from_today: false }));
+        let (low, high) = self.values.map_or((self.low, self.high), |days| (day(1), day(days)));
+        Restriction { low, high, is_cast: true, ..Restriction::default() }
+    }
+
     /// Whether it restricts anything.
     pub fn is_any(&self) -> bool {
         self.values.is_some() || self.low.is_some() || self.high.is_some() || self.has_prefix
@@ -114,6 +123,7 @@ impl Restriction {
             low: self.low.or(other.low),
             high: self.high.or(other.high),
             has_prefix: self.has_prefix || other.has_prefix,
+            is_cast: self.is_cast || other.is_cast,
         }
     }
 }

@@ -66,6 +66,8 @@ pub(crate) struct Filter {
     pub column: u32,
     pub percent_kept: u8,
     pub is_range: bool,
+    /// It is on the date of a timestamp.
+    pub is_cast: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

@@ -85,7 +85,11 @@ pub(crate) fn sort_key(
         format!(", and still do behind the few values of {name}, whose filters skip {saving} more")
     });
     let names = list(&key, MAX_COLUMNS);
-    let reason = format!("Sorted by {names}: {kind} on {first_name} skip the most data{further}.");
+    let mut reason =
+        format!("Sorted by {names}: {kind} on {first_name} skip the most data{further}.");
+    if first.is_cast {
+        reason += " A filter that casts it to a date may skip nothing: compare the column itself.";
+    }
     Some((key, reason))
 }
 
@@ -110,7 +114,8 @@ fn unfiltered(
     placement: &Placement,
     facts: &Facts,
 ) -> Option<(Vec<Name>, String)> {
-    if !table.is_sized || is_small(table) {
+    let is_large = |table: &Profile| table.is_sized && !is_small(table);
+    if !is_large(table) {
         return None;
     }
     let is_key = |column: ColumnOrigin| {
@@ -119,6 +124,18 @@ fn unfiltered(
     let joined = facts.uses.meetings_of(table.id).find(|&(position, meeting)| {
         is_key(ColumnOrigin { table: table.id, position }) && meeting.others(table.id).any(is_key)
     });
+    // A merge join needs the other side sorted on its key too, as it is if this rule decides it.
+    let is_sorted_alike = |other: ColumnOrigin| {
+        let partner = &facts.schema[other.table];
+        is_key(other)
+            && is_large(partner)
+            && partner.mechanical.sort_key.is_empty()
+            && facts.uses[other.table].filters.is_empty()
+    };
+    let can_merge = |column: u32| {
+        let meetings = facts.uses.meetings_of(table.id).filter(|(own, _)| *own == column);
+        meetings.flat_map(|(_, meeting)| meeting.others(table.id)).any(is_sorted_alike)
+    };
     let indexed = || {
         let indexes = table.table.secondary_indexes.iter().filter(|index| !index.unique);
         let mut columns =
@@ -126,9 +143,10 @@ fn unfiltered(
         columns.find_map(|name| table.position(name).filter(|&column| table.can_be_key(column)))
     };
     let (column, why) = match joined {
-        Some((column, _)) => {
+        Some((column, _)) if can_merge(column) => {
             (column, "with no filter to serve, the key of its joins allows merge joins")
         }
+        Some((column, _)) => (column, "with no filter to serve, it follows the key of its joins"),
         None => (indexed()?, "Teradata has a secondary index on it"),
     };
     let name = table.column_name(column);

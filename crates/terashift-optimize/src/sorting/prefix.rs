@@ -15,6 +15,8 @@ use crate::usage::LoggedScan;
 const MIN_BLOCKS_A_VALUE: f64 = 20.0;
 /// Of all that the log reads of the table.
 const MIN_SAVING: f64 = 0.1;
+/// VACUUM leaves a table alone until this much of it is unsorted.
+const UNSORTED_SHARE: f64 = 0.05;
 
 pub(super) struct Prefix {
     pub column: u32,
@@ -44,8 +46,8 @@ pub(super) fn prefix(table: &Profile, leading: u32, facts: &Facts) -> Option<Pre
         (column, usage.logged_scans.iter().map(of_scan).sum::<f64>())
     };
     let (column, saved) = filtered.filter(usable).map(saved).max_by(|a, b| a.1.total_cmp(&b.1))?;
-    // New rows no longer sort after the old, so each write may cost a vacuum of the whole table.
-    let vacuumed = usage.writes * table.bytes;
+    // New rows no longer sort after the old, so each vacuum rewrites the whole table.
+    let vacuumed = (usage.bytes_written / UNSORTED_SHARE).min(usage.writes * table.bytes);
     let all = usage.logged_scans.iter().map(|scan| read(&[leading], scan)).sum1::<f64>()?;
     (saved - vacuumed >= MIN_SAVING * all).then_some(Prefix { column, saving: saved / all })
 }
@@ -57,11 +59,8 @@ fn share_read(table: &Profile, key: &[u32], blocks: f64, filters: &[Filter]) -> 
     for &column in key {
         let mut values = table.distinct(column).unwrap_or(table.rows);
         if let Some(filter) = filters.iter().find(|filter| filter.column == column) {
-            let share = f64::from(filter.percent_kept) / 100.0;
-            // The value that is sought may be the commonest.
-            let commonest = table.statistics(column).and_then(|known| known.top_frequency);
-            kept *= share.max(commonest.unwrap_or(0) as f64 / table.rows);
-            values = (values * share).max(1.0);
+            kept *= table.kept_by(filter);
+            values = (values * f64::from(filter.percent_kept) / 100.0).max(1.0);
             // Each run, and each stretch that passes within it, ends in the middle of a block.
             let stretches = if filter.is_range { 1.0 } else { values };
             read = read.min(kept + runs * (stretches + 1.0) / blocks);

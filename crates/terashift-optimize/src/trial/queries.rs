@@ -12,7 +12,7 @@ use terashift_ir::{
 
 use super::TrialQuery;
 use crate::Input;
-use crate::evidence::constants::{Point, origin, point};
+use crate::evidence::constants::{Point, origin, point, timestamp_of};
 use crate::evidence::{Evidence, Place, bound, parse_logged};
 use crate::model::Block;
 use crate::schema::Schema;
@@ -154,6 +154,7 @@ impl Reading<'_> {
             let starts = values.into_iter().take(MAX_SOUGHT).filter_map(Expr::as_string);
             return starts.for_each(|start| self.matched(text, format!("{start}%")));
         }
+        let operand = timestamp_of(operand).unwrap_or(operand);
         let (Some(column), ty) = (origin(operand), operand.ty.data) else { return };
         let mentions = self.columns.entry(column).or_default();
         for value in values.into_iter().take(MAX_SOUGHT) {

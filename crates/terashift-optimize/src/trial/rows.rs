@@ -128,7 +128,8 @@ impl Rows<'_> {
             } else if chance < column.nulls {
                 return None;
             } else if chance < column.nulls + column.commonest {
-                held - 1
+                // A value that most rows hold is likely the one that queries look for.
+                if sought > 0 && column.commonest > 0.5 { 0 } else { held - 1 }
             } else {
                 random.random_range(0..held)
             };

@@ -16,6 +16,13 @@ fn a_repeated_aggregate_becomes_one_view_whatever_its_filters_values() {
 }
 
 #[test]
+fn a_view_with_an_outer_join_is_said_to_refresh_in_full() {
+    let query = "SEL city, SUM(total) FROM orders o LEFT JOIN stores s ON s.store_id = o.store_id GROUP BY 1;";
+    let outcome = Warehouse::shop().logged(20, query).optimize();
+    assert_has(&outcome.advice(AdviceKind::MaterializedView)[0].text, "compute it all again");
+}
+
+#[test]
 fn no_view_is_proposed_where_it_would_not_help() {
     let queries = [
         (2, "SEL status, SUM(total) FROM orders GROUP BY 1;"),

@@ -57,19 +57,40 @@ fn a_code_stands_before_the_date_only_where_that_is_nearly_free_and_saves_much()
     assert_eq!(outcome.sort("sales"), ["channel", "sold"]);
     assert_has(&outcome.reasons("sales"), "behind the few values of channel, whose filters skip 3");
 
+    let corrected =
+        large.clone().logged(20, by_channel).logged(8, "DELETE FROM sales WHERE id = 1;");
+    let corrected = corrected.column("sales", json!({"name": "id", "distinct": 5000 * MILLION}));
+    assert_eq!(corrected.optimize().sort("sales")[0], "channel");
+
     let skewed = json!({"name": "channel", "distinct": 6, "top_frequency": 4900 * MILLION});
-    let load = "INSERT INTO sales (id) VALUES (1);";
+    let load = "INSERT INTO sales SEL * FROM sales WHERE sold > DATE - 300;";
     let near_misses = [
         large.clone().logged(1, by_channel),
         large.clone().logged(10, &by_channel.replace(';', " AND sold > DATE - 300;")),
         large.logged(10, by_channel).logged(30, load),
         sales(100, six).logged(10, by_channel),
-        sales(5000, skewed).logged(10, by_channel),
+        sales(5000, skewed).logged(300, by_channel),
         sales(5000, json!({"name": "channel"})).logged(10, by_channel),
     ];
     for (number, warehouse) in near_misses.iter().enumerate() {
         assert_eq!(warehouse.optimize().sort("sales")[0], "sold", "{number}");
     }
+}
+
+#[test]
+fn a_filter_on_the_date_of_a_timestamp_sorts_by_it_with_a_warning() {
+    let events = Warehouse::of("CREATE TABLE events (id BIGINT, seen TIMESTAMP(0));");
+    let query = "SEL id FROM events WHERE CAST(seen AS DATE) = DATE '2024-01-01';";
+    let outcome = events.sized("events", 900 * MILLION).logged(5, query).optimize();
+    assert_eq!(outcome.sort("events"), ["seen"]);
+    assert_has(&outcome.reasons("events"), "casts it to a date may skip nothing");
+}
+
+#[test]
+fn merge_joins_are_promised_only_if_both_sides_are_sorted_on_the_key() {
+    let merges = |shop: &Warehouse| shop.optimize().reasons("lines").contains("merge joins");
+    let shop = Warehouse::shop().logged(9, ORDERS_TO_LINES);
+    assert!(merges(&shop) && !merges(&shop.logged(9, BY_SHIP_DATE)));
 }
 
 #[test]

@@ -92,7 +92,7 @@ fn estimates(table: &TableTuning) -> Vec<(&'static str, String)> {
         rows.push((
             "Saving",
             format!(
-                "{} less moved than with its mechanical distribution",
+                "{} less moved than if this table alone kept its mechanical distribution",
                 bytes(table.saving as f64)
             ),
         ));

@@ -82,7 +82,7 @@ impl Bench<'_> {
             let sql = self.stand_ins.name(&query.sql);
             compare(query, engines.each_ref().map(|engine| engine.session().execute(&sql)))
         };
-        let queries: Vec<_> = self.trial.queries.par_iter().map(run).collect();
+        let queries: Vec<_> = self.trial.queries.par_iter().with_max_len(1).map(run).collect();
         let total = |figure: fn(&QueryMeasurement) -> BeforeAndAfter| {
             let weighed = |side: fn(BeforeAndAfter) -> u64| {
                 queries

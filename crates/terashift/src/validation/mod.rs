@@ -127,7 +127,7 @@ pub fn validate(
                 vec![Level::Skipped.into(); job.record.statements.len()]
             }
         };
-        let files = jobs.par_iter().zip(&wave.files).map(run).collect();
+        let files = jobs.par_iter().zip(&wave.files).with_max_len(1).map(run).collect();
         let mut validation = Validation {
             manifest_hash: crate::reports::conversion_hash(manifest),
             files,

@@ -50,7 +50,7 @@ pub(super) fn read_views(
             result => result.unwrap_or_else(|error| failure(&error)),
         }
     };
-    estate.manifest.objects.par_iter().zip(deployed).map(read).collect()
+    estate.manifest.objects.par_iter().zip(deployed).with_max_len(1).map(read).collect()
 }
 
 /// The definitions of the tables and views that have passed.

@@ -42,7 +42,7 @@ pub(super) fn load(
     let generator = Generator { witnesses, today: Utc::now().date_naive() };
     let mut filled = |has_edges: bool| {
         let engine = sampled.fork();
-        tables.par_iter_mut().for_each_init(
+        tables.par_iter_mut().with_max_len(1).for_each_init(
             || engine.session(),
             |session, (name, model, verdict)| {
                 progress.step();
