@@ -440,6 +440,21 @@ SELECT CURRENT_SETTING('query_group');
 -- expect:
 -- nightly
 
+-- case: show-procedure-needs-no-parameters-for-a-unique-name
+-- basis: Amazon Redshift Database Developer Guide, SHOW PROCEDURE
+CREATE PROCEDURE tidy(n INTEGER) AS $$ BEGIN NULL; END $$ LANGUAGE plpgsql;
+SHOW PROCEDURE tidy;
+SELECT 1;
+-- expect:
+-- 1
+
+-- case: show-procedure-of-an-overloaded-name
+-- basis: Amazon Redshift Database Developer Guide, SHOW PROCEDURE
+CREATE PROCEDURE tidy(n INTEGER) AS $$ BEGIN NULL; END $$ LANGUAGE plpgsql;
+CREATE PROCEDURE tidy(d DATE) AS $$ BEGIN NULL; END $$ LANGUAGE plpgsql;
+SHOW PROCEDURE tidy;
+-- expect: error
+
 -- case: show-view-of-a-table
 -- basis: general knowledge (unconfirmed)
 CREATE TABLE bins (bin_id INTEGER);

@@ -88,6 +88,22 @@ impl Statement<'_> {
         }
     }
 
+    /// Like [`Self::procedure`], but a name that is not overloaded needs no parameters.
+    pub fn procedure_by_name(&mut self) -> Result<Arc<Procedure>> {
+        let mut ahead = self.tokens;
+        let name = ahead.object_name()?;
+        if ahead.at("(") {
+            return self.procedure();
+        }
+        self.tokens = ahead;
+        let (found, name) = (self.session.scope().procedures(&name)?, name.join("."));
+        match found.as_slice() {
+            [only] => Ok(only.clone()),
+            [] => reject!(UNDEFINED_FUNCTION, "procedure {name} does not exist"),
+            _ => reject!(AMBIGUOUS_FUNCTION, "procedure name {name} is not unique"),
+        }
+    }
+
     fn add_procedure(&mut self, procedure: Procedure, may_replace: bool) -> Result<()> {
         let name = procedure.name.clone();
         let mut overloads = self.session.transaction.catalog().procedures(&name).to_vec();

@@ -34,7 +34,7 @@ impl Statement<'_> {
     }
 
     pub fn show_procedure(&mut self) -> Result<Outcome> {
-        let Procedure { name, parameters, nonatomic, body, .. } = &*self.procedure()?;
+        let Procedure { name, parameters, nonatomic, body, .. } = &*self.procedure_by_name()?;
         let (name, parameters) =
             (written_path([&name.schema, &name.name]), parameters.iter().map(parameter).join(", "));
         let mode = if *nonatomic { " NONATOMIC" } else { "" };
