@@ -12,7 +12,7 @@ use terashift_ir::{
 use super::tree::{
     Then, column_mut, each_table, edit, inspect, is_any, is_star, mentions, native, source_of,
 };
-use super::{Shaped, Shaper, dictionary};
+use super::{Shaped, Shaper, aggregates, dictionary};
 use crate::SUPPORT_SCHEMA;
 
 /// Each dictionary column that Redshift's catalog has, under both names.
@@ -66,6 +66,10 @@ pub(super) fn convert(statement: &mut Statement, shaper: &mut Shaper) -> Shaped<
         Ok(false)
     })?;
     let Some(span) = first_view else { return Ok(false) };
+    if mentions(statement, |expr| expr.as_call().is_some_and(aggregates::is_sorting)) {
+        let why = "Redshift cannot list or rank values in an aggregate over its catalog";
+        return Err(no_equivalent(span, why));
+    }
     let mut check = statement.clone();
     if !shaper.cx.stores_rows
         && read_catalog(&mut check)

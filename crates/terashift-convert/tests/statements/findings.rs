@@ -104,6 +104,7 @@ fn what_redshift_cannot_run_at_all_is_manual_and_the_rest_is_reviewed() {
         ("SEL tidy(s) FROM t", "SEL util.tidy(s) FROM t"),
         ("SEL TYPE(x) FROM absent", "SEL TYPE(a) FROM t"),
         ("REPLACE MACRO m AS (HELP TABLE t;)", "HELP TABLE t"),
+        ("SEL MEDIAN(ColumnId) FROM dbc.ColumnsV", "SEL MAX(ColumnId) FROM dbc.ColumnsV"),
         ("SHOW TABLE dbc.tvm", "HELP STATISTICS t"),
     ] {
         has_status(manual, Status::Manual);
