@@ -16,11 +16,15 @@ pub(crate) const REDACTED: &str = "REDACTED";
 /// A password as a logon or a statement spells it: a reference, in quotes of any kind, or bare.
 const VALUE: &str = r#"(?<secret>\\?\$\w*\([^)\n]*\)+|`[^`\n]*`|\\"[^\n]*?\\"|(?:"[^"\n]*")+|''[^'\n]+''|(?:'[^'\n]*')+|['"]?[^\s;,"']+)"#;
 
+/// The start of an access module's settings. Outside them, `AccountKey` is a likely column.
+const MODULE: &str = r#"(?:\baxsmod\s+\S+\s+|initstr\s*=\s*)(?:'(?:[^']|'')*?|"[^"]*?)"#;
+
 /// Words that stand alone on the line after a logon which needs no password.
 const NEXT_LINES: [&str; 8] = ["BT", "LOGOFF", "QUIT", "EOF", "SELECT", "SEL", "INSERT", "UPDATE"];
 
 fn pattern(source: &str) -> Regex {
-    let source = source.replace("VALUE", VALUE).replace(r"\b", r"(?-u:\b)");
+    let source =
+        source.replace("VALUE", VALUE).replace("MODULE", MODULE).replace(r"\b", r"(?-u:\b)");
     let source = source.replace(r"\w", "[[:word:]]");
     let built =
         RegexBuilder::new(&source).case_insensitive(true).multi_line(true).crlf(true).build();
@@ -42,7 +46,7 @@ impl Place {
 }
 
 #[rustfmt::skip]
-static PLACES: [Place; 11] = [
+static PLACES: [Place; 14] = [
     Place::new(&[".logon"], r#"\.logon[ \t]+[^,;\n]*,[ \t]*(?:-?[ \t]*\r?\n[ \t]*)?VALUE"#),
     Place::new(&["logon"], r#"\blogon\s+[^,;\s]*/(?:"[^"\n]*"|[^,;\s]*)[ \t]*,\s*VALUE"#),
     // A logon under a mistaken name, which is kept as a comment.
@@ -55,6 +59,10 @@ static PLACES: [Place; 11] = [
     Place::new(&["password", "logonmechdata", "access_key"], r#"(?:\bvarchar\s+\w*(?:password|logonmechdata)|\wuserpassword|\baccess_key"?)\s*[=:(]\s*(?<secret>"[^"\n]*"|(?:'[^'\n]*')+)"#),
     Place::new(&["password"], r#"\bforeign\s+server\b[^;]*?\bpassword\s*\(\s*(?<secret>(?:'[^'\n]*')+)"#),
     Place::new(&["tdload", "userpassword"], r#"(?:\btdload\b(?:\\\r?\n|[^\n])*?\s-p|--\w*userpassword)[ \t=]+VALUE"#),
+    // The keys of the access modules for S3, Azure and Google Cloud Storage.
+    Place::new(&["s3accesskey", "s3sessiontoken"], r#"\bs3(?:accesskey|sessiontoken)[ \t]*=[ \t]*VALUE"#),
+    Place::new(&["axsmod", "initstr"], r#"MODULE(?:access|account|private|secret)_?key[ \t=]+VALUE"#),
+    Place::new(&["axsmod", "initstr"], r#"MODULE(?:secret|token|signature)[ \t=]+VALUE"#),
     Place::new(&["jdbc:teradata:"], r#"jdbc:teradata:\S*password=VALUE"#),
 ];
 
@@ -120,9 +128,21 @@ pub fn redact_secrets(text: &str) -> Cow<'_, str> {
 
 /// Nearly every file stops here, with no pattern compiled.
 fn may_hold_secret(lower: &str) -> bool {
-    ["logon", ".login", ".connect", "logdata", "passw", "access_key", "tdload"]
-        .iter()
-        .any(|word| lower.contains(word))
+    [
+        "logon",
+        ".login",
+        ".connect",
+        "logdata",
+        "passw",
+        "access_key",
+        "tdload",
+        "s3access",
+        "s3session",
+        "axsmod",
+        "initstr",
+    ]
+    .iter()
+    .any(|word| lower.contains(word))
         || lower.starts_with('#')
 }
 

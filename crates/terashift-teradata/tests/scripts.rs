@@ -112,6 +112,27 @@ fn a_job_that_the_script_writes_is_converted_or_reviewed() {
 }
 
 #[test]
+fn each_written_file_is_judged_by_what_went_into_it() {
+    let job = |path: &str| format!("cat > {path} <<END\n.RUN FILE = logon\nSEL 1;\n.QUIT\nEND\n");
+    for (lines, reviews) in [
+        ("echo 'SEL 1;' | tee k.btq; bteq < k.btq".to_owned(), 1),
+        ("echo 'SEL 1;' > ./k.btq; bteq < k.btq".to_owned(), 1),
+        ("echo 'SEL 1;' > ${D}/${N}.btq; bteq < $D/$N.btq".to_owned(), 1),
+        (job("j.btq") + "echo 'SEL 1;' > k.btq; bteq < k.btq", 1),
+        (job("j.btq") + "echo 'SEL 1;' >> j.btq; bteq < j.btq", 1),
+        (job("j.btq") + &job("k.btq") + "bteq < j.btq > log 2>&1; bteq < k.btq", 0),
+    ] {
+        let statements = parse(&format!("#!/bin/sh\n{lines}\n"));
+        let findings = statements.iter().flat_map(|own| &own.findings);
+        assert_eq!(
+            findings.filter(|own| own.rule == "shell-job-input").count(),
+            reviews,
+            "{lines}"
+        );
+    }
+}
+
+#[test]
 fn files_are_recognised_by_content() {
     let teradata = [
         ("run.sql", "bteq <<EOF\nSEL 1;\nEOF\n"),
@@ -150,6 +171,9 @@ fn passwords_are_taken_out_and_lines_stay() {
         "CREATE FOREIGN SERVER s USING password('hunter2');",
         "#!/bin/csh\nsetenv KEY hunter2\nbteq <<EOF\n.LOGON h/u,$KEY\nEOF\n",
         "tdload -f rows.csv \\\n -u etl -p hunter2",
+        ".EXPORT DATA FILE=x AXSMOD libs3axsmod.so 'S3AccessId=a S3AccessKey=hunter2'",
+        ".IMPORT DATA FILE=x AXSMOD libazureaxsmod.so '-Container c -StorageAccountKey hunter2=='",
+        "AccessModuleInitStr = 'Bucket=b SecretKey=hunter2 SessionToken=hunter2'",
         "tdload --TargetUserPassword hunter2",
         "/* .LOGON tdprod/etl,hunter2 */ SEL (",
         ".LOGMECH LDAP\n.LOGDATA authcid=etl password=hunter2;",
@@ -200,6 +224,7 @@ fn references_to_passwords_and_columns_of_that_name_stay() {
         "bteq <<EOF\n.LOGON h/u,${PW}\nUPDATE logins SET password = 'reset';\nEOF\n",
         ".LOGON h/;\nselect\n 1;",
         "SELECT logon, password FROM logins;",
+        ".EXPORT DATA FILE=x AXSMOD m.so 'Bucket=b'\nSEL a FROM t WHERE AccountKey = 5;",
     ];
     for text in texts {
         assert_eq!(redact_secrets(text), text);

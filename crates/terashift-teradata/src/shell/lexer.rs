@@ -11,6 +11,8 @@ pub(crate) struct ShellCommand {
     pub words: Vec<Range<usize>>,
     /// The word after `<`.
     pub input: Option<Range<usize>>,
+    /// The words after `>` and `>>`.
+    pub outputs: Vec<Range<usize>>,
     pub heredoc: Option<HeredocBody>,
     /// It reads the output of the command before it.
     pub piped: bool,
@@ -29,6 +31,7 @@ enum Role {
     #[default]
     Argument,
     Input,
+    Output,
     Redirection,
     Tag,
 }
@@ -129,6 +132,7 @@ impl Lexer<'_> {
         match std::mem::take(&mut self.level.role) {
             Role::Argument => self.commands[index].words.push(word),
             Role::Input => self.commands[index].input = Some(word),
+            Role::Output => self.commands[index].outputs.push(word),
             Role::Redirection => {}
             Role::Tag => self.pending.push((index, &self.text[word])),
         }
@@ -145,9 +149,10 @@ impl Lexer<'_> {
             [b'<', b'<', b'<', ..] => (Role::Redirection, 3),
             [b'<', b'<', b'-', ..] => (Role::Tag, 3),
             [b'<', b'<', ..] => (Role::Tag, 2),
+            [b'>' | b'&', b'>' | b'|', ..] => (Role::Output, 2),
             [_, b'>' | b'&' | b'|', ..] => (Role::Redirection, 2),
             [b'<', ..] => (Role::Input, 1),
-            _ => (Role::Redirection, 1),
+            _ => (Role::Output, 1),
         };
         self.level.role = role;
         self.offset += length;

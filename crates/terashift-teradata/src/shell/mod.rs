@@ -3,6 +3,7 @@
 mod body;
 mod lexer;
 
+use std::collections::HashMap;
 use std::ops::Range;
 
 use terashift_ir::{Finding, Shell, ShellPiece, Span, Statement, StatementKind, heredoc};
@@ -35,8 +36,8 @@ enum Edit {
 pub(crate) struct ShellScript {
     edits: Vec<(Range<usize>, Edit)>,
     findings: Vec<Finding>,
-    /// Since the last utility, a heredoc that none reads directly has held a whole job.
-    has_written_job: bool,
+    /// Each file that the script has written so far, and whether only converted heredocs went into it.
+    written: HashMap<String, bool>,
     /// Every heredoc's body, whatever reads it.
     pub heredocs: Vec<Range<usize>>,
 }
@@ -71,7 +72,7 @@ impl ShellScript {
         let mut shell = ShellScript {
             edits: Vec::new(),
             findings: Vec::new(),
-            has_written_job: false,
+            written: HashMap::new(),
             heredocs,
         };
         let mut fed = None;
@@ -86,11 +87,13 @@ impl ShellScript {
             if let Some(&HeredocBody { ref range, expands, is_backquoted }) = body {
                 shell.edits.push((range.clone(), Edit::Body { expands, is_backquoted }));
             }
+            let has_body = body.is_some() || command.piped && fed == Some(index);
+            for path in outputs(text, command) {
+                *shell.written.entry(file_name(path)).or_insert(true) &= has_body && name.is_none();
+            }
             if let Some(name) = name {
-                let has_body = body.is_some() || command.piped && fed == Some(index);
                 shell.replace_utility(text, command, name, has_body);
             }
-            shell.has_written_job = name.is_none() && (shell.has_written_job || body.is_some());
             fed = body.map(|_| index + 1);
         }
         shell.edits.sort_by_key(|(range, _)| range.start);
@@ -114,9 +117,9 @@ impl ShellScript {
         }
         let span = Span::new(start, command.words.last().map_or(start, |word| word.end));
         // A name with an extension is a file that is kept, and so converted, with this one.
-        let is_kept = |path: &str| path.rsplit('/').next().is_some_and(|name| name.contains('.'));
         let is_converted = |path: &str| {
-            if is_written(&text[..start], path) { self.has_written_job } else { is_kept(path) }
+            let name = file_name(path);
+            self.written.get(&name).copied().unwrap_or(name.contains('.'))
         };
         if has_variables {
             let consequence = "RSQL takes no job variables or commands from its command line.";
@@ -191,10 +194,16 @@ pub fn converted_heredocs(text: &str) -> Vec<(usize, String)> {
     bodies.into_iter().map(read).collect()
 }
 
-/// Whether `text` sends a command's output to `path`.
-fn is_written(text: &str, path: &str) -> bool {
-    let mut mentions = text.match_indices(path.trim_matches('"'));
-    mentions.any(|(at, _)| text[..at].trim_end_matches([' ', '\t', '"']).ends_with('>'))
+/// The files that a command writes, by redirection or as `tee`.
+fn outputs<'t>(text: &'t str, command: &ShellCommand) -> impl Iterator<Item = &'t str> {
+    let word = move |range: &Range<usize>| &text[range.clone()];
+    let teed = command.words.iter().map(word).skip_while(|own| file_name(own) != "tee").skip(1);
+    command.outputs.iter().map(word).chain(teed)
+}
+
+/// The last part of a path, which is the same however its folder and variables are spelled.
+fn file_name(path: &str) -> String {
+    path.rsplit('/').next().unwrap_or(path).replace(['"', '\'', '{', '}'], "")
 }
 
 /// Which of the command's words is its name, if that names a utility, by path or by variable.
