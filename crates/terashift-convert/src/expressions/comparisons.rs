@@ -35,7 +35,10 @@ pub(super) fn never_meet(left: DataType, right: DataType) -> bool {
         _ if matches!(other, Unknown | Null) => false,
         Timestamp { .. } => other.is_numeric(),
         Date => matches!(other, Time { .. }),
-        Interval(_) => other.is_datetime(),
+        Interval(own) => match other {
+            Interval(other) => own.is_year_month() != other.is_year_month(),
+            _ => other.is_datetime(),
+        },
         Json(_) => other.is_datetime() || matches!(other, Interval(_)),
         _ => one.is_binary() && !other.is_binary(),
     };
@@ -91,7 +94,10 @@ impl Converter<'_, '_> {
         for (index, member) in members.iter_mut().enumerate() {
             // Only what may change is taken out, since an item can hold further subqueries.
             let may_change = |value: &Expr| {
-                value.ty.data.is_text() || yields(value, member) || yields(member, value)
+                value.ty.data.is_text()
+                    || yields(value, member)
+                    || yields(member, value)
+                    || never_meet(value.ty.data, member.ty.data)
             };
             if !selects.iter().any(|select| may_change(&select.items[index].expr)) {
                 continue;

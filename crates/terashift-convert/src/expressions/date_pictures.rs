@@ -5,7 +5,8 @@ use std::sync::Arc;
 use terashift_bind::types::picture_of;
 use terashift_ir::{BinaryOp, DataType, Expr, ExprKind, Literal, RedshiftType, Type};
 
-use super::forms::{call, concat, date_literal, int, truth};
+use super::dates::is_real_day;
+use super::forms::{call, concat, constant_text, date_literal, int, truth};
 use super::zones::is_zoned;
 use super::{Converter, Rewritten};
 
@@ -148,6 +149,9 @@ impl Converter<'_, '_> {
     ) -> Rewritten {
         let picture = picture_of(to).unwrap_or_default();
         let mut parts = parts(&picture).ok_or_else(|| self.unreadable_picture(to))?;
+        if constant_text(&text).is_some_and(|own| spells_no_day(own.trim(), &parts)) {
+            return Ok(self.failing_moment(text, target));
+        }
         let zone =
             parts.pop_if(|last| last.pattern == ZONE).map(|_| self.copy(&text)).transpose()?;
         if parts.iter().any(|part| part.pattern == ZONE) {
@@ -156,6 +160,11 @@ impl Converter<'_, '_> {
         if zone.is_some() {
             text = redshift!("REGEXP_REPLACE(:text, ' *[+-][0-9:]+ *$', '')", text);
             parts.pop_if(|last| last.pattern == " ");
+        }
+        // Redshift reads a blank string as the year 1, even when it is strict.
+        if zone.is_none() && may_be_blank(&text) {
+            let tested = self.copy(&text)?;
+            text = redshift!("DECODE(RTRIM(:tested), '', 'not a date', :text)", tested, text);
         }
         if let Some(at) = parts.iter().position(|part| part.pattern == "YY") {
             if parts[..at].iter().any(|part| part.pattern.starts_with("FM")) {
@@ -203,6 +212,33 @@ impl Converter<'_, '_> {
             format!("the date picture '{written}' has no Redshift form"),
         )
     }
+}
+
+fn may_be_blank(text: &Expr) -> bool {
+    match &text.kind {
+        ExprKind::Literal(_) => text.as_string().is_some_and(|own| own.trim().is_empty()),
+        ExprKind::Concat(operands) => operands.iter().all(may_be_blank),
+        ExprKind::RedshiftCast { operand, .. } => {
+            !operand.ty.data.is_numeric() && may_be_blank(operand)
+        }
+        ExprKind::Call(call) if call.is("LEFT") => call.args.first().is_none_or(may_be_blank),
+        ExprKind::Call(call) => !call.is("TO_CHAR"),
+        // It may as well be a number, and is under review.
+        ExprKind::Column(_) => text.ty.data != DataType::Unknown,
+        _ => true,
+    }
+}
+
+/// Whether `text` is blank, or has the picture's width and a day that does not exist.
+fn spells_no_day(text: &str, parts: &[Part]) -> bool {
+    let field = |pattern: &str| {
+        let at = parts.iter().position(|part| part.pattern == pattern)?;
+        let digits = text.get(width(&parts[..at]) as usize..width(&parts[..=at]) as usize)?;
+        digits.parse::<i64>().ok()
+    };
+    let day = || Some(field("YYYY")? * 10_000 + field("MM")? * 100 + field("DD")?);
+    text.is_empty()
+        || text.len() == width(parts) as usize && day().is_some_and(|day| !is_real_day(day))
 }
 
 /// Whether Redshift's own cast reads what the FORMAT of `ty` describes.

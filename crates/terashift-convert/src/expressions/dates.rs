@@ -31,7 +31,7 @@ fn is_iso_timestamp(text: &str) -> bool {
 }
 
 /// Whether the calendar has the day YYYYMMDD.
-fn is_real_day(digits: i64) -> bool {
+pub(super) fn is_real_day(digits: i64) -> bool {
     let (year, month, day) = (digits / 10_000, digits / 100 % 100, digits % 100);
     let is_leap = year % 4 == 0 && (year % 100 != 0 || year % 400 == 0);
     let last_day = match month {
@@ -42,10 +42,18 @@ fn is_real_day(digits: i64) -> bool {
     (1..=9999).contains(&year) && (1..=12).contains(&month) && (1..=last_day).contains(&day)
 }
 
-/// Whether a constant starts as YYYY-MM-DD, but with a day that does not exist.
-pub(super) fn has_impossible_day(text: &str) -> bool {
+/// Whether a constant in the standard form names a day or a time of day that does not exist.
+pub(super) fn is_impossible(text: &str) -> bool {
     let day = text.get(..10).filter(|day| is_iso_date(day));
-    day.and_then(|day| day.replace('-', "").parse().ok()).is_some_and(|digits| !is_real_day(digits))
+    let digits = day.and_then(|day| day.replace('-', "").parse().ok());
+    let clock = text[day.map_or(0, str::len)..].trim_start();
+    // Teradata allows two leap seconds.
+    let mut fields = clock.split(':').zip([23, 59, 61]);
+    let is_past = |(field, most): (&str, u8)| {
+        field.get(..2).and_then(|own| own.parse::<u8>().ok()).is_some_and(|own| own > most)
+    };
+    digits.is_some_and(|digits| !is_real_day(digits))
+        || clock.get(2..3) == Some(":") && fields.any(is_past)
 }
 
 /// The date that an integer constant stands for, if it is one.
@@ -138,7 +146,7 @@ impl Converter<'_, '_> {
                 let is_plain = !or_null && (is_default || is_standard(to));
                 let lacks_fields = |text: &str| text.bytes().filter(u8::is_ascii_digit).count() < 4;
                 match constant_text(&text) {
-                    Some(bad) if is_plain && (lacks_fields(bad) || has_impossible_day(bad)) => {
+                    Some(bad) if is_plain && (lacks_fields(bad) || is_impossible(bad)) => {
                         Ok(self.failing_moment(text, target))
                     }
                     Some(day)

@@ -197,7 +197,11 @@ impl Converter<'_, '_> {
                 self.scale(left, op, right, interval)
             }
             (None, BinaryOp::Multiply, Some(interval)) => self.scale(right, op, left, interval),
-            (Some(_), BinaryOp::Add | BinaryOp::Subtract, Some(_)) => Ok(left.binary(op, right)),
+            (Some(one), BinaryOp::Add | BinaryOp::Subtract, Some(other))
+                if one.is_year_month() == other.is_year_month() =>
+            {
+                Ok(left.binary(op, right))
+            }
             _ if [&left, &right]
                 .iter()
                 .any(|side| matches!(side.ty.data, DataType::Unknown | DataType::Null)) =>

@@ -93,9 +93,9 @@ impl VisitorMut for Converter<'_, '_> {
             expr.ty.case = CaseRule::Specific;
         }
         let is_leaf = match &expr.kind {
-            ExprKind::Literal(Literal::Date(text) | Literal::Timestamp(text)) => {
-                !dates::has_impossible_day(text)
-            }
+            ExprKind::Literal(
+                Literal::Date(text) | Literal::Time(text) | Literal::Timestamp(text),
+            ) => !dates::is_impossible(text),
             ExprKind::Literal(_) => expr.ty.data != DataType::Float,
             ExprKind::Column(column) => {
                 let is_stored = matches!(
@@ -142,6 +142,9 @@ impl Converter<'_, '_> {
             }
             ExprKind::Literal(Literal::Timestamp(text)) => {
                 Ok(self.failing_moment(Expr::string(text), RedshiftType::Timestamp))
+            }
+            ExprKind::Literal(Literal::Time(text)) => {
+                Ok(self.failing_moment(Expr::string(text), RedshiftType::Time))
             }
             ExprKind::Negate(operand) => self.negate(*operand),
             ExprKind::Binary { op, left, right } => self.binary(op, *left, *right, ty),

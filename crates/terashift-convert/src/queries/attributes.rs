@@ -1,9 +1,9 @@
 //! TYPE and DEFAULT ask about a definition, so the answer is a constant.
 
 use rustc_hash::FxHashMap;
-use terashift_ir::{DataType, Expr, ExprKind, Finding, Statement};
+use terashift_ir::{Binding, CastStyle, DataType, Expr, ExprKind, Finding, Statement};
 
-use super::tree::{each_expr, is_group_value, is_window, source_of, tables_in};
+use super::tree::{each_expr, is_group_value, is_window, tables_in};
 use super::{Shaped, Shaper};
 use crate::statements::omitted;
 
@@ -26,8 +26,13 @@ pub(super) fn answer(statement: &mut Statement, shaper: &mut Shaper) -> Shaped<b
         tables.extend(table.relation().map(|named| (table.id, named.clone())))
     });
     let default_of = |column: &Expr| {
-        let table = tables.get(&source_of(column)?)?.table()?;
-        let definition = table.column(&column.as_column()?.name)?;
+        let Binding::Source { source, position, .. } = column.as_column()?.binding else {
+            return None;
+        };
+        // An alias may have renamed the column.
+        let named = tables.get(&source)?;
+        let stored = named.relation.as_ref()?.columns.as_ref()?.get(position? as usize)?;
+        let definition = named.table()?.column(&stored.name)?;
         Some(omitted(definition).assigned_to(&definition.ty))
     };
     each_expr(statement, |expr, _| {
@@ -42,12 +47,20 @@ pub(super) fn answer(statement: &mut Statement, shaper: &mut Shaper) -> Shaped<b
                     .unwrap_or_else(|| Expr::call("DEFAULT", vec![Expr::clone(column)]));
                 return Ok(true);
             }
-            ExprKind::Call(call) if call.is("DEFAULT") => default_of(&call.args[0]),
+            ExprKind::Call(call) if call.is("DEFAULT") => default_of(&call.args[0]).map(explicit),
             ExprKind::Call(call) => type_name(&call.args[0], shaper),
             _ => None,
         };
         Ok(answer.map(|constant| expr.kind = constant.kind).is_some())
     })
+}
+
+/// Nothing stores the value, so it must carry the column's type itself.
+fn explicit(mut assigned: Expr) -> Expr {
+    if let ExprKind::Cast(cast) = &mut assigned.kind {
+        cast.style = CastStyle::Ansi;
+    }
+    assigned
 }
 
 /// Leaving out an aggregate or a window could change the number of rows.

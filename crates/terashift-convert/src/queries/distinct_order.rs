@@ -1,10 +1,12 @@
 //! Redshift sorts the rows of a SELECT DISTINCT only by their own columns.
 
-use terashift_ir::{Expr, ExprKind, Finding, OrderKey, Query, QueryBody, SelectItem, Statement};
+use terashift_ir::{
+    Expr, ExprKind, Finding, OrderKey, Query, QueryBody, SelectItem, Statement, ValueSet,
+};
 
 use super::block::{each_block, item_index};
 use super::layers::enclose;
-use super::tree::{is_group_value, is_star, is_window};
+use super::tree::{is_any, is_group_value, is_star, is_window, source_of};
 use super::{Shaped, Shaper, aliases};
 
 pub(super) fn has_other_keys(query: &Query) -> bool {
@@ -20,17 +22,39 @@ pub(super) fn convert(statement: &mut Statement, shaper: &mut Shaper) -> Shaped<
             return Ok(false);
         }
         let is_new = |part: &Expr| {
-            (part.as_column().is_some() || is_group_value(part) || is_window(part))
-                && !aliases::is_reference(part)
-                && !is_selected(part, items)
+            varies_by_row(part) && !aliases::is_reference(part) && !is_selected(part, items)
         };
-        for key in other_keys(block.order_by, items).filter(|key| key.any(is_new)) {
+        for key in other_keys(block.order_by, items)
+            .filter(|key| key.any(is_new) || may_split_equal_text(key))
+        {
             let why = "this sort key does not follow from the selected columns, so rows that differ \
                        only in it are kept apart; Teradata's manual does not say what it does";
             shaper.cx.report(Finding::review("distinct-order", key.span, why));
         }
         enclose(block, shaper.fresh_name("distinct_rows")).map(|()| true)
     })
+}
+
+fn varies_by_row(part: &Expr) -> bool {
+    match &part.kind {
+        ExprKind::Column(_) | ExprKind::Subquery(_) | ExprKind::Exists(_) => true,
+        ExprKind::In { values, .. } => matches!(values, ValueSet::Query(_)),
+        ExprKind::Quantified { values, .. } => matches!(**values, ValueSet::Query(_)),
+        ExprKind::Call(call) if call.is("RANDOM") || call.routine.is_some() => true,
+        _ => is_group_value(part) || is_window(part),
+    }
+}
+
+/// DISTINCT may take strings for equal that differ in case or in trailing blanks.
+fn may_split_equal_text(key: &Expr) -> bool {
+    let sees_spelling = |part: &Expr| match &part.kind {
+        ExprKind::Call(call) => !is_any(call, &["UPPER", "LOWER", "COALESCE", "SUBSTR"]),
+        ExprKind::Cast(_) | ExprKind::Binary { .. } | ExprKind::Concat(_) => part.ty.data.is_text(),
+        ExprKind::Like(_) => true,
+        _ => false,
+    };
+    let is_text = |part: &Expr| part.as_column().is_some() && part.ty.data.is_text();
+    key.any(|part| sees_spelling(part) && part.any(is_text))
 }
 
 fn other_keys<'k>(keys: &'k [OrderKey], items: &[SelectItem]) -> impl Iterator<Item = &'k Expr> {
@@ -43,11 +67,16 @@ fn other_keys<'k>(keys: &'k [OrderKey], items: &[SelectItem]) -> impl Iterator<I
 
 /// A star or a placeholder may hold anything.
 fn is_selected(value: &Expr, items: &[SelectItem]) -> bool {
-    let name = value.as_column().map(|column| &column.name);
     items.iter().map(|item| &item.expr).any(|own| {
         is_star(own)
             || matches!(own.kind, ExprKind::Placeholder(_))
             || own == value
-            || own.as_column().is_some_and(|column| Some(&column.name) == name)
+            || may_be_same_column(own, value)
     })
+}
+
+fn may_be_same_column(one: &Expr, other: &Expr) -> bool {
+    let differ = source_of(one).zip(source_of(other)).is_some_and(|(one, other)| one != other);
+    !differ
+        && one.as_column().zip(other.as_column()).is_some_and(|(one, other)| one.name == other.name)
 }

@@ -8,7 +8,7 @@ use terashift_ir::{
     TableKind, TableRef, ValueSet, ViewKind, Visitor, Walk,
 };
 
-use super::tree::{is_any, is_group_value, is_star, is_window};
+use super::tree::{inspect, is_any, is_group_value, is_star, is_window};
 use super::{Shaped, Shaper, correlation, invalid, periods};
 
 const FRAMELESS: [&str; 8] =
@@ -22,7 +22,7 @@ pub(super) fn check(statement: &mut Statement, _: &mut Shaper) -> Shaped<bool> {
     {
         return Ok(false);
     }
-    let mut first = First(of_write(statement));
+    let mut first = First(of_write(statement).or_else(|| of_default(statement)));
     statement.walk(&mut first);
     first.0.map_or(Ok(false), Err)
 }
@@ -77,6 +77,22 @@ pub(super) fn of_write(statement: &Statement) -> Option<Finding> {
     }
     let late = assignments.iter().find(|set| set.value.any(needs_all_rows))?;
     Some(refused(late.value.span, "an aggregate or a window in SET"))
+}
+
+/// Those that stand beside a column in a comparison have been answered by now.
+fn of_default(statement: &Statement) -> Option<Finding> {
+    use StatementKind::{CreateView, Query, RedshiftTable};
+    let is_write = !matches!(statement.kind, Query(_) | CreateView(_) | RedshiftTable(_));
+    let is_default = |part: &Expr| part.kind == ExprKind::Default;
+    let mut found = None;
+    inspect(statement, |expr, _| {
+        let is_stored =
+            matches!(expr.kind, ExprKind::Default | ExprKind::Row(_) | ExprKind::Cast(_));
+        if found.is_none() && !(is_write && is_stored) && expr.any(is_default) {
+            found = Some(refused(expr.span, "DEFAULT where no one column is meant"));
+        }
+    });
+    found
 }
 
 pub(super) fn of_query(query: &Query) -> Option<Finding> {

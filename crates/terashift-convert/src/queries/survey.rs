@@ -116,6 +116,7 @@ impl VisitorMut for Survey {
                 self.found.note(Feature::Alias, aliases::is_reference(expr));
                 self.found.note(Feature::Correlation, correlation::is_correlated(expr));
             }
+            ExprKind::Default => self.found.note(Feature::Refused, true),
             ExprKind::Period { .. } => self.found.note(Feature::Period, true),
             ExprKind::Call(call) => self.call(call),
             _ => self.found.note(Feature::Quantifier, quantifiers::is_quantified(expr)),

@@ -54,6 +54,11 @@ fn what_both_dialects_refuse_is_manual() {
         ("SEL 1 FROM t, u, t", "SEL 1 FROM east.t, west.t"),
         ("SEL 1 FROM t x JOIN u x ON 1 = 1", "SEL 1 FROM t x JOIN t ON 1 = 1"),
         ("WITH w AS (SEL 1 x), w AS (SEL 2 x) SEL x FROM w", "WITH w AS (SEL 1 x) SEL x FROM w"),
+        ("SEL DEFAULT FROM t", "INSERT u SEL a, DEFAULT FROM t"),
+        ("DEL t WHERE a IN (1, DEFAULT)", "DEL t WHERE a = DEFAULT"),
+        ("UPDATE t SET a = CASE WHEN b = 1 THEN DEFAULT END", "UPDATE t SET a = DEFAULT"),
+        ("SEL a FROM t WHERE ts IN (SEL a FROM u)", "SEL a FROM t WHERE b IN (SEL a FROM u)"),
+        ("SEL INTERVAL '1' DAY + INTERVAL '1' MONTH", "SEL INTERVAL '1' DAY + INTERVAL '1' HOUR"),
         ("SEL *", "SEL t.*"),
         ("SEL MAX(*) FROM t", "SEL COUNT(*) FROM t"),
         ("SEL (a, b) FROM t", "CREATE JOIN INDEX j AS SEL (a), (b, s) FROM t"),
@@ -89,9 +94,17 @@ fn a_name_that_cannot_be_the_alias_is_a_column_of_the_missing_table() {
 
 #[test]
 fn a_constant_that_is_no_date_is_reviewed() {
-    for constant in
-        ["''", "'n/a'", "'2023-02-29'", "DATE '2024-13-01'", "TIMESTAMP '2024-04-31 00:00:00'"]
-    {
+    for constant in [
+        "''",
+        "'n/a'",
+        "'2023-02-29'",
+        "DATE '2024-13-01'",
+        "TIMESTAMP '2024-01-01 25:00:00'",
+        "CAST(TIME '25:00:00' AS TIMESTAMP)",
+        "CAST('' AS DATE FORMAT 'YYYYMMDD')",
+        "CAST('20230230' AS DATE FORMAT 'YYYYMMDD')",
+        "TIMESTAMP '2024-04-31 00:00:00'",
+    ] {
         has_status(&format!("SEL a FROM t WHERE d = {constant}"), Status::Review);
     }
     has_status("SEL a FROM t WHERE d IN ('2024-02-29', '${DAY}', DATE '${DAY}')", Status::Ready);
@@ -126,5 +139,17 @@ fn the_columns_of_a_join_index_get_names_of_their_own() {
     let (text, _) = converted(&format!("{TABLES}{index}"), &Options::default());
     for name in ["AS a_1", "AS value_1", "AS value_2"] {
         assert!(text.contains(name), "{text}");
+    }
+}
+
+#[test]
+fn a_sort_key_that_may_split_distinct_rows_is_reviewed() {
+    let sorted = |key| format!("SEL DISTINCT t.a, s FROM t, u ORDER BY {key}");
+    let subquery = "(SEL MAX(x.c) FROM u x WHERE x.a = b)";
+    for key in ["RANDOM(1, 9)", subquery, "u.a", "u.a + 1", "s (CASESPECIFIC)", "ASCII(s)"] {
+        has_status(&sorted(key), Status::Review);
+    }
+    for key in ["t.a + 1", "s", "UPPER(s)"] {
+        has_status(&sorted(key), Status::Ready);
     }
 }
