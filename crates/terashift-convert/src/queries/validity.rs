@@ -2,14 +2,14 @@
 
 use rustc_hash::FxHashSet;
 use terashift_ir::{
-    Binding, Children, DataType, Expr, ExprKind, Name, Query, Select, Span, Statement, Visitor,
-    Walk,
+    Binding, Children, DataType, Expr, ExprKind, Finding, Name, Query, Select, Span, Statement,
+    Visitor, Walk,
 };
 
 use super::block::{Block, each_block, item_index};
 use super::refusals::needs_all_rows;
-use super::tree::{inspect, is_group_value, is_window};
-use super::{Shaped, Shaper, invalid};
+use super::tree::{inspect, is_group_value, is_window, mentions};
+use super::{Shaped, Shaper, correlation, invalid};
 
 pub(super) fn check(statement: &mut Statement, _: &mut Shaper) -> Shaped<bool> {
     each_block(statement, |block| {
@@ -27,12 +27,32 @@ pub(super) fn check(statement: &mut Statement, _: &mut Shaper) -> Shaped<bool> {
         if let Some(key) = keys.find(|key| reaches(key, select, needs_all_rows)) {
             return Err(invalid(key.span, "Teradata refuses an aggregate or a window in GROUP BY"));
         }
+        check_subqueries_in_keys(block)?;
         let may_be_window =
             |expr: &Expr| is_window(expr) || matches!(expr.kind, ExprKind::Placeholder(_));
         if let Some(qualify) = select.qualify.as_ref().filter(|_| !block.has(may_be_window)) {
             return Err(invalid(qualify.span, "Teradata refuses QUALIFY with no window"));
         }
         check_grouping(block).map(|()| false)
+    })
+}
+
+/// Teradata takes these. Redshift groups by a subquery only as a select item that is not correlated.
+fn check_subqueries_in_keys(block: &Block) -> Shaped {
+    let is_subquery = |part: &Expr| matches!(part.kind, ExprKind::Subquery(_));
+    let is_correlated = |part: &Expr| match &part.kind {
+        ExprKind::Subquery(query) => mentions(query, correlation::outer_columns(query)),
+        _ => false,
+    };
+    let is_refused = |key: &&Expr| key.any(is_subquery) || block.key_value(key).any(is_correlated);
+    block.select.group_by.iter().find(is_refused).map_or(Ok(()), |key| {
+        let finding = Finding::manual(
+            "correlated-subqueries",
+            key.span,
+            "Redshift cannot group by this subquery",
+        );
+        Err(finding
+            .with_remedy("Select its value in a derived table, and group that table's rows."))
     })
 }
 

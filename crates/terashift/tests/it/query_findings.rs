@@ -12,6 +12,8 @@ const QUERIES: &[(&str, &str)] = &[
     ("SELECT id, SUM(amt) FROM sales GROUP BY shop", "manual [invalid-query]"),
     ("SELECT shop + 1 AS s, SUM(amt) FROM sales GROUP BY s", ""),
     ("SELECT id FROM sales WHERE SUM(amt) > 0", "manual [invalid-query]"),
+    ("SELECT (SELECT MAX(amt) FROM sales b WHERE b.id = a.id), COUNT(*) FROM sales a GROUP BY 1", "manual [correlated-subqueries]"),
+    ("SELECT COUNT(*) FROM sales GROUP BY (SELECT MAX(amt) FROM sales)", "manual [correlated-subqueries]"),
     ("SELECT shop, SUM(amt) AS total FROM sales WHERE total > 0 GROUP BY 1", "manual [invalid-query]"),
     ("SELECT RANK() OVER (ORDER BY amt) AS r, r + 1 AS s FROM sales WHERE s = 2", "manual [invalid-query]"),
     ("SELECT CAST(CURRENT_TIMESTAMP(0) AS CHAR(25))", "review [time-zone]"),
